@@ -1,0 +1,40 @@
+"""How loops are compiled.
+
+numba notices edits only in a cached kernel's own file, so a kernel calls no kernel and reads no
+constant from another file. It compiles again for every new array type, so kernels are handed only
+writable, C-contiguous arrays.
+"""
+
+import warnings
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz", "nnan"},  # lets sums and extremes use SIMD
+    "no_cfunc_wrapper": True,
+}
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on first use, and keep the machine code on disk if there is a place."""
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:
+        _warn_of_no_cache()
+        return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+@cache
+def _warn_of_no_cache() -> None:
+    warnings.warn(
+        "Neither the package's folder nor the home folder is writable, so the acoustic features "
+        "are compiled again in every process. Set NUMBA_CACHE_DIR to a writable folder.",
+        stacklevel=1,
+    )
