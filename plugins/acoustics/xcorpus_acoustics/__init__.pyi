@@ -13,4 +13,9 @@ from .feature_set import FeatureSet as FeatureSet
 from .frames import FRAME_RATE as FRAME_RATE
 from .functionals import FUNCTIONALS as FUNCTIONALS
 from .functionals import summarize as summarize
+from .perturbation import Perturbation as Perturbation
+from .perturbation import cycle_perturbation as cycle_perturbation
+from .spectral_shape import SHAPES as SHAPES
+from .spectral_shape import mel_spectrum_and_shape as mel_spectrum_and_shape
+from .subharmonics import subharmonic_pitch as subharmonic_pitch
 from .world import world_pitch as world_pitch

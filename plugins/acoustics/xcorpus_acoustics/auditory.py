@@ -21,7 +21,7 @@ def _mel(hertz: ArrayLike) -> NDArray[np.float64]:
 
 def _triangles(edges: NDArray[np.float64]) -> Floats:
     bank = [np.interp(_mel(FREQUENCIES), edges[b : b + 3], [0, 1, 0]) for b in range(BANDS)]
-    return np.where(FREQUENCIES > FREQUENCIES[1], bank, 0).astype(np.float32)  # HTK starts at bin 2
+    return np.where(np.arange(len(FREQUENCIES)) >= 2, bank, 0).astype(np.float32)  # as in HTK
 
 
 def _equal_loudness(mel: NDArray[np.float64]) -> Floats:

@@ -14,9 +14,19 @@ import numpy as np
 from xcorpus import Floats, Rows, XcError
 from xcorpus_acoustics.compilation import kernel
 from xcorpus_acoustics.contours import as_rows
-from xcorpus_acoustics.functionals import moments, percentiles, runs
+from xcorpus_acoustics.functionals import (
+    means,
+    moments,
+    peaks,
+    percentiles,
+    prediction,
+    regression,
+    runs,
+    segments,
+    times,
+)
 
-_FAMILIES = (moments, percentiles, runs)
+_FAMILIES = (means, moments, peaks, percentiles, prediction, regression, runs, segments, times)
 
 FUNCTIONALS: tuple[str, ...] = tuple(name for family in _FAMILIES for name in family.NAMES)
 """The names that `summarize` takes."""

@@ -1,0 +1,36 @@
+"""Means other than the arithmetic one.
+
+Flatness is the geometric mean of the nonzero absolute values over the mean of all absolute values.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcorpus import Floats, Rows
+from xcorpus_acoustics.compilation import kernel
+
+NAMES = ("root_mean_square", "positive_mean", "flatness")
+
+
+def compute(rows: Floats, lengths: Rows, out: NDArray[np.float64]) -> None:
+    _means(rows, np.log(np.abs(rows) + (rows == 0)), lengths, out)
+
+
+@kernel
+def _means(rows: Floats, logs: Floats, lengths: Rows, out: NDArray[np.float64]) -> None:
+    for r in range(len(rows)):
+        x, log, n = rows[r], logs[r], lengths[r]
+        squares = absolute = positive = log_sum = 0.0
+        positives = nonzeros = 0
+        for t in range(n):
+            value = np.float64(x[t])
+            squares += value * value
+            absolute += abs(value)
+            positive += max(value, 0.0)
+            log_sum += log[t]
+            positives += value > 0
+            nonzeros += value != 0
+        if nonzeros:
+            out[r, 0] = np.sqrt(squares / n)
+            out[r, 1] = positive / max(positives, 1)
+            out[r, 2] = np.exp(log_sum / nonzeros) * n / absolute
