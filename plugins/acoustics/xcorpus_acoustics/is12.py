@@ -25,6 +25,7 @@ _PITCH = ("F0final_sma", "voicingFinalUnclipped_sma")
 _QUALITY = ("jitterLocal_sma", "jitterDDP_sma", "shimmerLocal_sma", "logHNR_sma")
 _VOICING = _PITCH + _QUALITY
 _ALL = _ENERGY + _SPECTRAL + _VOICING
+_UNVOICED_HNR = -100.0
 
 
 def _deltas(contours: tuple[str, ...]) -> tuple[str, ...]:
@@ -98,7 +99,7 @@ class Is12(FeatureSet):
     """The INTERSPEECH 2012 Speaker Trait set: 6,125 features, named as openSMILE names them."""
 
     name = "is12"
-    version = "0.1"
+    version = "0.2"
     # openSMILE's functionals stop a few frames short of a clip's end, and `dropped` follows it.
     blocks = (
         Block(
@@ -138,7 +139,9 @@ class Is12(FeatureSet):
         others = np.concatenate([energy, rasta, shape, acoustics.mfcc(mel, 14)])
 
         pitch, strength = acoustics.subharmonic_pitch(signal)
-        voicing = np.array([pitch, strength, *acoustics.cycle_perturbation(signal, pitch)])
+        cycles = acoustics.cycle_perturbation(signal, pitch)
+        hnr = np.where(pitch > 0, cycles.mean_cycle_hnr, _UNVOICED_HNR)
+        voicing = np.array([pitch, strength, cycles.jitter, cycles.jitter_ddp, cycles.shimmer, hnr])
         voicing = voicing.take(np.arange(mel.shape[1]), axis=1, mode="clip")  # 4 frames shorter
 
         smoothed = np.concatenate(

@@ -5,104 +5,182 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from xcorpus import SAMPLE_RATE, Floats, Rows
+from xcorpus import SAMPLE_RATE, Floats, Rows, XcError
 from xcorpus_acoustics.compilation import kernel
-from xcorpus_acoustics.frames import STEP, checked_signal
+from xcorpus_acoustics.frames import STEP, checked_signal, frame_count
 
-P = np.array([0.25, 0.5, 0, 0, 0, 0.0])
+_LOWEST, _HIGHEST = 20, 2000  # Hz
+_SEARCH = 0.25
+"""How far a cycle's length may be from the pitch's period, as a share of it."""
+_ALIKE = 0.5
+"""The correlation with its successor above which a cycle's length is trusted."""
+_LEAD = 0.25
+"""The share of a cycle that comes before its largest sample."""
 
 
 class Perturbation(NamedTuple):
+    """Contours that are 0 in unvoiced frames, and until a run's first measurement."""
+
     jitter: Floats
+    """|T[i] - T[i-1]| / T, for cycle lengths T: Praat's local jitter, as a fraction."""
     jitter_ddp: Floats
+    """|T[i] - 2 T[i-1] + T[i-2]| / T."""
     shimmer: Floats
+    """|A[i+1] - A[i]| / A, for peak-to-peak amplitudes A."""
     hnr: Floats
+    """10 log₁₀(r / (1 - r)) dB, for the correlation r between cycles (Boersma 1993): -10 to 60."""
+    mean_cycle_hnr: Floats
+    """The energy of the frame's mean cycle over that of the cycles' differences from it, in dB."""
 
 
 def cycle_perturbation(signal: Floats, pitch: Floats) -> Perturbation:
-    out = np.zeros((4, len(pitch)), np.float32)
-    _proto(checked_signal(signal), pitch, out, P)
-    return Perturbation(*out)
+    """Measure the cycles that start within each frame's first 10 ms, given its F0 in Hz or 0.
+
+    A voiced frame in which no cycle could be measured repeats the frame before.
+    """
+    signal, pitch = checked_signal(signal), np.asarray(pitch)
+    voiced = (pitch >= _LOWEST) & (pitch <= _HIGHEST)
+    if pitch.ndim != 1 or len(pitch) > frame_count(signal) or pitch[~voiced].any():
+        raise XcError(
+            f"A pitch contour holds, for each frame, 0 or {_LOWEST} to {_HIGHEST} Hz. "
+            "Get it from world_pitch or subharmonic_pitch, on the same signal."
+        )
+    periods = voiced * (SAMPLE_RATE / np.maximum(pitch, _LOWEST, dtype=np.float64))
+    sums, counts = np.zeros((2, 5, len(pitch)))
+    _follow_cycles(signal, periods, STEP, sums, counts)
+    means = np.empty(sums.shape, np.float32)
+    _held_means(sums, counts, periods, means)
+    jitter, ddp, shimmer, correlation, mean_cycle_hnr = means
+    r = np.clip(correlation, 1 / 11, 1 - 1e-6, dtype=np.float64)
+    hnr = 10 * np.log10(r / (1 - r)) * (correlation != 0)
+    return Perturbation(jitter, ddp, shimmer, hnr.astype(np.float32), mean_cycle_hnr)
 
 
 @kernel
-def _proto(x, pitch, out, P):
-    p = 0
-    lastT = lastD = 0.0
-    cc = np.zeros(1000)
-    j = d = s = 0.0
-    for t in range(len(pitch)):
-        if pitch[t] <= 0:
-            p = (t + 1) * 160
-            lastT = lastD = 0.0
-            j = d = s = 0.0
-            out[3, t] = -100
-            continue
-        T = 16000 / pitch[t]
-        lo, hi = int(T * (1 - P[0])), int(np.ceil(T * (1 + P[0])))
-        n = int(T)
-        avg = np.zeros(n)
-        en = 0.0
-        k = 0
-        sj = sd = ss = sa = sT = 0.0
-        nj = nd = ns = nT = 0
-        if P[4] > 0:
-            p = min(p, t * 160 + int(P[4]))
-        end = (t + 1) * 160 + P[2] * T + P[5]
-        while (p < end or (k == 0 and P[3] > 0)) and p + 2 * hi + 2 < len(x):
-            for tf in range(lo, hi + 1):
-                a, b = x[p : p + tf], x[p + tf : p + 2 * tf]
-                ma, mb = a.mean(), b.mean()
-                ab = aa = bb = 0.0
-                for i in range(tf):
-                    ab += (a[i] - ma) * (b[i] - mb)
-                    aa += (a[i] - ma) ** 2
-                    bb += (b[i] - mb) ** 2
-                cc[tf] = ab / np.sqrt(aa * bb + 1e-30)
-            best = -1
-            for tf in range(lo + 1, hi):
-                if cc[tf] > cc[tf - 1] and cc[tf] > cc[tf + 1] and (best < 0 or cc[tf] > cc[best]):
-                    best = tf
-            for i in range(n):
-                avg[i] += x[p + i]
-                en += x[p + i] ** 2
-            k += 1
-            if best < 0:
-                p += n
-                continue
-            per = best + 0.5 * (cc[best - 1] - cc[best + 1]) / (
-                cc[best - 1] - 2 * cc[best] + cc[best + 1]
+def _follow_cycles(
+    signal: Floats,
+    periods: NDArray[np.float64],
+    step: int,
+    sums: NDArray[np.float64],
+    counts: NDArray[np.float64],
+) -> None:
+    """Step from cycle to cycle, adding each measure to its frame, with correlation for `hnr`."""
+    work = np.empty((3, int(periods.max()) + 8), np.float32)
+    starts = np.empty(step + 1, np.int64)
+    place, last, older = 0.0, 0.0, 0.0  # `last` and `older` are cycle lengths, or 0 if unknown
+    for t in range(len(periods)):
+        period, size = periods[t], int(periods[t] + 0.5)
+        if period == 0:
+            place, last, older = (t + 1.0) * step, 0.0, 0.0
+        found = 0
+        while place < (t + 1) * step and place + 3.5 * period + 4 < len(signal):
+            if last == 0:
+                lead = int(_LEAD * size)
+                place += _largest(signal[int(place) + lead :], size)
+            x = signal[int(place) :]
+            length, correlation = _match(x, period, work)
+            starts[found], starts[found + 1] = int(place), int(place) + int(length + 0.5)
+            found += 1
+            sums[3, t] += correlation
+            counts[3, t] += 1
+            if correlation > _ALIKE:
+                this, following = _swing(x, size), _swing(x[int(length + 0.5) :], size)
+                sums[2, t] += 2 * abs(following - this) / (following + this)
+                counts[2, t] += 1
+                if last:
+                    sums[0, t] += 2 * abs(length - last) / (length + last)
+                    counts[0, t] += 1
+                if last and older:
+                    sums[1, t] += 3 * abs(length - 2 * last + older) / (length + last + older)
+                    counts[1, t] += 1
+                place, last, older = place + length, length, last
+            else:
+                place, last, older = place + period / 2, 0.0, 0.0
+        if found:
+            sums[4, t], counts[4, t] = (
+                _mean_cycle_ratio(signal, starts[: found + 1], work[0, :size]),
+                1,
             )
-            if cc[best] > P[1]:
-                sT += per
-                nT += 1
-                if lastT > 0:
-                    D = abs(per - lastT)
-                    sj += D
-                    nj += 1
-                    if lastD > 0:
-                        sd += abs(D - lastD)
-                        nd += 1
-                    lastD = D
-                lastT = per
-                a, b = x[p : p + best], x[p + best : p + 2 * best]
-                A, B = a.max() - a.min(), b.max() - b.min()
-                ss += abs(A - B)
-                sa += (A + B) / 2
-                ns += 1
-            p += best
-        if nj:
-            j = sj / nj / (sT / nT)
-        if nd:
-            d = sd / nd / (sT / nT)
-        if ns:
-            s = ss / sa
-        out[0, t], out[1, t], out[2, t] = j, d, s
-        if k and p + n < len(x):
-            for i in range(n):
-                avg[i] += x[p + i]
-                en += x[p + i] ** 2
-            h = (avg * avg).sum() / (k + 1)
-            out[3, t] = 10 * np.log10((h + 1e-20) / (max(en - h, 0.0) + 1e-20))
-        else:
-            out[3, t] = out[3, t - 1]
+
+
+@kernel
+def _mean_cycle_ratio(signal: Floats, starts: Rows, total: Floats) -> float:
+    energy = harmonic = 0.0
+    for i in range(len(total)):
+        total[i] = 0
+    for start in starts:
+        cycle = signal[start:]
+        for i in range(len(total)):
+            total[i] += cycle[i]
+            energy += np.float64(cycle[i]) * cycle[i]
+    for i in range(len(total)):
+        harmonic += np.float64(total[i]) * total[i]
+    share = min(max(harmonic / len(starts) / (energy + 1e-300), 1e-6), 1 - 1e-6)
+    return float(10 * np.log10(share / (1 - share)))
+
+
+@kernel
+def _match(x: Floats, period: float, work: Floats) -> tuple[float, float]:
+    """Find the lag near `period` at which the cycle that starts `x` recurs, and its correlation."""
+    size, shortest = int(period + 0.5), int(period * (1 - _SEARCH))
+    lags = int(period * (1 + _SEARCH)) + 2 - shortest
+    cycle, scores, energies, later = work[0], work[1], work[2], x[shortest:]
+    total = later_total = later_squares = squares = 0.0
+    for i in range(size):
+        total += x[i]
+        later_total += later[i]
+        later_squares += np.float64(later[i]) * later[i]
+    for i in range(size):
+        cycle[i] = x[i] - np.float32(total / size)
+        squares += np.float64(cycle[i]) * cycle[i]
+    for lag in range(lags):
+        product = np.float32(0)
+        for i in range(size):
+            product += cycle[i] * later[np.uint64(lag + i)]
+        scores[lag], energies[lag] = product, later_squares - later_total * later_total * (1 / size)
+        leaving, entering = np.float64(later[lag]), np.float64(later[lag + size])
+        later_total += entering - leaving
+        later_squares += entering * entering - leaving * leaving
+    for lag in range(lags):  # a stretch 60 dB weaker is no recurrence, and may be rounding error
+        scores[lag] /= np.sqrt(max(energies[lag], 1e-6 * squares) * squares) + 1e-30
+    length, height = period, 0.0
+    for lag in range(1, lags - 1):
+        a, b, c = np.float64(scores[lag - 1]), np.float64(scores[lag]), np.float64(scores[lag + 1])
+        if b > height and b > a and b >= c:
+            shift = 0.5 * (a - c) / ((a - b) + (c - b))
+            length, height = shortest + lag + shift, b - 0.25 * (a - c) * shift
+    return length, max(height, 1e-3)
+
+
+@kernel
+def _largest(x: Floats, size: int) -> int:
+    best = 0
+    for i in range(size):
+        if abs(x[i]) > abs(x[best]):
+            best = i
+    return best
+
+
+@kernel
+def _swing(x: Floats, size: int) -> float:
+    low = high = x[0]
+    for i in range(size):
+        low, high = min(low, x[i]), max(high, x[i])
+    return float(high - low)
+
+
+@kernel
+def _held_means(
+    sums: NDArray[np.float64],
+    counts: NDArray[np.float64],
+    periods: NDArray[np.float64],
+    out: Floats,
+) -> None:
+    for k in range(len(sums)):
+        held = 0.0
+        for t in range(len(periods)):
+            if periods[t] == 0:
+                held = 0.0
+            elif counts[k, t]:
+                held = sums[k, t] / counts[k, t]
+            out[k, t] = held

@@ -9,7 +9,7 @@ from xcorpus_acoustics.frames import LONG_FRAME, checked_signal, frame_count
 from xcorpus_acoustics.spectrum import power_spectra
 
 _FLOOR, _CEILING = 52.0, 620.0
-_CANDIDATES = 6
+_HARMONICS = 15
 _VOICED = 0.7
 
 _GAUSSIAN = np.exp(-0.5 * (np.linspace(-1, 1, LONG_FRAME) / 0.4) ** 2).astype(np.float32)
@@ -17,8 +17,10 @@ _BINS = np.fft.rfftfreq(1024, 1 / SAMPLE_RATE)
 _GRID = np.linspace(np.log2(25), np.log2(8000), 513)
 """Where the spectrum is read and pitches are scored, in octaves above 1 Hz."""
 _PER_OCTAVE = len(_GRID) / (_GRID[-1] - _GRID[0])
-_SHIFTS = (_PER_OCTAVE * np.log2(np.arange(1, 16))).astype(np.intp)
-_DECAY = (0.85 ** np.arange(15)).astype(np.float32)
+_SHIFTS = (_PER_OCTAVE * np.log2(np.arange(1, _HARMONICS + 1))).astype(np.intp)
+_DECAY = (0.85 ** np.arange(_HARMONICS)).astype(np.float32)
+_MEAN_SCORE = (np.arange(len(_GRID))[:, None] >= _SHIFTS) @ _DECAY / np.float32(len(_GRID))
+"""Weights on the grid's spectrum that give the mean score of all pitches on the grid."""
 _FIRST, _STOP = np.searchsorted(_GRID, np.log2([_FLOOR, _CEILING]))
 
 
@@ -34,7 +36,11 @@ def _interpolation() -> tuple[Rows, Floats]:
 
 
 _TAPS, _TAP_WEIGHTS = _interpolation()
-COSTS = np.array([2, 4, 10, 2.5, 1.0, 4])
+# These preferences and the costs in `subharmonic_pitch` are fitted to openSMILE's F0 contours.
+_PREFERENCE = np.exp(
+    -np.interp(_GRID[: _STOP + 1], np.log2([_FLOOR, 62.5, 596, _CEILING]), [1, 0, 0, 1])
+).astype(np.float32)
+_SWITCH = 2.65
 
 
 def subharmonic_pitch(signal: Floats) -> tuple[Floats, Floats]:
@@ -46,32 +52,25 @@ def subharmonic_pitch(signal: Floats) -> tuple[Floats, Floats]:
     """
     signal = checked_signal(signal)
     count = frame_count(signal, LONG_FRAME)
-    octaves, strengths = np.zeros((2, count, _CANDIDATES), np.float32)
-    plausible = np.empty(count, np.bool_)
+    found = np.zeros((3, count), np.float32)
     for block, power in power_spectra(signal, _GAUSSIAN):
         _keep_peaks(power)
-        scores = np.empty((len(power), len(_GRID)), np.float32)
-        _read_on_grid(power, _TAPS, _TAP_WEIGHTS, scores)
-        _sum_harmonics(scores, _SHIFTS, _DECAY)
-        _candidates(scores, _FIRST, _STOP, octaves[block], strengths[block], plausible[block])
-    octaves *= np.float32(_GRID[1] - _GRID[0])
-    octaves += np.float32(_GRID[0])
-    path = np.empty(count, np.intp)
-    _cheapest_path(octaves, strengths, _frame_costs(octaves, strengths), path, COSTS)
-    voiced = path < _CANDIDATES
-    chosen = np.arange(count), path * voiced
-    return np.exp2(octaves[chosen]) * voiced, strengths[chosen] * (voiced | plausible)
+        spectra = np.empty((len(power), len(_GRID)), np.float32)
+        _read_on_grid(power, _TAPS, _TAP_WEIGHTS, spectra)
+        scores = np.empty((len(power), _STOP + 1), np.float32)
+        _sum_harmonics(spectra, _SHIFTS, _DECAY, scores)
+        best = np.zeros((3, len(power)), np.float32)
+        _best_peaks(scores, spectra @ _MEAN_SCORE, _FIRST, _PREFERENCE, best)
+        found[:, block] = best
+    place, strength, clearest = found
 
-
-def _frame_costs(octaves: Floats, strengths: Floats) -> Floats:
-    """Frames × states: the cost of each candidate, then that of calling the frame unvoiced."""
-    costs = np.empty((len(octaves), _CANDIDATES + 1), np.float32)
-    unusual = np.interp(octaves, np.log2([52, 100, 350, 620]), [0.5, 0, 0, 1])
-    costs[:, :-1] = (
-        -COSTS[0] * np.log(strengths + 1e-9) + COSTS[1] * (strengths < _VOICED) + COSTS[4] * unusual
-    )
-    costs[:, -1] = COSTS[5] * (strengths[:, 0] >= _VOICED)
-    return costs
+    preference = _PREFERENCE[np.rint(place).astype(np.intp)]
+    voiced_cost = 10 * (strength < _VOICED) - 2 * np.log(strength * preference + 1e-9)
+    unvoiced_cost = 1.25 + 4 * (clearest >= _VOICED)
+    voiced = np.empty(count, np.bool_)
+    _cheapest_states(voiced_cost - unvoiced_cost, _SWITCH, voiced)
+    pitch = np.exp2(_GRID[0] + place * (_GRID[1] - _GRID[0])) * voiced
+    return pitch.astype(np.float32), np.where(voiced, strength, clearest)
 
 
 @kernel
@@ -104,52 +103,47 @@ def _read_on_grid(spectra: Floats, taps: Rows, weights: Floats, out: Floats) -> 
 
 
 @kernel
-def _sum_harmonics(spectra: Floats, shifts: Rows, decay: Floats) -> None:
+def _sum_harmonics(spectra: Floats, shifts: Rows, decay: Floats, out: Floats) -> None:
     n = spectra.shape[1]
     padded = np.zeros(n + shifts[-1], np.float32)
     for t in range(len(spectra)):
-        row = spectra[t]
+        spectrum, row = spectra[t], out[t]
         for i in range(n):
-            padded[i] = row[i]
-        for i in range(n):
+            padded[i] = spectrum[i]
+        for i in range(len(row)):
             total = np.float32(0)
-            for h in range(15):
+            for h in range(_HARMONICS):
                 total += decay[h] * padded[np.uint64(i + shifts[h])]
             row[i] = total
 
 
 @kernel
-def _candidates(
-    scores: Floats,
-    first: int,
-    stop: int,
-    places: Floats,
-    strengths: Floats,
-    plausible: NDArray[np.bool_],
-) -> None:
-    """List the highest peaks from `first` to `stop`, best first, refined by a parabola.
+def _best_peaks(scores: Floats, means: Floats, first: int, preference: Floats, out: Floats) -> None:
+    """Per frame: the place and strength of the preferred peak, and the highest peak's strength.
 
-    A frame is plausible if no peak outside that range is higher.
+    Peaks are refined by a parabola, and their strength is 1 - mean / height. Those before `first`
+    are too low to be a pitch: they are never preferred, and their strength is given as 0.
     """
-    n = scores.shape[1]
-    heights = np.zeros(n, np.float32)
+    n, one = scores.shape[1], np.float32(1)
+    shifts, strengths, merits = np.zeros((3, n), np.float32)
     for t in range(len(scores)):
-        s, total = scores[t], scores[t, 0] + scores[t, n - 1]
+        s, mean = scores[t], means[t]
         for i in range(n - 2):
-            total += s[i + 1]
-            heights[i + 1] = s[i + 1] * np.float32((s[i + 1] > s[i]) & (s[i + 1] > s[i + 2]))
-        plausible[t] = first <= _highest(heights) < stop
-        for c in range(places.shape[1]):
-            i = first + _highest(heights[first:stop])
-            if heights[i] <= 0:
-                break
-            heights[i] = 0
-            tilt = s[i - 1] - s[i + 1]
-            shift = 0.5 * tilt / ((s[i - 1] - s[i]) + (s[i + 1] - s[i]))
-            places[t, c] = i + min(max(shift, -0.5), 0.5)
-            strengths[t, c] = max(1 - total / n / (s[i] - 0.25 * tilt * shift), 0.0)
-            if strengths[t, 0] < _VOICED - 0.1:  # too weak for the others to matter
-                break
+            left, right = s[i + 1] - s[i], s[i + 1] - s[i + 2]
+            is_peak = (left > 0) & (right > 0) & (s[i + 1] > mean) & (mean > 0)
+            shift = np.float32(0.5) * (left - right) / (left + right if is_peak else one)
+            height = s[i + 1] + np.float32(0.25) * (left - right) * shift
+            shifts[i + 1], strengths[i + 1] = (
+                shift,
+                one - mean / height if is_peak else np.float32(0),
+            )
+        for i in range(n):
+            merits[i] = strengths[i] * preference[i] + np.float32(strengths[i] >= _VOICED)
+        preferred, highest = first + _highest(merits[first:]), _highest(strengths)
+        if strengths[preferred] > 0:
+            out[0, t], out[1, t] = preferred + shifts[preferred], strengths[preferred]
+        if highest >= first:
+            out[2, t] = strengths[highest]
 
 
 @kernel
@@ -166,30 +160,15 @@ def _highest(values: Floats) -> int:
 
 
 @kernel
-def _cheapest_path(
-    octaves: Floats, strengths: Floats, costs: Floats, path: Rows, P: Floats
-) -> None:
-    """Viterbi's search, which adds to the frames' costs those of jumps and of changes of voicing."""
-    count, unvoiced = octaves.shape
-    origins = np.zeros((count, unvoiced + 1), np.uint8)
-    totals = np.zeros((2, unvoiced + 1))
-    for t in range(count):
-        old, new, before = totals[t & 1], totals[1 - (t & 1)], max(t - 1, 0)
-        for j in range(unvoiced + 1):
-            best = 1e30
-            if j == unvoiced or strengths[t, j] > 0:
-                for i in range(unvoiced + 1):
-                    if i < unvoiced and j < unvoiced:
-                        step = P[2] * abs(octaves[t, j] - octaves[before, i])
-                    else:
-                        step = P[3] * (i != j)
-                    if old[i] + step < best:
-                        best, origins[t, j] = old[i] + step, i
-            new[j] = best + costs[t, j]
-    state = unvoiced
-    for j in range(unvoiced):
-        if totals[count & 1, j] < totals[count & 1, state]:
-            state = j
-    for t in range(count - 1, -1, -1):
-        path[t] = state
-        state = np.int64(origins[t, state])
+def _cheapest_states(extra: NDArray[np.float64], switch: float, on: NDArray[np.bool_]) -> None:
+    """Viterbi's search over two states, where being on costs `extra` and each change `switch`."""
+    leads = np.empty(
+        len(extra)
+    )  # how much dearer the best path that ends on is than that ending off
+    lead = 0.0
+    for t in range(len(extra)):
+        lead = leads[t] = extra[t] + min(max(lead, -switch), switch)
+    bar = 0.0
+    for t in range(len(extra) - 1, -1, -1):
+        on[t] = leads[t] < bar
+        bar = switch if on[t] else -switch
