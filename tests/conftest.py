@@ -1,8 +1,13 @@
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+
+import toy_plugins
+import xcorpus
+from xcorpus.cli.app import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -26,3 +31,44 @@ def _private_folders(tmp_path_factory):
         patch.setenv("XC_CACHE", str(root / "cache"))
         patch.setenv("XC_DATA", str(root / "data"))
         yield
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def xc(capsys):
+    """Run the command line in this process. An exception that would be a traceback propagates."""
+
+    def run(*arguments, status=0):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        outcome = Outcome(stop.value.code or 0, *capsys.readouterr())
+        assert outcome.status == status, outcome.out + outcome.err
+        return outcome
+
+    return run
+
+
+@pytest.fixture
+def registry():
+    """The plugin registry, to which a test may `add` without touching other tests'."""
+    xcorpus.plugins.cache_clear()
+    yield xcorpus.plugins()
+    xcorpus.plugins.cache_clear()
+
+
+@pytest.fixture
+def toys(registry):
+    """Adds the quick feature set `bands`, and the other components of toy_plugins.py."""
+    registry.add(toy_plugins, "toys", "1")
+    return registry
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XC_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"

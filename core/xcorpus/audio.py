@@ -74,7 +74,7 @@ def strongest_channel(samples: Floats) -> Floats:
     """Pick the channel that varies most, the first among equals."""
     if samples.ndim == 1 or samples.shape[1] == 1:
         return samples.reshape(-1)
-    return max(samples.T, key=lambda channel: float(channel.var(dtype=np.float64)))
+    return samples[:, np.argmax([channel.var(dtype=np.float64) for channel in samples.T])]
 
 
 def fingerprint(signal: Floats) -> str:

@@ -105,7 +105,11 @@ def _with_ffmpeg(file: Path, start: float, end: float | None) -> Decoded:
                 raise UnusableAudio("unreadable", "no audio")
             rate = first.sample_rate
             at = round(((first.time or 0) - origin * tick) * rate) if seek else 0
-            blocks = (frame.to_ndarray().T for part in ([first], frames) for frame in part)
+            blocks = (
+                np.asarray(frame.to_ndarray().T, np.float32)
+                for part in ([first], frames)
+                for frame in part
+            )
             samples, reached = _cut(blocks, at, rate, start, end)
     except (av.FFmpegError, ValueError) as error:
         raise UnusableAudio("unreadable", "not audio, or damaged") from error

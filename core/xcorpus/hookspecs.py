@@ -1,6 +1,6 @@
 """The whole extension surface: a plugin implements any of these hooks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import pluggy
 
@@ -53,9 +53,39 @@ def xcorpus_classifiers() -> Iterable[protocols.Classifier]:
 
 
 @hookspec
+def xcorpus_selectors() -> Iterable[protocols.Selector]:
+    """Feature rankings for `--select`."""
+    return ()
+
+
+@hookspec
+def xcorpus_adapters() -> Iterable[protocols.Adapter]:
+    """Adaptation methods for `--adapt`."""
+    return ()
+
+
+@hookspec
+def xcorpus_reporters() -> Iterable[protocols.Reporter]:
+    """Steps that add files to every run folder."""
+    return ()
+
+
+@hookspec
+def xcorpus_studies() -> Iterable[protocols.Study]:
+    """Studies for `xc reproduce`."""
+    return ()
+
+
+@hookspec
 def xcorpus_commands() -> Iterable[protocols.Command]:
     """Subcommands of `xc`."""
     return ()
+
+
+@hookspec
+def xcorpus_install_hints() -> Mapping[tuple[str, str], str]:
+    """How to install components that are absent, by kind and name."""
+    return {}
 
 
 KINDS: dict[str, tuple[str, type]] = {
@@ -66,6 +96,10 @@ KINDS: dict[str, tuple[str, type]] = {
     "evaluator": ("xcorpus_evaluators", protocols.Evaluator),
     "task": ("xcorpus_tasks", protocols.Task),
     "classifier": ("xcorpus_classifiers", protocols.Classifier),
+    "selector": ("xcorpus_selectors", protocols.Selector),
+    "adapter": ("xcorpus_adapters", protocols.Adapter),
+    "reporter": ("xcorpus_reporters", protocols.Reporter),
+    "study": ("xcorpus_studies", protocols.Study),
     "command": ("xcorpus_commands", protocols.Command),
 }
 """Each kind of component, with its hook and its protocol."""

@@ -16,9 +16,16 @@ if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import NDArray
 
-Floats: TypeAlias = "NDArray[np.float32]"
-Rows: TypeAlias = "NDArray[np.intp]"
-Ids: TypeAlias = "NDArray[Any]"
+    from xcorpus.experiment import Experiment
+    from xcorpus.results import Exhibit, Results
+    from xcorpus.utterances import Corpora
+    from xcorpus.workers import Workers
+
+    Floats: TypeAlias = NDArray[np.float32]
+    Rows: TypeAlias = NDArray[np.intp]
+    Ids: TypeAlias = NDArray[Any]
+else:  # so that a plugin can annotate with them and still leave NumPy unimported
+    Floats = Rows = Ids = Any
 
 SAMPLE_RATE = 16_000
 
@@ -27,6 +34,8 @@ class Component(Protocol):
     """Anything that is found by name. The first line of its docstring is its summary."""
 
     name: str
+    citation: str = ""
+    """The work that those who publish results from it should cite."""
 
 
 class Clip(NamedTuple):
@@ -46,7 +55,6 @@ class Clip(NamedTuple):
 class Corpus(Component, Protocol):
     """Reads a folder's layout. It never decodes audio."""
 
-    citation: str = ""
     licence: str = ""
     subsets: Sequence[str] = ()
     expected: Mapping[str | None, Mapping[str, int]] = {}
@@ -60,6 +68,10 @@ class Corpus(Component, Protocol):
     def remarks(self, utterances: pd.DataFrame, subset: str | None) -> Iterable[str]:
         """Say what users should know about this copy, such as why a count differs."""
         return ()
+
+    def why_unlabelled(self, path: Path) -> str:
+        """Word the error for a command that needs labels when no clip has one."""
+        return f"No clip of {path} has an emotion label."
 
 
 class LabelMapping(Component, Protocol):
@@ -99,6 +111,8 @@ class Normalizer(Component, Protocol):
 
     per_speaker: bool = False
     """It needs speaker ids, and would remove the emotion of a speaker who shows only one."""
+    one_emotion: Literal["stop", "flag"] = "stop"
+    """What a run does if such speakers hold over half of a side's clips."""
     standardizes: bool = True
     """If false, the engine then standardises with the training side's statistics."""
     statistics: Literal["all", "task"] = "all"
@@ -160,6 +174,58 @@ class Classifier(Component, Protocol):
     def grid(self, n_features: int) -> Sequence[Mapping[str, Any]]:
         """List the estimator parameters that `--tune` tries. Ties go to the earlier."""
         return ()
+
+
+class Selector(Component, Protocol):
+    """Ranks features for `--select`. It sees the training side only."""
+
+    def merits(self, features: Floats, labels: Ids) -> NDArray[np.float64]:
+        """Give each column's merit. The highest are kept, and ties go to the earlier column."""
+
+
+class Side(NamedTuple):
+    """Normalised features, and a number for each row's speaker and corpus."""
+
+    features: Floats
+    speakers: Ids
+    corpora: Ids
+
+
+class Adapter(Component, Protocol):
+    """Uses the test side's features, never its labels or class shares, to predict it better."""
+
+    def predict(self, learn: Learn, train: Side, labels: Ids, test: Side) -> Ids:
+        """Label the test rows. `learn(side, labels)` fits the run's classifier on any rows."""
+
+
+class Learn(Protocol):
+    """Fits the run's selector and classifier, and returns an object with `predict(features)`."""
+
+    def __call__(self, side: Side, labels: Ids) -> Any: ...
+
+
+class Reporter(Component, Protocol):
+    """A step that runs on finished results."""
+
+    def report(self, results: Results, folder: Path) -> None:
+        """Write files into `folder`. They reach the run's folder together with the results."""
+
+
+class Study(Component, Protocol):
+    """A paper's protocol, for `xc reproduce`."""
+
+    def plan(self, corpora: Corpora | None) -> Sequence[Exhibit]:
+        """Describe what would run on these corpora, or on the paper's own if None."""
+
+    def experiments(self, corpora: Corpora) -> Sequence[Experiment]:
+        """Declare what to run."""
+
+    def exhibits(self, results: Results, workers: Workers) -> Sequence[Exhibit]:
+        """Make the paper's tables and figures from the results."""
+
+    def argument(self, corpus: str) -> str:
+        """Rewrite a CORPUS argument, for example to the subset that the paper uses."""
+        return corpus
 
 
 class Command(Component, Protocol):

@@ -1,0 +1,1 @@
+"""Corpus loaders, their label mappings, and the commands that fetch and audit corpora."""

@@ -1,0 +1,1 @@
+"""Normalisers, evaluators, tasks, the classifier, feature selection and adaptation."""

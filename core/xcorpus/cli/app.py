@@ -1,0 +1,83 @@
+"""Assembles `xc` from the core's commands and the plugins'."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from importlib import metadata
+from typing import Annotated
+
+import typer
+
+from xcorpus import screen
+from xcorpus.cli import cache, compare, extract, list_plugins, run
+from xcorpus.errors import XcError
+from xcorpus.registry import plugins
+
+
+def build() -> typer.Typer:
+    """Make the application. A plugin's command that cannot be built fails only when it is run."""
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback()(_root)
+    own: dict[str, Callable[..., None]] = {
+        "run": run.run,
+        "extract": extract.extract,
+        "compare": compare.compare,
+        "list-plugins": list_plugins.list_plugins,
+        "cache": cache.cache,
+    }
+    for name, function in own.items():
+        app.command(name)(function)
+    for entry in plugins().entries("command"):
+        try:
+            function = plugins().get("command", entry.name).function()
+            probe = typer.Typer()
+            probe.command()(function)
+            typer.main.get_command(probe)
+        except Exception as error:
+            _add_broken(app, entry.name, str(error))
+        else:
+            if entry.name not in own:
+                app.command(entry.name)(function)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run `xc`. A mistake ends in one line on standard error and exit status 1."""
+    # Jobs are this program's unit of parallel work. Idle BLAS threads would spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        build()(arguments, prog_name="xc")
+    except (XcError, OSError) as error:
+        screen.say(f"Error: {error}", "red", stderr=True)
+        sys.exit(1)
+    except MemoryError:
+        screen.say("Error: out of memory. Try fewer --jobs or a smaller feature set.", stderr=True)
+        sys.exit(1)
+
+
+def _add_broken(app: typer.Typer, name: str, reason: str) -> None:
+    def broken() -> None:
+        """Broken; run it to see why."""
+        raise XcError(f"The command '{name}' cannot be used: {reason}")
+
+    if name not in [command.name for command in app.registered_commands]:
+        lenient = {"allow_extra_args": True, "ignore_unknown_options": True}
+        app.command(name, context_settings=lenient)(broken)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        screen.say(f"xcorpus {metadata.version('xcorpus')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """How well does a speech emotion recogniser work on a corpus it has never seen?
+
+    Start with `xc demo`.
+    """

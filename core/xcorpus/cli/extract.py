@@ -1,0 +1,45 @@
+"""`xc extract`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from xcorpus import options, screen
+from xcorpus.components import parse_settings
+from xcorpus.errors import XcError
+
+
+def extract(
+    corpus: options.Corpus,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .parquet, .csv or .arff file.")],
+    features: options.Features = None,
+    mapping: options.Mapping = None,
+    settings: options.Settings = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Save a corpus's features: file, speaker, emotion, then a column per feature."""
+    from xcorpus import exporting
+    from xcorpus.feature_sets import DEFAULT_FEATURES
+
+    if features and len(features) > 1:
+        raise XcError(
+            f"One file holds one feature set. To join them: --features {'+'.join(features)}"
+        )
+    found = exporting.extract(
+        corpus,
+        features=features[0] if features else DEFAULT_FEATURES,
+        out=out,
+        mapping=mapping,
+        settings=parse_settings(settings),
+        jobs=jobs,
+        scheduler=scheduler,
+        progress=True,
+    )
+    screen.show_notes(found.corpora.notes, found.corpora.skipped, most=None)
+    clips, width = found.matrix.shape
+    screen.say(
+        f"Saved {clips} clips × {width} features in {out}. "
+        f"Extracted {found.extracted}; any others came from the cache."
+    )

@@ -1,0 +1,117 @@
+"""An experiment as data: everything that decides its numbers, and nothing else."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from xcorpus.errors import XcError
+from xcorpus.feature_sets import DEFAULT_FEATURES
+from xcorpus.labels import MappingArgument, Rule, read_mapping
+from xcorpus.sources import CorpusArgument, parse_source
+from xcorpus.vocabulary import emotion_name
+
+DEFAULT_EVALUATORS = ("within", "pairwise", "pooled")
+DEFAULT_SELECTOR = "information-gain"
+
+Names = str | Iterable[str] | None
+CorpusArguments = CorpusArgument | Iterable[CorpusArgument] | None
+
+
+@dataclass(frozen=True)
+class Transfer:
+    """Train on some corpora pooled and test on another, all given as CORPUS arguments."""
+
+    train: tuple[str, ...]
+    test: str
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Corpora, the splits to make of them, and the grid of methods and tasks to try on each."""
+
+    corpora: tuple[str, ...]
+    evaluators: tuple[str, ...] = DEFAULT_EVALUATORS
+    transfers: tuple[Transfer, ...] = ()
+    features: tuple[str, ...] = (DEFAULT_FEATURES,)
+    normalizers: tuple[str, ...] = ("speaker",)
+    tasks: tuple[str, ...] = ("common",)
+    classes: tuple[str, ...] = ()
+    classifier: str = "svm"
+    select: int | None = None
+    selector: str = DEFAULT_SELECTOR
+    tune: bool = False
+    adapt: str | None = None
+    seed: int = 0
+    mapping: tuple[Rule, ...] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.select is not None and self.select < 1:
+            raise XcError(f"--select must be 1 or more, not {self.select}.")
+        if len(self.classes) == 1:
+            raise XcError("--classes needs two or more classes, as in --classes anger,neutral.")
+        if not 0 <= self.seed < 2**32:
+            raise XcError(f"--seed must be from 0 to {2**32 - 1}, not {self.seed}.")
+        if not (self.features and self.normalizers and self.tasks):
+            raise XcError("An experiment needs a feature set, a normaliser and a task.")
+
+
+def declare(
+    *corpora: CorpusArgument,
+    train: CorpusArguments = None,
+    test: CorpusArguments = None,
+    features: Names = None,
+    norm: Names = None,
+    task: Names = None,
+    classes: Names = None,
+    evaluator: Names = None,
+    classifier: str | None = None,
+    select: int | None = None,
+    selector: str | None = None,
+    tune: bool = False,
+    adapt: str | None = None,
+    seed: int = 0,
+    mapping: MappingArgument = None,
+    settings: Mapping[str, Any] | None = None,
+) -> Experiment:
+    """Make an experiment from what `xc run` takes. Each keyword is the flag of the same name."""
+    named, sources, targets = _arguments(corpora), _arguments(train), _arguments(test)
+    if sources or targets:
+        if named or evaluator:
+            raise XcError("Give either corpora and evaluators, or --train and --test, not both.")
+        if not (sources and targets):
+            raise XcError("--train and --test go together. Give at least one of each.")
+        if both := set(sources) & set(targets):
+            raise XcError(
+                f"{both.pop()} is on both sides. To evaluate within it, name it without "
+                "--train and --test."
+            )
+    return Experiment(
+        corpora=(*named, *sources, *targets),
+        evaluators=() if targets else _names(evaluator) or DEFAULT_EVALUATORS,
+        transfers=tuple(Transfer(sources, target) for target in targets),
+        features=_names(features) or Experiment.features,
+        normalizers=_names(norm) or Experiment.normalizers,
+        tasks=_names(task) or Experiment.tasks,
+        classes=tuple(sorted({emotion_name(name) for name in _names(classes)})),
+        classifier=classifier or Experiment.classifier,
+        select=select,
+        selector=selector or DEFAULT_SELECTOR,
+        tune=tune,
+        adapt=adapt,
+        seed=seed,
+        mapping=read_mapping(mapping),
+        settings=dict(settings or {}),
+    )
+
+
+def _names(names: Names) -> tuple[str, ...]:
+    listed = [names] if isinstance(names, str) else names or ()
+    parts = (part.strip() for name in listed for part in name.split(","))
+    return tuple(dict.fromkeys(filter(None, parts)))
+
+
+def _arguments(arguments: CorpusArguments) -> tuple[str, ...]:
+    listed = [arguments] if isinstance(arguments, str | os.PathLike) else arguments or ()
+    return tuple(parse_source(argument).argument for argument in listed)

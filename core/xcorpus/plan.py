@@ -1,0 +1,204 @@
+"""What an experiment will evaluate on an utterance table, checked before anything is trained."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from xcorpus.components import Components
+from xcorpus.errors import XcError
+from xcorpus.experiment import Experiment
+from xcorpus.protocols import Classes, Ids, Normalizer, Rows, Split
+from xcorpus.separation import Fold, Separator
+from xcorpus.sources import parse_source
+from xcorpus.utterances import Corpora
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A classification problem of a task, and each row's class in it (-1 for none)."""
+
+    task: str
+    classes: Classes
+    codes: Ids
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One split, cleaned of leaks, with the problems to score on it."""
+
+    evaluator: str
+    train: tuple[str, ...]
+    test: str
+    folds: Sequence[Fold]
+    problems: Sequence[Problem]
+
+    @property
+    def title(self) -> str:
+        """The split as messages name it."""
+        return f"{'+'.join(self.train)} → {self.test}"
+
+
+def plan(experiment: Experiment, corpora: Corpora, components: Components) -> list[Trial]:
+    """List an experiment's trials, or raise `XcError` if it cannot give sound numbers."""
+    utterances = corpora.utterances
+    wanted = np.ones(len(utterances), bool)
+    if experiment.classes:
+        wanted = utterances["emotion"].isin(experiment.classes).to_numpy()
+        if absent := set(experiment.classes) - set(utterances["emotion"]):
+            known = ", ".join(sorted(utterances["emotion"].dropna().unique()))
+            raise XcError(f"No corpus has the class '{min(absent)}'. They have: {known}.")
+
+    separator, coder = Separator(utterances), _Coder(utterances, wanted)
+    run = utterances[wanted]
+    trials: dict[tuple[tuple[str, ...], str, bytes], Trial] = {}
+    for evaluator, split in _splits(experiment, corpora, components):
+        folds = [separator.separate(_positions(a), _positions(b)) for a, b in split.folds]
+        tested = np.concatenate([fold.test for fold in folds])
+        if len(np.unique(tested)) < len(tested):
+            raise XcError(f"The evaluator '{evaluator}' tests a clip twice within one split.")
+        trained = np.unique(np.concatenate([_positions(a) for a, _ in split.folds]))
+        sides = [utterances.iloc[rows[wanted[rows]]] for rows in (trained, tested)]
+        problems = [
+            coder.problem(task, classes)
+            for task in experiment.tasks
+            for classes in components.get("task", task).problems(*sides, experiment.classes, run)
+        ]
+        trial = Trial(evaluator, tuple(sorted(split.train)), split.test, folds, problems)
+        _check_classes(trial)
+        content = b"|".join(fold.train.tobytes() + fold.test.tobytes() for fold in folds)
+        trials.setdefault((trial.train, trial.test, content), trial)
+    if not any(trial.problems for trial in trials.values()):
+        raise XcError(
+            "There is nothing to evaluate: the evaluators need more corpora, or no two sides share "
+            "two classes. `xc inspect` shows a corpus's labels."
+        )
+    return list(trials.values())
+
+
+def check_normalizer(normalizer: Normalizer, utterances: pd.DataFrame, side: str) -> list[str]:
+    """Refuse per-speaker statistics where they would be meaningless. Returns warnings."""
+    if not normalizer.per_speaker:
+        return []
+    if nameless := int(utterances["person"].isna().sum()):
+        raise XcError(
+            f"{nameless} clips of {side} have no speaker id, which --norm {normalizer.name} needs. "
+            "Fill in the speaker column, or use --norm corpus."
+        )
+    speakers = utterances.groupby(["corpus", "person"])["emotion"].agg(["nunique", "count", "size"])
+    monotone = speakers[(speakers["nunique"] == 1) & (speakers["count"] == speakers["size"])]
+    finding = (
+        f"{len(monotone)} speakers of {side}, with {monotone['size'].sum()} of its "
+        f"{len(utterances)} clips, show one emotion only, which --norm {normalizer.name} removes."
+    )
+    if monotone["size"].sum() > len(utterances) / 2 and normalizer.one_emotion == "stop":
+        raise XcError(f"{finding} Use --norm corpus.")
+    return [finding] if len(monotone) else []
+
+
+def remarks(trials: Sequence[Trial], utterances: pd.DataFrame) -> Iterator[str]:
+    """Say which clips and classes the trials leave out, and why."""
+    corpus = utterances["corpus"].to_numpy()
+    used: dict[str, Ids] = {}
+    for trial in trials:
+        if not trial.problems:
+            yield f"{trial.title} is not evaluated, as its sides share fewer than two classes."
+        involved = np.isin(corpus, [*trial.train, trial.test])
+        scored = np.zeros(len(utterances), bool)
+        for problem in trial.problems:
+            scored |= problem.codes >= 0
+            used[problem.task] = used.get(problem.task, False) | (involved & (problem.codes >= 0))
+        for cause, what in (("same_speaker", "speaker"), ("same_recording", "audio")):
+            if count := scored[dropped(trial, cause)].sum():
+                yield (
+                    f"{trial.title}: {count} clips are left out of training, as their {what} is "
+                    "also on the test side."
+                )
+        for name in sorted({name for p in trial.problems for name in _unlearnable(trial, p)}):
+            yield f"{trial.title}: a fold has no training clip of '{name}', so cannot predict it."
+    involved = np.isin(corpus, [name for trial in trials for name in (*trial.train, trial.test)])
+    for task, rows in used.items():
+        left = utterances[involved & ~rows].groupby(["corpus", "emotion"]).size()
+        parts = [
+            f"{name}'s " + ", ".join(f"{emotion} ({n})" for (_, emotion), n in counts.items())  # type: ignore[misc,has-type]
+            for name, counts in left.groupby(level="corpus")
+        ]
+        if parts:
+            yield f"The task '{task}' leaves out {'; '.join(parts)}."
+
+
+def dropped(trial: Trial, cause: str) -> Rows:
+    """Give the rows that any fold left out of training for one cause."""
+    return np.unique(np.concatenate([getattr(fold, cause) for fold in trial.folds]))
+
+
+class _Coder:
+    def __init__(self, utterances: pd.DataFrame, wanted: Ids) -> None:
+        self._utterances, self._wanted = utterances, wanted
+        self._columns: dict[str, tuple[Ids, list[str]]] = {}
+
+    def problem(self, task: str, classes: Classes) -> Problem:
+        column, names = classes.column, tuple(sorted(classes.names))
+        if column not in self._columns:
+            codes, values = pd.factorize(self._utterances[column].where(self._wanted))
+            self._columns[column] = codes, list(values)
+        codes, known = self._columns[column]
+        recode = np.array([names.index(v) if v in names else -1 for v in (*known, None)], np.int16)
+        return Problem(task, Classes(column, names), recode[codes])
+
+
+def _splits(
+    experiment: Experiment, corpora: Corpora, components: Components
+) -> Iterator[tuple[str, Split]]:
+    for name in experiment.evaluators:
+        for split in components.get("evaluator", name).splits(corpora.utterances.copy()):
+            yield name, split
+    names = {source.argument: source.name for source in corpora.sources}
+    corpus = corpora.utterances["corpus"].to_numpy()
+    for transfer in experiment.transfers:
+        *train, test = (names[parse_source(a).argument] for a in (*transfer.train, transfer.test))
+        rows = np.flatnonzero(np.isin(corpus, train)), np.flatnonzero(corpus == test)
+        yield "given", Split(tuple(train), test, [rows])
+
+
+def _positions(rows: Rows) -> Rows:
+    rows = np.asarray(rows)
+    return np.flatnonzero(rows) if rows.dtype == bool else np.sort(rows).astype(np.intp)
+
+
+def _unlearnable(trial: Trial, problem: Problem) -> set[str]:
+    size = len(problem.classes.names) + 1
+    lacking = np.zeros(size, bool)
+    for fold in trial.folds:
+        train, test = (np.bincount(problem.codes[rows] + 1, minlength=size) for rows in fold[:2])
+        lacking |= (train == 0) & (test > 0)
+    return {name for name, lacks in zip(problem.classes.names, lacking[1:], strict=True) if lacks}
+
+
+def _check_classes(trial: Trial) -> None:
+    for problem in trial.problems:
+        size = len(problem.classes.names) + 1
+        train, test = (
+            np.array(
+                [
+                    np.bincount(problem.codes[fold[side]] + 1, minlength=size)[1:]
+                    for fold in trial.folds
+                ]
+            )
+            for side in (0, 1)
+        )
+        shared = len(dropped(trial, "same_speaker")) + len(dropped(trial, "same_recording"))
+        why = " once test speakers and recordings are left out" if shared else ""
+        if ((train.sum(axis=1) == 0) & (test.sum(axis=1) > 0)).any():
+            raise XcError(
+                f"{trial.title}: no clips are left to train on{why}. Use sides with different "
+                "speakers, or one table, which is then evaluated within itself."
+            )
+        for counts, side in ((train, f"training side{why}"), (test, "test side")):
+            if not counts.sum(axis=0).all():
+                name = problem.classes.names[counts.sum(axis=0).argmin()]
+                raise XcError(
+                    f"{trial.title}: there is no clip of '{name}' on the {side}. Choose other "
+                    "--classes, or use --task subsets."
+                )

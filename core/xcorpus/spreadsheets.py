@@ -1,0 +1,36 @@
+"""CSV in which users' text stays text when a spreadsheet opens it."""
+
+from pathlib import Path
+
+import pandas as pd
+
+_FORMULA = r"'*[=+\-@\t\r]"
+
+
+def defused(table: pd.DataFrame) -> pd.DataFrame:
+    """Put an apostrophe before each text cell or column name that would start a formula."""
+
+    def defuse(text: "pd.Series[str]") -> "pd.Series[str]":
+        return text.mask(text.str.match(_FORMULA, na=False), "'" + text)
+
+    table = table.copy()
+    for at, dtype in enumerate(table.dtypes):
+        if not pd.api.types.is_numeric_dtype(dtype):
+            table.isetitem(at, defuse(table.iloc[:, at].astype("str")))  # type: ignore[arg-type]
+    return table.set_axis(defuse(pd.Series(table.columns, dtype="str")).tolist(), axis=1)
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """Save a table as UTF-8 CSV."""
+    defused(table).to_csv(path, index=False, lineterminator="\n")
+
+
+def read_csv(path: Path, text: list[str]) -> pd.DataFrame:
+    """Load what `write_csv` saved. The columns in `text` stay text, be it `03` or `NA`."""
+    table = pd.read_csv(
+        path, dtype=dict.fromkeys(text, "str"), keep_default_na=False, na_values=[""],
+        float_precision="round_trip",
+    )  # fmt: skip
+    for name in text:
+        table[name] = table[name].mask(table[name].str.match("'" + _FORMULA), table[name].str[1:])
+    return table

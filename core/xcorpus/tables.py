@@ -1,0 +1,162 @@
+"""Reads CSV, TSV and spreadsheet tables as people save them. Every cell stays text."""
+
+import csv
+import datetime
+import io
+import itertools
+import unicodedata
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from xcorpus.errors import XcError
+
+LARGEST_TABLE = 500 * 2**20
+"""Bytes, after unpacking if it is a workbook."""
+
+MOST_ROWS = 2_000_000
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_MOST_TITLE_ROWS = 100
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
+
+_Lines: TypeAlias = Iterator[tuple[int, list[str]]]
+
+
+class Row(NamedTuple):
+    """A row's cells by column name, stripped, and its place for messages: `t.csv, line 7`."""
+
+    cells: dict[str, str]
+    place: str
+
+
+def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
+    """Read the named columns, whatever their letter case. An absent optional one is empty.
+
+    The header is the first row that has the required names, which also settles the separator or
+    the sheet. Titles above it, blank rows and repeats of the header are passed over.
+    """
+    found, nearest = [], (0, 0, list[str]())
+    is_workbook = path.suffix.lower() in _WORKBOOKS
+    for label, lines in _sheets(path) if is_workbook else _separations(path):
+        for _, cells in itertools.islice(lines, _MOST_TITLE_ROWS):
+            names = [_key(cell) for cell in cells]
+            matches = sum(_key(name) in names for name in required)
+            if matches == len(required):
+                found.append((label, names, lines))
+                break
+            if (matches, len(cells)) > nearest[:2]:
+                nearest = (matches, len(cells), cells)
+    if not found:
+        raise XcError(_no_header(path, required, nearest[2]))
+    if is_workbook and len(found) > 1:
+        sheets = ", ".join(label for label, _, _ in found)
+        raise XcError(f"{path} has several sheets with these columns ({sheets}). Keep one.")
+
+    label, header, lines = max(found, key=lambda reading: len(reading[1]))
+    wanted = [*required, *optional]
+    if twice := [name for name in wanted if header.count(_key(name)) > 1]:
+        raise XcError(f"{path} has two columns called '{twice[0]}'. Rename one.")
+    return _rows(path, header, lines, wanted, separator=None if is_workbook else label)
+
+
+def _rows(
+    path: Path, header: list[str], lines: _Lines, wanted: list[str], separator: str | None
+) -> list[Row]:
+    positions = {name: header.index(_key(name)) for name in wanted if _key(name) in header}
+    blank, rows = dict.fromkeys(wanted, ""), list[Row]()
+    for line, cells in lines:
+        place = f"{path}, {'line' if separator else 'row'} {line}"
+        if separator:
+            _check_split(place, cells, len(header), separator)
+        chosen = {name: _clean(cells[at]) for name, at in positions.items() if at < len(cells)}
+        is_header = chosen and all(_key(cell) == _key(name) for name, cell in chosen.items())
+        if is_header or not any(_clean(cell) for cell in cells):
+            continue
+        if len(rows) == MOST_ROWS:
+            raise XcError(f"{path} has more than {MOST_ROWS:,} rows. Split it.")
+        rows.append(Row(blank | chosen, place))
+    return rows
+
+
+def _check_split(place: str, cells: list[str], width: int, separator: str) -> None:
+    if any(cell.strip() for cell in cells[width:]):
+        raise XcError(
+            f"{place} has {len(cells)} cells under {width} column names. "
+            f"Put quotes around a value that holds {separator!r}."
+        )
+    for cell in cells:
+        swallowed = cell.splitlines()[1:] if "\n" in cell else ()
+        if width > 1 and any(line.count(separator) >= width - 1 for line in swallowed):
+            raise XcError(f"{place} opens a quote that runs on into the next rows. Close it.")
+
+
+def _separations(path: Path) -> Iterator[tuple[str, _Lines]]:
+    from bs4 import UnicodeDammit
+
+    _check_size(path, path.stat().st_size)
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if text is None or "\0" in text:
+        raise XcError(f"{path} is not a text table. Save it as CSV in UTF-8, or as xlsx.")
+    for separator in ",;\t|":
+        yield separator, _split(path, text, separator)
+
+
+def _split(path: Path, text: str, separator: str) -> _Lines:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise XcError(f"{path}, line {line}: {error}. Is a quote left open?") from error
+
+
+def _sheets(path: Path) -> Iterator[tuple[str, _Lines]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        _check_size(path, path.stat().st_size)
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                _check_size(path, sum(member.file_size for member in archive.infolist()))
+        with CalamineWorkbook.from_path(path) as book:
+            for name in book.sheet_names:
+                grid = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                yield name, enumerate((_as_text(row) for row in grid), start=1)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise XcError(f"{path} is not a readable workbook ({error}). Save it again.") from error
+
+
+def _as_text(row: Iterable[Any]) -> list[str]:
+    def text(cell: Any) -> str:
+        if isinstance(cell, datetime.timedelta):
+            cell = cell.total_seconds()
+        return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+    return [text(cell) for cell in row]
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > LARGEST_TABLE:
+        raise XcError(f"{path} holds more than {LARGEST_TABLE >> 20} MB. Drop columns or split it.")
+
+
+def _no_header(path: Path, required: Sequence[str], nearest: list[str]) -> str:
+    present = [_clean(cell)[:40] for cell in nearest if _clean(cell)]
+    missing = [name for name in required if _key(name) not in map(_key, nearest)]
+    shown = ", ".join(present[:12]) + (", ..." if len(present) > 12 else "")
+    return (
+        f"{path} has no column {' or '.join(repr(name) for name in missing)}. "
+        f"Columns found: {shown or 'none'}. Add it, or rename the column that holds it."
+    )
+
+
+def _clean(cell: str) -> str:
+    return cell.strip() if cell.isascii() else cell.translate(_INVISIBLE).strip()
+
+
+def _key(name: str) -> str:
+    return unicodedata.normalize("NFKC", _clean(name)).casefold()

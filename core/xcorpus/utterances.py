@@ -1,0 +1,140 @@
+"""The utterance table: every clip of the named corpora, with its speaker and labels."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from xcorpus import speakers
+from xcorpus.components import Components
+from xcorpus.errors import XcError
+from xcorpus.labels import Labeller, MappingArgument, read_mapping
+from xcorpus.protocols import Clip, Corpus
+from xcorpus.sources import TABLE_LOADER, CorpusArgument, Source, parse_sources
+from xcorpus.vocabulary import emotion_name
+
+SKIPPED_COLUMNS = ["corpus", "file", "start", "end", "speaker", "emotion", "reason", "detail"]
+
+_TEXT = ["file", "speaker", "label", "gender", "group", "left_out"]
+
+
+@dataclass(frozen=True)
+class Corpora:
+    """Some corpora as one table, the clips that were left out, and what users should know."""
+
+    sources: Sequence[Source]
+    utterances: pd.DataFrame
+    skipped: pd.DataFrame
+    notes: Sequence[str]
+    fixed_casts: frozenset[str]
+    """The loaders whose speaker ids mean the same people in any folder."""
+
+    def without(self, dropped: pd.DataFrame) -> "Corpora":
+        """Move rows, given with a `reason` and a `detail`, to the skipped ones."""
+        return replace(
+            self,
+            utterances=self.utterances.drop(dropped.index).reset_index(drop=True),
+            skipped=pd.concat([self.skipped, dropped[SKIPPED_COLUMNS]], ignore_index=True),
+        )
+
+
+def load_corpora(
+    arguments: Iterable[CorpusArgument],
+    mapping: MappingArgument = None,
+    components: Components | None = None,
+    *,
+    labels: Literal["required", "optional", "ignored"] = "required",
+) -> Corpora:
+    """Describe corpora without decoding their audio."""
+    components = components or Components()
+    sources = parse_sources(arguments)
+    if not sources:
+        raise XcError("Name at least one corpus: NAME=FOLDER, or a table.")
+    labeller = Labeller(read_mapping(mapping), components)
+    tables, notes, fixed_casts = [], list[str](), set()
+    for source in sources:
+        loader: Corpus = components.get("corpus", source.loader)
+        table = _table(source, list(loader.clips(source.path, source.subset)))
+        if labels == "ignored":
+            table["label"] = pd.Series(index=table.index, dtype="str")
+        elif labels == "required" and table["label"].isna().all():
+            raise XcError(loader.why_unlabelled(source.path))
+        meanings = {
+            name: labeller.interpret(source, name) for name in table["label"].dropna().unique()
+        }
+        for at, column in enumerate(["emotion", "arousal", "valence"]):
+            table[column] = (
+                table["label"].map({k: v[at] for k, v in meanings.items()}).astype("str")
+            )
+        tables.append(table)
+        used = table[table["left_out"].isna()]
+        notes += [f"{source.name}: {remark}" for remark in loader.remarks(used, source.subset)]
+        if loader.same_speakers:
+            fixed_casts.add(source.loader)
+    notes += [f"No clip has the label '{rule.label}' of the mapping." for rule in labeller.unused]
+
+    everything = pd.concat(tables, ignore_index=True)
+    left_out = everything["left_out"].notna()
+    skipped = everything[left_out].assign(reason="left out").rename(columns={"left_out": "detail"})
+    kept = everything[~left_out].drop(columns="left_out").reset_index(drop=True)
+    utterances = speakers.identify(kept, sources, fixed_casts)
+    notes += speakers.doubts(utterances, [s.name for s in sources if s.loader == TABLE_LOADER])
+    return Corpora(sources, utterances, skipped[SKIPPED_COLUMNS], notes, frozenset(fixed_casts))
+
+
+def clip_names(utterances: pd.DataFrame) -> list[str]:
+    """Name each clip by its file, and a segment as a media fragment: `a.wav#t=0.25,1.25`."""
+
+    def seconds(time: float) -> str:
+        return "" if math.isnan(time) else f"{time:.10g}"
+
+    return [
+        f"{file}#t={seconds(start)},{seconds(end)}".removesuffix(",").removesuffix("#t=")
+        for file, start, end in utterances[["file", "start", "end"]].itertuples(index=False)
+    ]
+
+
+def _table(source: Source, clips: list[Clip]) -> pd.DataFrame:
+    if all(clip.left_out for clip in clips):
+        raise XcError(f"{source.path} holds no clips of {source.name}.")
+    missing = [Path(c.file) for c in clips if not c.left_out and not Path(c.file).is_file()]
+    if missing:
+        raise XcError(
+            f"{source.path} lists {missing[0].name}, which is not in {missing[0].parent} "
+            f"({len(missing)} of {len(clips)} files are missing). Paths in a table are relative "
+            "to the table's folder."
+        )
+    for clip in clips:
+        start, end = clip.start or 0.0, math.inf if clip.end is None else clip.end
+        if not clip.left_out and not 0 <= start < end:
+            raise XcError(f"{source.path}: a segment of {clip.file} runs from {start} to {end} s.")
+
+    table = pd.DataFrame(_without_repeats(source, clips), columns=Clip._fields, dtype=object)
+    table["file"] = [str(Path(file).absolute()) for file in table["file"]]
+    table = table.astype(dict.fromkeys(_TEXT, "str") | {"start": "float64", "end": "float64"})
+    table[_TEXT] = table[_TEXT].mask(table[_TEXT] == "")
+    table.insert(0, "corpus", source.name)
+    return table
+
+
+def _without_repeats(source: Source, clips: list[Clip]) -> list[Clip]:
+    first: dict[tuple[Path, float, float | None], int] = {}
+    marked = list(clips)
+    for at, clip in enumerate(clips):
+        if clip.left_out:
+            continue
+        earlier = first.setdefault((clip.file, clip.start or 0.0, clip.end), at)
+        if earlier == at:
+            continue
+        other = clips[earlier]
+        same_label = emotion_name(other.label or "") == emotion_name(clip.label or "")
+        if other.speaker != clip.speaker or not same_label:
+            raise XcError(
+                f"{source.path} lists {clip.file} twice, as {other.label} by speaker "
+                f"{other.speaker} and as {clip.label} by speaker {clip.speaker}. Keep one row."
+            )
+        marked[at] = clip._replace(left_out="a repeated row; the clip is used once")
+    return marked

@@ -1,0 +1,39 @@
+"""The common emotion vocabulary, and how other spellings reach it."""
+
+import difflib
+import unicodedata
+
+_SYNONYMS = {
+    "anger": ("angry", "angriness", "ang"),
+    "boredom": ("bored", "bor"),
+    "disgust": ("disgusted", "dis"),
+    "fear": ("fearful", "afraid", "scared", "fea"),
+    "joy": ("joyful", "joyous", "happy", "happiness", "hap"),
+    "neutral": ("neutrality", "neu"),
+    "sadness": ("sad",),
+    "surprise": ("surprised", "sur"),
+}
+_SPELLINGS = {word: emotion for emotion, words in _SYNONYMS.items() for word in (emotion, *words)}
+_WHOLE_WORDS = [word for word in _SPELLINGS if len(word) > 3 or word in ("joy", "sad")]
+
+EMOTIONS = tuple(_SYNONYMS)
+
+
+def fold(label: str) -> str:
+    """Drop differences of letter case, spacing and Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+
+
+def emotion_name(label: str) -> str:
+    """Give a label's name in the vocabulary (`Angry` is `anger`), or else its own, folded."""
+    return _SPELLINGS.get(fold(label), fold(label))
+
+
+def near_miss(label: str) -> str | None:
+    """Give the emotion that an unknown label looks like a misspelling of."""
+    word = fold(label)
+    if word in _SPELLINGS:
+        return None
+    close = difflib.get_close_matches(word, _WHOLE_WORDS, n=1, cutoff=0.75)
+    close += [known for known in _WHOLE_WORDS if sorted(known) == sorted(word)]
+    return _SPELLINGS[close[0]] if close else None

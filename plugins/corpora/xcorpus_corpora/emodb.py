@@ -1,0 +1,79 @@
+"""EMO-DB, the Berlin Database of Emotional Speech."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from xcorpus import Clip, Corpus, LabelMapping, hookimpl
+from xcorpus_corpora.named_files import clips_by_name
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_NAME = re.compile(
+    r"(?P<speaker>0[389]|1[0-6])(a0[12457]|b0[1239]|b10)(?P<emotion>[WLEAFTN])[a-z]", re.IGNORECASE
+)
+_MEN = ("03", "10", "11", "12", "15")
+
+# The files of the release that under 80% of listeners recognised or under 60% found natural.
+_NOT_IN_494 = """
+    03a05Aa 03a05Tc 03b01Td 03b02Tb 03b10Ec 08a01Ab 08a01Fd 08a02Ac 09a02Eb 09a05Tb 09b02Tb
+    09b03Fd 10a01Ac 10a02Fa 10a04Fd 10a05Aa 10a05Tb 10a07Ad 11a01Aa 11a02Fb 11a04Nd 11b01Eb
+    11b01Lb 12a05Ab 12a05Ta 12b02Ea 12b03Ta 12b09Ac 12b09Td 12b10Ac 13b09Ec 14a01Ea 14a02La
+    14a04Ed 15a04Ac 15b02Aa 15b02Tc 16a04Ab 16a05Fc 16a07Fa 16b09Ab 16b10Eb
+""".lower().split()
+
+
+class EmoDb(Corpus):
+    """Berlin Database of Emotional Speech: German, acted, 10 speakers, 7 emotions."""
+
+    name = "emodb"
+    citation = (
+        "Burkhardt, Paeschke, Rolfes, Sendlmeier and Weiss, A Database of German Emotional "
+        "Speech, Interspeech 2005"
+    )
+    licence = "CC0-1.0"
+    subsets = ("494",)
+    expected = {
+        None: dict(anger=127, boredom=81, disgust=46, fear=69, joy=71, neutral=79, sadness=62),
+        "494": dict(anger=127, boredom=79, disgust=38, fear=55, joy=64, neutral=78, sadness=53),
+    }
+
+    def clips(self, path: Path, subset: str | None) -> list[Clip]:
+        clips = clips_by_name(path, "EMO-DB", _NAME, _describe)
+        return [c for c in clips if not (subset and c.file.stem.lower() in _NOT_IN_494)]
+
+    def remarks(self, utterances: pd.DataFrame, subset: str | None) -> Iterator[str]:
+        if subset and not any(Path(file).stem.lower() == "14b09tb" for file in utterances["file"]):
+            yield (
+                f"{len(utterances)} clips instead of 494: 14b09Tb.wav (sadness) passed the "
+                "listening test but is not in the public release."
+            )
+
+
+class EmoDbLabels(LabelMapping):
+    """EMO-DB's German initials; arousal and valence as in Table I of Schuller et al."""
+
+    name = "emodb"
+    emotions = dict(
+        W="anger", L="boredom", E="disgust", A="fear", F="joy", T="sadness", N="neutral"
+    )
+
+
+@hookimpl
+def xcorpus_corpora() -> list[Corpus]:
+    return [EmoDb()]
+
+
+@hookimpl
+def xcorpus_mappings() -> list[LabelMapping]:
+    return [EmoDbLabels()]
+
+
+def _describe(file: Path, name: re.Match[str]) -> Clip:
+    speaker = name["speaker"]
+    gender = "male" if speaker in _MEN else "female"
+    return Clip(file, speaker, name["emotion"].upper(), gender=gender)

@@ -1,0 +1,82 @@
+"""A linear SVM by dual coordinate descent, in time and memory proportional to the clips.
+
+The method is that of Hsieh et al. (ICML 2008), on rows of a float32 matrix that is never copied.
+That method has no free intercept, which would need Σ y·alpha = 0. Here the method of multipliers
+enforces it: the intercept is the multiplier, so the solution is libsvm's.
+"""
+
+from typing import Any
+
+import numba
+import numpy as np
+
+from xcorpus import Floats, Ids, Rows, XcError
+
+_TOLERANCE = 0.01  # the most by which any clip's margin may miss its optimality condition
+_MOST_PASSES = 5000  # in units of all rows
+
+
+def solve(features: Floats, rows: Rows, positive: Ids, costs: Ids, seed: int) -> tuple[Any, float]:
+    """Give the signed dual coefficients of the rows, and the intercept."""
+    features = features.view()
+    features.flags.writeable = False  # one array type, and so one compilation
+    signs = np.where(positive, 1.0, -1.0)
+    norms = _squared_norms(features, rows)
+    penalty = max(float(norms.mean()) / 100, 1e-12)
+    alphas, weights = np.zeros(len(rows)), np.zeros(features.shape[1], np.float32)
+    random = np.random.default_rng(seed)
+    everyone = active = np.arange(len(rows))
+    multiplier, visits, slack = 0.0, 0, np.inf
+    while visits < _MOST_PASSES * len(rows):
+        order = random.permutation(active)
+        worst, slopes = _sweep(
+            features, rows, signs, costs, norms, order, alphas, weights, multiplier, penalty
+        )
+        step = penalty * float(signs @ alphas)
+        multiplier += step
+        visits += len(order)
+        if max(worst, abs(step)) < _TOLERANCE:
+            if len(order) == len(rows):
+                return signs * alphas, multiplier
+            active, slack = everyone, np.inf
+            continue
+        # Clips that press firmly against a bound will stay there: skip them until the last check.
+        at_zero, at_cost = alphas[order] == 0, alphas[order] == costs[order]
+        settled = (at_zero & (slopes > slack)) | (at_cost & (slopes < -slack))
+        active, slack = order[~settled] if not settled.all() else everyone, worst
+    raise XcError("The SVM did not converge. Try a smaller C, with --set svm.c=VALUE.")
+
+
+@numba.njit(nogil=True, fastmath=True)
+def _squared_norms(features: Floats, rows: Rows) -> Any:
+    norms = np.zeros(len(rows))
+    for at, row in enumerate(rows):
+        for value in features[row]:
+            norms[at] += value * value
+    return norms
+
+
+@numba.njit(nogil=True, fastmath=True)
+def _sweep(
+    features: Floats, rows: Rows, signs: Any, costs: Any, norms: Any, order: Rows,
+    alphas: Any, weights: Floats, multiplier: float, penalty: float,
+) -> tuple[float, Any]:  # fmt: skip
+    """Optimise each alpha in turn. Gives the largest projected gradient, and every gradient."""
+    imbalance, worst = 0.0, 0.0
+    for i in range(len(alphas)):
+        imbalance += signs[i] * alphas[i]
+    slopes = np.empty(len(order))
+    for at, i in enumerate(order):
+        x, product = features[rows[i]], np.float32(0)
+        for j in range(len(x)):
+            product += x[j] * weights[j]
+        slope = slopes[at] = signs[i] * (product + multiplier + penalty * imbalance) - 1
+        if (alphas[i] == 0 and slope >= 0) or (alphas[i] == costs[i] and slope <= 0):
+            continue
+        worst = max(worst, abs(slope))
+        moved = min(max(alphas[i] - slope / (norms[i] + penalty), 0.0), costs[i])
+        change, alphas[i] = signs[i] * (moved - alphas[i]), moved
+        imbalance += change
+        for j in range(len(x)):
+            weights[j] += np.float32(change) * x[j]
+    return worst, slopes

@@ -1,0 +1,88 @@
+"""Which classes are told apart: the common ones, every subset, arousal or valence."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from xcorpus import Classes, Task, XcError, hookimpl
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+MOST_SUBSET_CLASSES = 12
+"""Twelve classes have 4,083 subsets."""
+
+
+class Common(Task):
+    """The classes that all named corpora have, or those of --classes."""
+
+    name = "common"
+
+    def problems(
+        self, train: DataFrame, test: DataFrame, wanted: Sequence[str], run: DataFrame
+    ) -> Iterator[Classes]:
+        own = [_values(clips, "emotion") for _, clips in run.groupby("corpus")]
+        names = sorted(wanted or set.intersection(*own))
+        if len(names) < 2:
+            remedy = "Try --task subsets or --task arousal, or relabel with --mapping."
+            raise XcError(
+                f"The classes that all corpora have are: {', '.join(names) or 'none'}. "
+                f"At least two are needed. {remedy}"
+            )
+        yield Classes("emotion", tuple(names))
+
+
+class Subsets(Task):
+    """Every subset of two or more of the classes that both sides have."""
+
+    name = "subsets"
+
+    def problems(
+        self, train: DataFrame, test: DataFrame, wanted: Sequence[str], run: DataFrame
+    ) -> Iterator[Classes]:
+        shared = sorted(_values(train, "emotion") & _values(test, "emotion"))
+        if len(shared) > MOST_SUBSET_CLASSES:
+            raise XcError(
+                f"{len(shared)} classes have too many subsets. "
+                f"Choose up to {MOST_SUBSET_CLASSES} with --classes."
+            )
+        for size in range(2, len(shared) + 1):
+            for names in itertools.combinations(shared, size):
+                yield Classes("emotion", names)
+
+
+class _Dimension(Task):
+    def problems(
+        self, train: DataFrame, test: DataFrame, wanted: Sequence[str], run: DataFrame
+    ) -> Iterator[Classes]:
+        for side in (train, test):
+            if len(levels := _values(side, self.name)) < 2:
+                raise XcError(
+                    f"The {self.name} levels in {'+'.join(side['corpus'].unique()) or 'one side'} "
+                    f"are: {', '.join(levels) or 'none'}. Two are needed. Give its labels' "
+                    f"{self.name} with --mapping FILE (columns: label, {self.name})."
+                )
+        yield Classes(self.name, tuple(sorted(levels)))
+
+
+class Arousal(_Dimension):
+    """Low against high arousal, by each corpus's mapping."""
+
+    name = "arousal"
+
+
+class Valence(_Dimension):
+    """Negative against positive valence, by each corpus's mapping."""
+
+    name = "valence"
+
+
+@hookimpl
+def xcorpus_tasks() -> list[Task]:
+    return [Common(), Subsets(), Arousal(), Valence()]
+
+
+def _values(utterances: DataFrame, column: str) -> set[str]:
+    return set(utterances[column].dropna().unique())
