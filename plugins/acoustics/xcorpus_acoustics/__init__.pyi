@@ -4,12 +4,15 @@ from .auditory import mel_spectrum as mel_spectrum
 from .auditory import mfcc as mfcc
 from .auditory import rasta_spectrum as rasta_spectrum
 from .contours import deltas as deltas
+from .contours import fill_gaps as fill_gaps
 from .contours import smooth as smooth
 from .energy import envelope as envelope
 from .energy import rms_energy as rms_energy
 from .energy import zero_crossing_rate as zero_crossing_rate
 from .feature_set import Block as Block
 from .feature_set import FeatureSet as FeatureSet
+from .formants import Formants as Formants
+from .formants import lpc_formants as lpc_formants
 from .frames import FRAME_RATE as FRAME_RATE
 from .functionals import FUNCTIONALS as FUNCTIONALS
 from .functionals import summarize as summarize

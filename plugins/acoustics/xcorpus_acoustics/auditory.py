@@ -1,11 +1,14 @@
 """Descriptors of the 26 mel bands: auditory spectrum, loudness, RASTA and MFCC."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from xcorpus import Floats
+from xcorpus import Floats, XcError
 from xcorpus_acoustics.compilation import kernel
-from xcorpus_acoustics.frames import checked_signal
+from xcorpus_acoustics.filter_bank import apply_bank
+from xcorpus_acoustics.frames import checked_signal, frame_count
 from xcorpus_acoustics.spectrum import FREQUENCIES, power_spectra
 
 BANDS = 26
@@ -37,13 +40,17 @@ _EQUAL_LOUDNESS = _equal_loudness(_EDGES[1:-1])
 
 
 def band_powers(power: Floats) -> Floats:
-    """Sum power spectra (frames × bins) into bands × frames."""
-    return _BANK @ power.T
+    """Sum power spectra (bins × frames) into bands × frames."""
+    return apply_bank(_BANK, power)
 
 
 def mel_spectrum(signal: Floats) -> Floats:
     """Power in 26 triangular mel bands from 20 to 8,000 Hz, as bands × frames of 20 ms."""
-    return np.hstack([band_powers(power) for _, power in power_spectra(checked_signal(signal))])
+    signal = checked_signal(signal)
+    mel = np.empty((BANDS, frame_count(signal)), np.float32)
+    for block, power in power_spectra(signal):
+        mel[:, block] = band_powers(power)
+    return mel
 
 
 def auditory_spectrum(mel: Floats) -> Floats:
@@ -69,15 +76,22 @@ def rasta_spectrum(mel: Floats) -> Floats:
 
 def mfcc(mel: Floats, count: int) -> Floats:
     """Cepstral coefficients 1 to `count` × frames: HTK's DCT of log power, with lifter 22."""
+    logs = _log(mel)
+    logs -= logs[0].copy()  # changes no coefficient, and makes those of silence exactly zero
+    return apply_bank(_liftered_cosines(count), logs)
+
+
+@cache
+def _liftered_cosines(count: int) -> Floats:
     order = np.arange(1, count + 1)[:, None]
     cosines = np.sqrt(2 / BANDS) * np.cos(np.pi * order * (np.arange(BANDS) + 0.5) / BANDS)
     lifter = 1 + _LIFTER / 2 * np.sin(np.pi * order / _LIFTER)
-    logs = _log(mel)
-    logs -= logs[0].copy()  # changes no coefficient, and makes those of silence exactly zero
-    return np.asarray((lifter * cosines).astype(np.float32) @ logs)
+    return np.asarray(lifter * cosines, np.float32)
 
 
 def _log(mel: Floats) -> Floats:
+    if mel.ndim != 2 or len(mel) != BANDS:
+        raise XcError(f"Expected a mel_spectrum, {BANDS} bands × frames, not shape {mel.shape}.")
     return np.asarray(np.log(np.maximum(mel, _FLOOR), order="C", dtype=np.float32))
 
 

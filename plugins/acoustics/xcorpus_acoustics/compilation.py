@@ -11,6 +11,9 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+
+from xcorpus import Floats
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,6 +32,13 @@ def kernel(function: Function) -> Function:
     except RuntimeError:
         _warn_of_no_cache()
         return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def kernel_layout(array: Floats) -> Floats:
+    """Give `array` itself if kernels take it as it is, and otherwise a copy that they take."""
+    if array.dtype == np.float32 and array.flags.carray:
+        return array
+    return np.array(array, np.float32, order="C")
 
 
 @cache

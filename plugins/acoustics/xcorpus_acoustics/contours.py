@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from xcorpus import Floats
-from xcorpus_acoustics.compilation import kernel
+from xcorpus import Floats, XcError
+from xcorpus_acoustics.compilation import kernel, kernel_layout
 
 
 def smooth(contours: Floats, *, skip_zeros: bool = False) -> Floats:
@@ -22,9 +22,21 @@ def deltas(contours: Floats) -> Floats:
     return out.reshape(np.shape(contours))
 
 
+def fill_gaps(contours: Floats) -> Floats:
+    """Draw straight lines across runs of zeros. Runs at the ends take the nearest value."""
+    rows = as_rows(contours).copy()
+    for row in rows:
+        known = np.flatnonzero(row)
+        if 0 < len(known) < len(row):
+            row[:] = np.interp(np.arange(len(row)), known, row[known])
+    return rows.reshape(np.shape(contours))
+
+
 def as_rows(contours: Floats) -> Floats:
     """Give one contour or several the layout that kernels take: contours × frames."""
-    return np.require(np.atleast_2d(contours), np.float32, ["C", "W", "A"])
+    if np.ndim(contours) not in (1, 2) or not np.size(contours):
+        raise XcError(f"Expected frames, or contours × frames, not shape {np.shape(contours)}.")
+    return kernel_layout(np.array(contours, copy=None, ndmin=2))
 
 
 @kernel

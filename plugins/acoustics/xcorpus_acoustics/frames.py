@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from xcorpus import SAMPLE_RATE, Floats, XcError
+from xcorpus_acoustics.compilation import kernel_layout
 
 STEP = 160
 """Samples from one frame to the next: 10 ms."""
@@ -16,7 +17,6 @@ LONG_FRAME = 960
 """60 ms, for whatever needs several pitch periods."""
 
 _SHORTEST = 1590  # 100 ms, less what a resampler may round away
-_BLOCK = 128  # frames whose spectra fit the processor's cache together
 
 
 def checked_signal(signal: Floats) -> Floats:
@@ -29,7 +29,7 @@ def checked_signal(signal: Floats) -> Floats:
         )
     if not np.isfinite(signal).all():
         raise XcError("The signal holds NaN or infinite samples. Repair it or leave it out.")
-    return np.require(signal, np.float32, ["C", "W", "A"])
+    return kernel_layout(signal)
 
 
 def frame_count(signal: Floats, size: int = SHORT_FRAME) -> int:
@@ -44,6 +44,6 @@ def frames(signal: Floats, size: int = SHORT_FRAME) -> Floats:
     return as_strided(signal, shape, (STEP * stride, stride), writeable=False)
 
 
-def blocks(count: int, size: int = _BLOCK) -> Iterator[slice]:
+def blocks(count: int, size: int) -> Iterator[slice]:
     """Cut `count` frames into runs, so that working memory does not grow with a clip's length."""
     return (slice(start, min(start + size, count)) for start in range(0, count, size))

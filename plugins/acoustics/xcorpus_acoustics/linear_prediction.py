@@ -12,10 +12,16 @@ def linear_prediction(rows: Floats, lengths: Rows, order: int) -> NDArray[np.flo
 
     The error's filter is 1 + Σ aₖ z⁻ᵏ.
     """
-    correlations, out = np.zeros((2, len(rows), order + 1))
+    correlations = np.zeros((len(rows), order + 1))
     _autocorrelate(rows, lengths, correlations)
+    return predictors(correlations)
+
+
+def predictors(correlations: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Turn each row of autocorrelations, from lag 0 on, into the error, then a₁, a₂, ..."""
+    out = np.zeros(correlations.shape)
     _levinson(correlations, out)
-    return np.asarray(out)
+    return out
 
 
 @kernel

@@ -6,8 +6,9 @@ from numpy.typing import NDArray
 from xcorpus import Floats
 from xcorpus_acoustics.auditory import BANDS, band_powers
 from xcorpus_acoustics.compilation import kernel
+from xcorpus_acoustics.filter_bank import apply_bank
 from xcorpus_acoustics.frames import checked_signal, frame_count
-from xcorpus_acoustics.spectrum import FREQUENCIES, power_spectra
+from xcorpus_acoustics.spectrum import FREQUENCIES, aligned, power_spectra
 
 SHAPES = (
     *("band_250_650", "band_1000_4000", "rolloff25", "rolloff50", "rolloff75", "rolloff90"),
@@ -15,6 +16,7 @@ SHAPES = (
 )
 """The rows of the shape that `mel_spectrum_and_shape` returns."""
 
+_FLUX = SHAPES.index("flux")
 _ROLLOFFS = (0.25, 0.5, 0.75, 0.9)
 _SILENT = np.float32(1e-30)
 
@@ -33,11 +35,11 @@ def _linear_weights() -> Floats:
     high = ((f >= 1000) & (f <= 4000)) / len(f)
     slope = len(f) * (f - f.mean()) / ((f - f.mean()) ** 2).sum()
     weights = [np.ones_like(f), f, low, high, slope, _sharpness_weights(f)]
-    return np.pad(weights, ((0, 0), (1, 0))).astype(np.float32)
+    return np.array(weights, np.float32)
 
 
 _WEIGHTS = _linear_weights()
-_HERTZ = FREQUENCIES.astype(np.float32)
+_HERTZ = FREQUENCIES[1:].astype(np.float32)
 
 
 def mel_spectrum_and_shape(signal: Floats) -> tuple[Floats, Floats]:
@@ -56,89 +58,91 @@ def mel_spectrum_and_shape(signal: Floats) -> tuple[Floats, Floats]:
     """
     signal = checked_signal(signal)
     mel = np.empty((BANDS, frame_count(signal)), np.float32)
-    shape = np.empty((len(SHAPES), frame_count(signal)), np.float32)
-    before = None
+    shape = np.zeros((len(SHAPES), frame_count(signal)), np.float32)
     for block, power in power_spectra(signal):
         mel[:, block] = band_powers(power)
-        shape[:, block] = _shape(power, power[0] if before is None else before)
-        before = power[-1]
+        first_flux = shape[_FLUX, block.start]  # only the run before knew the frame before
+        shape[:, block] = _shape(power[1:])
+        shape[_FLUX, block.start] = first_flux
     return mel, shape
 
 
-def _shape(power: Floats, before: Floats) -> Floats:
-    out = np.empty((len(SHAPES), len(power)), np.float32)
-    total, first_moment, out[0], out[1], out[11], sharpness = _WEIGHTS @ power.T
+def _shape(power: Floats) -> Floats:
+    """Describe bins × frames of power, which is overwritten."""
+    out = np.zeros((len(SHAPES), power.shape[1]), np.float32)
+    total, first_moment, out[0], out[1], out[11], sharpness = apply_bank(_WEIGHTS, power)
     inverse = (total > _SILENT) / np.maximum(total, _SILENT)
-    shares = power * inverse[:, None]
-    shares[:, 0] = 0
-    _rolloffs(shares, _HERTZ, out[2:6])
-    _flux(np.sqrt(power), np.sqrt(before), out[6])
-    out[7] = -np.vecdot(shares, np.log2(shares + _SILENT))
-    _central_moments(shares, _HERTZ, first_moment * inverse, out[8:11])
     out[12] = sharpness * inverse
     _harmonicity(power, out[13])
+    scratch = aligned(*power.shape)
+    _flux(np.sqrt(power, out=scratch), out[_FLUX])
+    shares = np.multiply(power, inverse, out=power)
+    _rolloffs(shares, _HERTZ[0], out[2:6])
+    _central_moments(shares, _HERTZ, first_moment * inverse, out[8:11])
+    _entropy(shares, np.log2(np.add(shares, _SILENT, out=scratch), out=scratch), out[7])
     return out
 
 
 @kernel
-def _rolloffs(shares: Floats, hertz: Floats, out: Floats) -> None:
-    for t in range(len(shares)):
-        p, k, below = shares[t], 1, np.float32(0)
-        for i in range(len(_ROLLOFFS)):
-            while k + 4 < len(p):  # four bins at a time, since one sum must wait for the last
-                ahead = below + ((p[k] + p[k + 1]) + (p[k + 2] + p[k + 3]))
-                if ahead >= _ROLLOFFS[i]:
-                    break
-                k, below = k + 4, ahead
-            while k + 1 < len(p) and below + p[k] < _ROLLOFFS[i]:
-                k, below = k + 1, below + p[k]
-            out[i, t] = hertz[k] if below + p[k] > 0 else hertz[1]
+def _entropy(shares: Floats, logs: Floats, out: Floats) -> None:
+    for k in range(len(shares)):
+        for t in range(len(out)):
+            out[t] -= shares[k, t] * logs[k, t]
 
 
 @kernel
-def _flux(magnitudes: Floats, before: Floats, out: Floats) -> None:
-    for t in range(len(magnitudes)):
-        new, old = magnitudes[t], magnitudes[t - 1] if t else before
-        total = np.float32(0)
-        for k in range(len(new) - 1):
-            total += (new[k + 1] - old[k + 1]) * (new[k + 1] - old[k + 1])
-        out[t] = np.sqrt(total / (len(new) - 1))
+def _rolloffs(shares: Floats, spacing: float, out: Floats) -> None:
+    """Count the bins that fall short of each share. In silence none does."""
+    width = shares.shape[1]
+    sums = np.zeros(width, np.float32)
+    for k in range(len(shares)):
+        for t in range(width):
+            sums[t] += shares[k, t]
+        for i in range(len(_ROLLOFFS)):
+            share = np.float32(_ROLLOFFS[i])
+            for t in range(width):
+                out[i, t] += np.float32(sums[t] < share)
+    for i in range(len(_ROLLOFFS)):
+        for t in range(width):
+            out[i, t] = (out[i, t] + 1) * spacing if sums[t] > 0 else spacing
+
+
+@kernel
+def _flux(magnitudes: Floats, out: Floats) -> None:
+    for k in range(len(magnitudes)):
+        for t in range(len(out) - 1):
+            change = magnitudes[k, t + 1] - magnitudes[k, t]
+            out[t + 1] += change * change
+    for t in range(len(out)):
+        out[t] = np.sqrt(out[t] / len(magnitudes))
 
 
 @kernel
 def _central_moments(shares: Floats, hertz: Floats, centroids: Floats, out: Floats) -> None:
-    for t in range(len(shares)):
-        p, centroid = shares[t], centroids[t]
-        second = third = fourth = np.float32(0)
-        for k in range(len(p) - 1):
-            d = hertz[k + 1] - centroid
-            weighted = p[k + 1] * d * d
-            second += weighted
-            third += weighted * d
-            fourth += weighted * d * d
-        out[0, t] = second
-        out[1, t] = third / (second * np.sqrt(second)) if second > 1e-6 else 0
-        out[2, t] = fourth / (second * second) if second > 1e-6 else 0
+    second, third, fourth = out[0], out[1], out[2]
+    for k in range(len(shares)):
+        frequency = hertz[k]
+        for t in range(len(centroids)):
+            d = frequency - centroids[t]
+            weighted = shares[k, t] * d * d
+            second[t] += weighted
+            third[t] += weighted * d
+            fourth[t] += weighted * d * d
+    for t in range(len(centroids)):
+        third[t] = third[t] / (second[t] * np.sqrt(second[t])) if second[t] > 1e-6 else 0
+        fourth[t] = fourth[t] / (second[t] * second[t]) if second[t] > 1e-6 else 0
 
 
 @kernel
 def _harmonicity(power: Floats, out: Floats) -> None:
     """An extreme is a bin above, or below, the two on each side."""
-    inner = power.shape[1] - 5
-    extreme = np.empty(inner, np.uint8)
-    values = np.empty(inner + 1, np.float32)
-    for t in range(len(power)):
-        p = power[t]
-        for k in range(inner):
-            a, b, c, d, e = p[k + 1], p[k + 2], p[k + 3], p[k + 4], p[k + 5]
-            extreme[k] = ((c > a) & (c > b) & (c > d) & (c > e)) | (
-                (c < a) & (c < b) & (c < d) & (c < e)
-            )
-        count = np.uint64(0)
-        for k in range(inner):
-            values[count] = p[k + 3]
-            count += np.uint64(extreme[k])
-        total = np.float32(0)
-        for k in range(np.int64(count) - 1):
-            total += abs(values[k + 1] - values[k])
-        out[t] = total / (2 * (len(p) - 1))
+    latest = np.full(len(out), -1, np.float32)
+    for k in range(len(power) - 4):
+        for t in range(len(out)):
+            a, b, c = power[k, t], power[k + 1, t], power[k + 2, t]
+            d, e, last = power[k + 3, t], power[k + 4, t], latest[t]
+            extreme = (c > max(max(a, b), max(d, e))) | (c < min(min(a, b), min(d, e)))
+            out[t] += abs(c - last) * np.float32(extreme & (last >= 0))
+            latest[t] = c if extreme else last
+    for t in range(len(out)):
+        out[t] /= 2 * len(power)

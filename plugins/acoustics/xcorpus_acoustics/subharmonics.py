@@ -5,8 +5,9 @@ from numpy.typing import NDArray
 
 from xcorpus import SAMPLE_RATE, Floats, Rows
 from xcorpus_acoustics.compilation import kernel
+from xcorpus_acoustics.filter_bank import apply_bank
 from xcorpus_acoustics.frames import LONG_FRAME, checked_signal, frame_count
-from xcorpus_acoustics.spectrum import power_spectra
+from xcorpus_acoustics.spectrum import aligned, power_spectra
 
 _FLOOR, _CEILING = 52.0, 620.0
 _HARMONICS = 15
@@ -19,7 +20,7 @@ _GRID = np.linspace(np.log2(25), np.log2(8000), 513)
 _PER_OCTAVE = len(_GRID) / (_GRID[-1] - _GRID[0])
 _SHIFTS = (_PER_OCTAVE * np.log2(np.arange(1, _HARMONICS + 1))).astype(np.intp)
 _DECAY = (0.85 ** np.arange(_HARMONICS)).astype(np.float32)
-_MEAN_SCORE = (np.arange(len(_GRID))[:, None] >= _SHIFTS) @ _DECAY / np.float32(len(_GRID))
+_MEAN_SCORE = (np.arange(len(_GRID))[None, :, None] >= _SHIFTS) @ _DECAY / np.float32(len(_GRID))
 """Weights on the grid's spectrum that give the mean score of all pitches on the grid."""
 _FIRST, _STOP = np.searchsorted(_GRID, np.log2([_FLOOR, _CEILING]))
 
@@ -54,13 +55,14 @@ def subharmonic_pitch(signal: Floats) -> tuple[Floats, Floats]:
     count = frame_count(signal, LONG_FRAME)
     found = np.zeros((3, count), np.float32)
     for block, power in power_spectra(signal, _GAUSSIAN):
-        _keep_peaks(power)
-        spectra = np.empty((len(power), len(_GRID)), np.float32)
+        scratch = aligned(len(power) + 2, power.shape[1])
+        _keep_peaks(power, scratch)
+        spectra = scratch[: len(_GRID)]
         _read_on_grid(power, _TAPS, _TAP_WEIGHTS, spectra)
-        scores = np.empty((len(power), _STOP + 1), np.float32)
+        scores = power[: _STOP + 1]
         _sum_harmonics(spectra, _SHIFTS, _DECAY, scores)
-        best = np.zeros((3, len(power)), np.float32)
-        _best_peaks(scores, spectra @ _MEAN_SCORE, _FIRST, _PREFERENCE, best)
+        best = np.zeros((3, power.shape[1]), np.float32)
+        _best_peaks(scores, apply_bank(_MEAN_SCORE, spectra)[0], _FIRST, _PREFERENCE, best)
         found[:, block] = best
     place, strength, clearest = found
 
@@ -74,47 +76,54 @@ def subharmonic_pitch(signal: Floats) -> tuple[Floats, Floats]:
 
 
 @kernel
-def _keep_peaks(power: Floats) -> None:
+def _keep_peaks(power: Floats, kept: Floats) -> None:
     """Turn power into magnitude that is zero beyond two bins from any peak, smoothed 1-2-1."""
-    n = power.shape[1]
-    peak = np.zeros(n + 4, np.int32)
-    kept = np.zeros(n + 2, np.float32)
-    for t in range(len(power)):
-        p = power[t]
-        peak[2] = p[0] > p[1]
-        for k in range(n - 2):
-            peak[k + 3] = (p[k + 1] > p[k]) & (p[k + 1] >= p[k + 2])
-        for k in range(n):
-            near = peak[k] | peak[k + 1] | peak[k + 2] | peak[k + 3] | peak[k + 4]
-            kept[k + 1] = np.sqrt(p[k]) * np.float32(near)
-        for k in range(n):
-            p[k] = (kept[k] + kept[k + 1] + kept[k + 1] + kept[k + 2]) * np.float32(0.25)
+    bins, width = power.shape
+    peak = np.zeros((bins + 4, width), np.uint8)
+    for t in range(width):
+        kept[0, t] = kept[bins + 1, t] = 0
+    for k in range(bins - 1):
+        below = abs(k - 1)
+        for t in range(width):
+            peak[k + 2, t] = (power[k, t] > power[below, t]) & (power[k, t] >= power[k + 1, t])
+    for k in range(bins):
+        for t in range(width):
+            near = peak[k, t] | peak[k + 1, t] | peak[k + 2, t] | peak[k + 3, t] | peak[k + 4, t]
+            kept[k + 1, t] = np.sqrt(power[k, t]) * np.float32(near != 0)
+    for k in range(bins):
+        for t in range(width):
+            power[k, t] = (
+                kept[k, t] + kept[k + 2, t] + np.float32(2) * kept[k + 1, t]
+            ) * np.float32(0.25)
 
 
 @kernel
 def _read_on_grid(spectra: Floats, taps: Rows, weights: Floats, out: Floats) -> None:
-    for t in range(len(spectra)):
-        s, row = spectra[t], out[t]
-        for i in range(len(taps)):
-            total = np.float32(0)
-            for j in range(4):
-                total += weights[i, j] * s[np.uint64(taps[i] + j)]
-            row[i] = total
+    for i in range(len(out)):
+        s, a, b, c, d = (
+            spectra[taps[i] :],
+            weights[i, 0],
+            weights[i, 1],
+            weights[i, 2],
+            weights[i, 3],
+        )
+        for t in range(out.shape[1]):
+            out[i, t] = a * s[0, t] + b * s[1, t] + c * s[2, t] + d * s[3, t]
 
 
 @kernel
 def _sum_harmonics(spectra: Floats, shifts: Rows, decay: Floats, out: Floats) -> None:
-    n = spectra.shape[1]
-    padded = np.zeros(n + shifts[-1], np.float32)
-    for t in range(len(spectra)):
-        spectrum, row = spectra[t], out[t]
-        for i in range(n):
-            padded[i] = spectrum[i]
-        for i in range(len(row)):
-            total = np.float32(0)
-            for h in range(_HARMONICS):
-                total += decay[h] * padded[np.uint64(i + shifts[h])]
-            row[i] = total
+    """out[i] = Σ decay[h] spectra[i + shifts[h]], as far as the spectra go, three terms a pass."""
+    last = len(spectra) - 1
+    for i in range(len(out)):
+        for t in range(out.shape[1]):
+            out[i, t] = 0
+        for h in range(0, len(shifts), 3):
+            j, k, m = i + shifts[h], i + shifts[h + 1], i + shifts[h + 2]
+            a, b, c = decay[h] * (j <= last), decay[h + 1] * (k <= last), decay[h + 2] * (m <= last)
+            x, y, z = spectra[min(j, last)], spectra[min(k, last)], spectra[min(m, last)]
+            for t in range(out.shape[1]):
+                out[i, t] += a * x[t] + b * y[t] + c * z[t]
 
 
 @kernel
@@ -124,39 +133,28 @@ def _best_peaks(scores: Floats, means: Floats, first: int, preference: Floats, o
     Peaks are refined by a parabola, and their strength is 1 - mean / height. Those before `first`
     are too low to be a pitch: they are never preferred, and their strength is given as 0.
     """
-    n, one = scores.shape[1], np.float32(1)
-    shifts, strengths, merits = np.zeros((3, n), np.float32)
-    for t in range(len(scores)):
-        s, mean = scores[t], means[t]
-        for i in range(n - 2):
-            left, right = s[i + 1] - s[i], s[i + 1] - s[i + 2]
-            is_peak = (left > 0) & (right > 0) & (s[i + 1] > mean) & (mean > 0)
+    width, zero, one = len(means), np.float32(0), np.float32(1)
+    places, strengths = np.empty(width, np.float32), np.empty(width, np.float32)
+    merits, too_low = np.zeros(width, np.float32), np.zeros(width, np.float32)
+    for i in range(1, len(scores) - 1):
+        for t in range(width):
+            s, mean = scores[i, t], means[t]
+            left, right = s - scores[i - 1, t], s - scores[i + 1, t]
+            is_peak = (left > 0) & (right > 0) & (s > mean) & (mean > 0)
             shift = np.float32(0.5) * (left - right) / (left + right if is_peak else one)
-            height = s[i + 1] + np.float32(0.25) * (left - right) * shift
-            shifts[i + 1], strengths[i + 1] = (
-                shift,
-                one - mean / height if is_peak else np.float32(0),
-            )
-        for i in range(n):
-            merits[i] = strengths[i] * preference[i] + np.float32(strengths[i] >= _VOICED)
-        preferred, highest = first + _highest(merits[first:]), _highest(strengths)
-        if strengths[preferred] > 0:
-            out[0, t], out[1, t] = preferred + shifts[preferred], strengths[preferred]
-        if highest >= first:
-            out[2, t] = strengths[highest]
-
-
-@kernel
-def _highest(values: Floats) -> int:
-    """argmax, in two passes that use SIMD. Floats that are not negative order as their bits do."""
-    bits = values.view(np.int32)
-    top = np.int32(-(2**31))
-    for i in range(len(bits)):
-        top = max(top, bits[i])
-    place = np.int32(len(bits))
-    for i in range(len(bits)):
-        place = min(place, np.int32(i) if bits[i] == top else np.int32(len(bits)))
-    return int(place)
+            height = s + np.float32(0.25) * (left - right) * shift
+            places[t] = np.float32(i) + shift
+            strengths[t] = (one - mean / (height if is_peak else one)) * np.float32(is_peak)
+        highest = too_low if i < first else out[2]
+        for t in range(width):
+            highest[t] = max(highest[t], strengths[t])
+        weight = preference[i]
+        for t in range(width if i >= first else 0):
+            merit = strengths[t] * weight + np.float32(strengths[t] >= np.float32(_VOICED))
+            if merit > merits[t]:
+                merits[t], out[0, t], out[1, t] = merit, places[t], strengths[t]
+    for t in range(width):
+        out[2, t] = out[2, t] if out[2, t] > too_low[t] else zero
 
 
 @kernel

@@ -15,6 +15,7 @@ from xcorpus import Floats, Rows, XcError
 from xcorpus_acoustics.compilation import kernel
 from xcorpus_acoustics.contours import as_rows
 from xcorpus_acoustics.functionals import (
+    mass,
     means,
     moments,
     peaks,
@@ -26,7 +27,18 @@ from xcorpus_acoustics.functionals import (
     times,
 )
 
-_FAMILIES = (means, moments, peaks, percentiles, prediction, regression, runs, segments, times)
+_FAMILIES = (
+    mass,
+    means,
+    moments,
+    peaks,
+    percentiles,
+    prediction,
+    regression,
+    runs,
+    segments,
+    times,
+)
 
 FUNCTIONALS: tuple[str, ...] = tuple(name for family in _FAMILIES for name in family.NAMES)
 """The names that `summarize` takes."""

@@ -85,7 +85,7 @@ def _drop_low_peaks(rows: Floats, spans: Floats, turns: Rows, counts: Rows) -> N
 
 @kernel
 def _alternate(rows: Floats, spans: Floats, turns: Rows, counts: Rows) -> None:
-    """Drop valleys close under the last peak, then keep the most extreme of neighbours of a kind."""
+    """Drop valleys close under the last peak, then keep the best of neighbours of a kind."""
     for r in range(len(rows)):
         x, found, peak, kept = rows[r], turns[r], rows[r, 0], 0
         for i in range(counts[r]):

@@ -1,0 +1,124 @@
+"""Formants: the poles of a linear predictor fitted to the spectrum below 5,500 Hz.
+
+Selective linear prediction (Makhoul 1975) takes the autocorrelation from that part of the power
+spectrum alone, which does the job of resampling to 11 kHz. As in Praat, ten poles give five
+formants, and pre-emphasis starts at 50 Hz.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcorpus import SAMPLE_RATE, Floats
+from xcorpus_acoustics.compilation import kernel
+from xcorpus_acoustics.filter_bank import apply_bank
+from xcorpus_acoustics.frames import SHORT_FRAME, checked_signal, frame_count
+from xcorpus_acoustics.linear_prediction import predictors
+from xcorpus_acoustics.spectrum import FREQUENCIES, power_spectra
+
+_COUNT = 5
+_CEILING = 5500.0
+_EDGE = 50.0  # Hz: a pole this close to either end shapes the slope and is no formant
+_EMPHASIS = np.float32(np.exp(-2 * np.pi * 50 / SAMPLE_RATE))
+_WINDOW = np.hanning(482)[1:-1].astype(np.float32)  # 30 ms
+
+
+def _cosines() -> NDArray[np.float64]:
+    """Lags × bins: the inverse Fourier transform of the band, by the trapezoid rule."""
+    angles = np.pi * FREQUENCIES[FREQUENCIES <= _CEILING] / _CEILING
+    cosines = np.cos(np.arange(2 * _COUNT + 1)[:, None] * angles)
+    cosines[:, [0, -1]] /= 2
+    return np.asarray(cosines / (len(angles) - 1) / (_WINDOW**2).sum())
+
+
+_COSINES = _cosines()
+
+
+class Formants(NamedTuple):
+    """Each is 5 formants × frames, lowest first, and 0 for those that a frame lacks."""
+
+    frequency: Floats
+    """Hz."""
+    bandwidth: Floats
+    """Hz."""
+    amplitude: Floats
+    """The pre-emphasised envelope's level there, in dB re white noise of variance 1."""
+
+
+def lpc_formants(signal: Floats) -> Formants:
+    """Find the formants in a 30 ms Hann window around the centre of each 20 ms frame."""
+    signal = checked_signal(signal)
+    margin = (len(_WINDOW) - SHORT_FRAME) // 2
+    emphasised = np.zeros(len(signal) + 2 * margin, np.float32)
+    np.subtract(signal[1:], _EMPHASIS * signal[:-1], out=emphasised[margin + 1 : -margin])
+    out = np.empty((3, _COUNT, frame_count(signal)), np.float32)
+    for block, power in power_spectra(emphasised, _WINDOW):
+        correlations = apply_bank(_COSINES, power).T.copy()
+        correlations[:, 0] *= 1 + 1e-9  # a floor, for bands that hold nothing
+        out[:, :, block] = _describe(predictors(correlations))
+    return Formants(*out)
+
+
+def _describe(models: NDArray[np.float64]) -> Floats:
+    """Turn frames × (error, a₁, a₂, ...) into (frequency, bandwidth, amplitude) × 5 × frames."""
+    poles = np.zeros((len(models), 2 * _COUNT), np.complex128)
+    _find_poles(models, poles)
+    hertz = np.angle(poles) * (_CEILING / np.pi)
+    is_formant = (hertz > _EDGE) & (hertz < _CEILING - _EDGE)
+    lowest = (
+        np.arange(len(poles))[:, None],
+        np.where(is_formant, hertz, np.inf).argsort()[:, :_COUNT],
+    )
+    found = is_formant[lowest]
+    chosen = np.where(found, poles[lowest], 1)
+    radii = np.abs(chosen)
+    on_circle = chosen / radii
+    response = np.ones_like(chosen)
+    for coefficients in models.T[1:]:
+        response = response * on_circle + coefficients[:, None]
+    levels = 10 * np.log10(models[:, :1] / (np.abs(response) ** 2 + 1e-30) + 1e-30)
+    bandwidths = np.abs(np.log(radii)) * (2 * _CEILING / np.pi)
+    table = np.array([hertz[lowest], bandwidths, levels]) * found
+    return np.asarray(table.transpose(0, 2, 1), np.float32)
+
+
+@kernel
+def _find_poles(models: NDArray[np.float64], poles: NDArray[np.complex128]) -> None:
+    """Aberth's iteration on zⁿ + a₁ zⁿ⁻¹ + ..., starting from the poles of the frame before."""
+    n = poles.shape[1]
+    for t in range(len(models)):
+        a, z = models[t], poles[t]
+        if a[0] <= 0:
+            continue
+        warm = t > 0 and models[t - 1, 0] > 0
+        for i in range(n):  # a little askew, since a conjugate pair could never become real
+            angle = 2 * np.pi * (i + 0.4) / n
+            z[i] = poles[t - 1, i] * (1 + 0.01j) if warm else complex(np.cos(angle), np.sin(angle))
+        unsettled = (1 << n) - 1
+        for _ in range(100):
+            for i in range(n):
+                if unsettled >> i & 1:
+                    step = _aberth_step(a, z, i)
+                    z[i] -= step
+                    if step.real * step.real + step.imag * step.imag < 1e-10:
+                        unsettled ^= 1 << i
+            if not unsettled:
+                break
+
+
+@kernel
+def _aberth_step(a: NDArray[np.float64], z: NDArray[np.complex128], i: int) -> complex:
+    value, slope, repulsion = 1 + 0j, 0j, 0j
+    for k in range(len(z)):
+        slope = slope * z[i] + value
+        value = value * z[i] + a[k + 1]
+        gap = z[i] - z[k]
+        scale = 1 / (gap.real * gap.real + gap.imag * gap.imag + 1e-100)
+        repulsion += complex(gap.real * scale, -gap.imag * scale)
+    below = slope - value * repulsion
+    return (
+        value
+        * below.conjugate()
+        * (1 / (below.real * below.real + below.imag * below.imag + 1e-100))
+    )
