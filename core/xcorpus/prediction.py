@@ -1,8 +1,9 @@
 """Normalises, trains and predicts for one split, on plain arrays. No test label comes in here."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,28 @@ from xcorpus.learning import Learner
 from xcorpus.moments import Moments
 from xcorpus.protocols import Adapter, Floats, Ids, Normalizer, Rows, Side
 from xcorpus.voting import vote
+
+
+class Guide(NamedTuple):
+    """All that a normaliser's `refine` may know of the training side: no clips, only summaries.
+
+    The arrays describe normalised features, and have a row for each of `classes`.
+    """
+
+    predict: Callable[[Floats], Ids]
+    """Labels rows of normalised features with some of `classes`."""
+    classes: Ids
+    """Sorted."""
+    means: Floats
+    variances: Floats
+
+    @classmethod
+    def of(cls, predict: Callable[[Floats], Ids], features: Floats, labels: Ids) -> "Guide":
+        """Summarise the rows that `predict` was trained on."""
+        classes = np.unique(labels)
+        moments = [Moments.of(features, np.flatnonzero(labels == label)) for label in classes]
+        means, variances = np.array(moments, np.float32).swapaxes(0, 1)
+        return cls(predict, classes, means, variances)
 
 
 @dataclass(frozen=True)
@@ -24,15 +47,8 @@ class Method:
 
     def normalized(self, side: Side) -> Side:
         """Apply the normaliser, and check that it kept the shape and stayed finite."""
-        raw = side.features.view()
-        raw.flags.writeable = False
-        features = self.normalizer.normalize(raw, side.speakers, side.corpora)
-        features = np.ascontiguousarray(features, dtype=np.float32)
-        if features.shape != raw.shape or not np.isfinite([features.min(), features.max()]).all():
-            raise XcError(
-                f"The normaliser '{self.normalizer.name}' must return finite values of the shape "
-                "that it was given."
-            )
+        raw = _read_only(side.features)
+        features = self._checked(self.normalizer.normalize(raw, side.speakers, side.corpora), raw)
         if self.weights is not None and self.normalizer.standardizes:
             features = np.multiply(
                 features, self.weights, out=features if features.flags.writeable else None
@@ -44,6 +60,27 @@ class Method:
         training.standardize(features, out=features)
         if self.weights is not None:
             features *= self.weights
+
+    @property
+    def refines(self) -> bool:
+        """Whether the normaliser has a second step, which needs a trained classifier."""
+        return hasattr(self.normalizer, "refine")
+
+    def refined(self, test: Side, guide: Guide) -> Side:
+        """Apply the normaliser's `refine`, if it has one, to test rows that are normalised."""
+        if not (refine := getattr(self.normalizer, "refine", None)):
+            return test
+        given = test._replace(features=_read_only(test.features))
+        return test._replace(features=self._checked(refine(given, guide), given.features))
+
+    def _checked(self, returned: Floats, given: Floats) -> Floats:
+        features = np.ascontiguousarray(returned, dtype=np.float32)
+        if features.shape != given.shape or not np.isfinite([features.min(), features.max()]).all():
+            raise XcError(
+                f"The normaliser '{self.normalizer.name}' must return finite values of the shape "
+                "that it was given."
+            )
+        return features
 
 
 @dataclass(frozen=True)
@@ -96,9 +133,8 @@ def answer(matrix: Floats, job: Job) -> list[Ids]:
 def _sharing(job: Job) -> list[list[int]]:
     """Group the questions that one fit can answer."""
     method = job.method
-    shared = (
-        method.learner.shares_pairs and not method.adapter and method.normalizer.statistics == "all"
-    )
+    adapts = method.adapter or method.refines  # then the other classes change the answers
+    shared = method.learner.shares_pairs and not adapts and method.normalizer.statistics == "all"
     groups = defaultdict(list)
     for at, question in enumerate(job.questions):
         groups[question.column if shared else at].append(at)
@@ -111,7 +147,8 @@ def _folds(
     method = job.method
     in_side, in_gram = np.cumsum(seen) - 1, np.cumsum(scored) - 1
     gram = None
-    if len(job.folds) > 1 and method.normalizer.standardizes and not method.adapter:
+    fits = method.refines or not method.adapter  # an adapter does its own fitting
+    if len(job.folds) > 1 and method.normalizer.standardizes and fits:
         gram = method.learner.gram(_take(side.features, in_side[scored]))
 
     for everything, test in job.folds:
@@ -125,6 +162,14 @@ def _folds(
             method.scale(moments, training.features)
             method.scale(moments, testing.features)
 
+        if fits:
+            products = None if gram is None else gram[np.ix_(in_gram[train], in_gram[train])]
+            fitted = method.learner(training, labels[train], products)
+            del products
+        if method.refines:
+            guide = Guide.of(fitted.predict, training.features, labels[train])
+            testing = method.refined(testing, guide)
+
         if method.adapter:
             predicted = method.adapter.predict(method.learner, training, labels[train], testing)
             if np.shape(predicted) != test.shape or not np.isin(predicted, labels[train]).all():
@@ -132,15 +177,12 @@ def _folds(
                     f"The adapter '{method.adapter.name}' must give a class for each row."
                 )
             yield test, [predicted]
+        elif len(questions) == 1 or not hasattr(fitted.estimator, "pair_margins"):
+            yield test, [fitted.predict(testing.features)] * len(questions)
         else:
-            products = None if gram is None else gram[np.ix_(in_gram[train], in_gram[train])]
-            fitted = method.learner(training, labels[train], products)
-            if len(questions) == 1 or not hasattr(fitted.estimator, "pair_margins"):
-                yield test, [fitted.predict(testing.features)] * len(questions)
-            else:
-                known = fitted.estimator.classes_
-                margins = fitted.estimator.pair_margins(testing.features)
-                yield test, [_vote_among(margins, known, q.classes) for q in questions]
+            known = fitted.estimator.classes_
+            margins = fitted.estimator.pair_margins(testing.features)
+            yield test, [_vote_among(margins, known, q.classes) for q in questions]
         del training, testing
 
 
@@ -159,6 +201,10 @@ def _take(matrix: Floats, rows: Rows) -> Floats:
     """Select sorted rows; neighbours give a read-only view instead of a copy."""
     if rows[-1] - rows[0] + 1 != len(rows):
         return matrix[rows]
-    view = matrix[rows[0] : rows[-1] + 1]
+    return _read_only(matrix[rows[0] : rows[-1] + 1])
+
+
+def _read_only(matrix: Floats) -> Floats:
+    view = matrix.view()
     view.flags.writeable = False
     return view

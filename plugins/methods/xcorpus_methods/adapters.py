@@ -1,0 +1,8 @@
+"""Adaptation methods for `--adapt`."""
+
+from xcorpus import Adapter, hookimpl
+
+
+@hookimpl
+def xcorpus_adapters() -> list[Adapter]:
+    return []
