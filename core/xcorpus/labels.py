@@ -1,7 +1,8 @@
 """From a corpus's own label to its emotion, arousal and valence."""
 
+import difflib
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -16,6 +17,7 @@ from xcorpus.vocabulary import emotion_name, fold, near_miss
 DEFAULT_MAPPING = "default"
 
 _LEVELS = {"arousal": ("low", "high"), "valence": ("negative", "positive")}
+_OPTIONAL = ["emotion", *_LEVELS, "corpus"]
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,10 @@ def read_mapping(mapping: MappingArgument) -> tuple[Rule, ...]:
     if isinstance(mapping, Mapping):
         placed = [("The mapping", Rule(label, emotion)) for label, emotion in mapping.items()]
     elif isinstance(mapping, str | os.PathLike):
-        rows = read_table(Path(mapping), ["label"], ["emotion", *_LEVELS, "corpus"])
+        rows = read_table(Path(mapping), ["label"], _OPTIONAL)
+        if not rows:
+            raise XcError(f"{mapping} has no rows under its header. Add a row for each label.")
+        _check_columns(mapping, rows[0].columns)
         placed = [(row.place, Rule(**row.cells)) for row in rows]
     else:
         placed = [("The mapping", rule) for rule in mapping or ()]
@@ -50,6 +55,12 @@ def read_mapping(mapping: MappingArgument) -> tuple[Rule, ...]:
     return tuple(rules.values())
 
 
+def _check_columns(file: object, columns: Sequence[str]) -> None:
+    for name in _OPTIONAL:
+        if name not in columns and (close := difflib.get_close_matches(name, columns, 1, 0.7)):
+            raise XcError(f"{file} has a column '{close[0]}'. Rename it to '{name}', or remove it.")
+
+
 def _check(place: str, rule: Rule) -> None:
     if not rule.label or not (rule.emotion or rule.arousal or rule.valence):
         raise XcError(f"{place} needs a label, and an emotion, arousal or valence to map it to.")
@@ -60,6 +71,11 @@ def _check(place: str, rule: Rule) -> None:
             raise XcError(f"{place}: {column} must be {' or '.join(levels)}, not '{value}'.")
 
 
+def stop(message: str) -> None:
+    """Meet a fault in a corpus's description in the usual way. An audit notes it and goes on."""
+    raise XcError(message)
+
+
 class Labeller:
     """Interprets labels: the user's rules first, then the corpus's mapping, then the spelling."""
 
@@ -68,17 +84,21 @@ class Labeller:
         self._components = components
         self.unused = list(self._rules)
 
-    def interpret(self, source: Source, label: str) -> tuple[str, str | None, str | None]:
+    def interpret(
+        self, source: Source, label: str, refuse: Callable[[str], None] = stop
+    ) -> tuple[str, str | None, str | None]:
         """Give the emotion, and the arousal and valence where they are defined."""
         names = [n for n in (source.loader, DEFAULT_MAPPING) if n in plugins().names("mapping")]
         mappings = [self._components.get("mapping", name) for name in names]
-        listed = next((m.emotions[label] for m in mappings if label in m.emotions), None)
+        listed = next(
+            filter(None, (_listed(mapping.emotions, label) for mapping in mappings)), None
+        )
         emotion = listed or emotion_name(label)
 
         rules = self._rules_for(source, label, emotion)
         renamed = next((rule.emotion for rule in rules if rule.emotion), None)
         if not (renamed or listed or rules) and (meant := near_miss(label)):
-            raise XcError(
+            refuse(
                 f"{source.path} has the unknown label '{label}'. Did you mean '{meant}'? Correct "
                 "it, or say what it means with --mapping FILE (columns: label, emotion)."
             )
@@ -102,3 +122,9 @@ class Labeller:
         rules += [rule for rule in ours if emotion_name(rule.label) == emotion]
         self.unused = [rule for rule in self.unused if rule not in rules]
         return rules
+
+
+def _listed(emotions: Mapping[str, str], label: str) -> str | None:
+    """Letter case does not matter, unless it tells two of a corpus's labels apart."""
+    alike = {emotion for native, emotion in emotions.items() if fold(native) == fold(label)}
+    return emotions.get(label) or (alike.pop() if len(alike) == 1 else None)

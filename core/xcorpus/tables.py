@@ -2,8 +2,11 @@
 
 import csv
 import datetime
+import fnmatch
 import io
 import itertools
+import os
+import re
 import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,14 +14,19 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from xcorpus.errors import XcError
+from xcorpus.folders import AUDIO_EXTENSIONS
 
 LARGEST_TABLE = 500 * 2**20
 """Bytes, after unpacking if it is a workbook."""
 
 MOST_ROWS = 2_000_000
 
+MOST_CELLS = 50_000_000
+"""In one sheet of a workbook."""
+
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _MOST_TITLE_ROWS = 100
+_LAST_CELL = re.compile(r'<dimension ref="\w+:([A-Z]+)(\d+)"')
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
 
 _Lines: TypeAlias = Iterator[tuple[int, list[str]]]
@@ -29,36 +37,54 @@ class Row(NamedTuple):
 
     cells: dict[str, str]
     place: str
+    columns: Sequence[str] = ()
+    """All names in the table's header, in lower case."""
+
+
+class _Reading(NamedTuple):
+    """A table under one separator or on one sheet, and how many wanted columns its header has."""
+
+    known: int
+    label: str
+    header: list[str]
+    lines: _Lines
 
 
 def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
     """Read the named columns, whatever their letter case. An absent optional one is empty.
 
-    The header is the first row that has the required names, which also settles the separator or
-    the sheet. Titles above it, blank rows and repeats of the header are passed over.
+    The header is the row with the required names and most of the others, which also settles the
+    separator or the sheet. Titles above it, blank rows and repeats of it are passed over.
     """
-    found, nearest = [], (0, 0, list[str]())
+    _check_file(path)
+    wanted = [*required, *optional]
+    readings, nearest = [], (0, 0, list[str]())
     is_workbook = path.suffix.lower() in _WORKBOOKS
     for label, lines in _sheets(path) if is_workbook else _separations(path):
-        for _, cells in itertools.islice(lines, _MOST_TITLE_ROWS):
+        top = list(itertools.islice(lines, _MOST_TITLE_ROWS))
+        headers = []
+        for at, (_, cells) in enumerate(top):
             names = [_key(cell) for cell in cells]
             matches = sum(_key(name) in names for name in required)
             if matches == len(required):
-                found.append((label, names, lines))
-                break
+                known = sum(_key(name) in names for name in wanted)
+                headers.append(_Reading(known, label, names, itertools.chain(top[at + 1 :], lines)))
             if (matches, len(cells)) > nearest[:2]:
                 nearest = (matches, len(cells), cells)
-    if not found:
+        if headers:
+            readings.append(max(headers, key=lambda reading: reading.known))
+    if not readings:
         raise XcError(_no_header(path, required, nearest[2]))
-    if is_workbook and len(found) > 1:
-        sheets = ", ".join(label for label, _, _ in found)
-        raise XcError(f"{path} has several sheets with these columns ({sheets}). Keep one.")
 
-    label, header, lines = max(found, key=lambda reading: len(reading[1]))
-    wanted = [*required, *optional]
-    if twice := [name for name in wanted if header.count(_key(name)) > 1]:
+    best = max(readings, key=lambda reading: (reading.known, len(reading.header)))
+    sheets = [reading.label for reading in readings if reading.known >= min(best.known, 2)]
+    if is_workbook and len(sheets) > 1:
+        raise XcError(
+            f"{path} has several sheets with these columns ({', '.join(sheets)}). Keep one."
+        )
+    if twice := [name for name in wanted if best.header.count(_key(name)) > 1]:
         raise XcError(f"{path} has two columns called '{twice[0]}'. Rename one.")
-    return _rows(path, header, lines, wanted, separator=None if is_workbook else label)
+    return _rows(path, best.header, best.lines, wanted, None if is_workbook else best.label)
 
 
 def _rows(
@@ -74,9 +100,7 @@ def _rows(
         is_header = chosen and all(_key(cell) == _key(name) for name, cell in chosen.items())
         if is_header or not any(_clean(cell) for cell in cells):
             continue
-        if len(rows) == MOST_ROWS:
-            raise XcError(f"{path} has more than {MOST_ROWS:,} rows. Split it.")
-        rows.append(Row(blank | chosen, place))
+        rows.append(Row(blank | chosen, place, header))
     return rows
 
 
@@ -95,10 +119,11 @@ def _check_split(place: str, cells: list[str], width: int, separator: str) -> No
 def _separations(path: Path) -> Iterator[tuple[str, _Lines]]:
     from bs4 import UnicodeDammit
 
-    _check_size(path, path.stat().st_size)
     text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
     if text is None or "\0" in text:
         raise XcError(f"{path} is not a text table. Save it as CSV in UTF-8, or as xlsx.")
+    if max(text.count("\n"), text.count("\r")) > MOST_ROWS + 1:
+        raise XcError(f"{path} has more than {MOST_ROWS:,} rows. Split it.")
     for separator in ",;\t|":
         yield separator, _split(path, text, separator)
 
@@ -118,13 +143,17 @@ def _sheets(path: Path) -> Iterator[tuple[str, _Lines]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        _check_size(path, path.stat().st_size)
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 _check_size(path, sum(member.file_size for member in archive.infolist()))
+                _check_extents(path, archive)
         with CalamineWorkbook.from_path(path) as book:
             for name in book.sheet_names:
-                grid = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                sheet = book.get_sheet_by_name(name)
+                grid = sheet.to_python(skip_empty_area=False)
+                for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+                    for row in grid[top + 1 : bottom + 1]:  # it stands for each row that it spans
+                        row[left : left + 1] = grid[top][left : left + 1]
                 yield name, enumerate((_as_text(row) for row in grid), start=1)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise XcError(f"{path} is not a readable workbook ({error}). Save it again.") from error
@@ -137,6 +166,28 @@ def _as_text(row: Iterable[Any]) -> list[str]:
         return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
     return [text(cell) for cell in row]
+
+
+def _check_file(path: Path) -> None:
+    if not os.path.isfile(path):  # noqa: PTH113  (Path raises on a name that is too long)
+        raise XcError(f"There is no file {path}.")
+    if path.suffix.lower() in AUDIO_EXTENSIONS:
+        raise XcError(f"{path} is audio, but a table is needed. List it in a column called file.")
+    _check_size(path, path.stat().st_size)
+
+
+def _check_extents(path: Path, workbook: zipfile.ZipFile) -> None:
+    """A sheet is read as a full grid, so one stray cell far away would use up the memory."""
+    for name in fnmatch.filter(workbook.namelist(), "xl/worksheets/*.xml"):
+        with workbook.open(name) as sheet:
+            corner = _LAST_CELL.search(sheet.read(4096).decode("latin-1"))
+        if corner:
+            width = sum((ord(c) - 64) * 26**at for at, c in enumerate(reversed(corner[1])))
+            if width * int(corner[2]) > MOST_CELLS:
+                raise XcError(
+                    f"{path} has a sheet that reaches to {corner[1]}{corner[2]}, which is over "
+                    f"{MOST_CELLS:,} cells. Delete the unused rows and columns, or save it as CSV."
+                )
 
 
 def _check_size(path: Path, size: int) -> None:

@@ -1,7 +1,8 @@
 """The utterance table: every clip of the named corpora, with its speaker and labels."""
 
 import math
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -11,10 +12,10 @@ import pandas as pd
 from xcorpus import speakers
 from xcorpus.components import Components
 from xcorpus.errors import XcError
-from xcorpus.labels import Labeller, MappingArgument, read_mapping
+from xcorpus.labels import Labeller, MappingArgument, read_mapping, stop
 from xcorpus.protocols import Clip, Corpus
 from xcorpus.sources import TABLE_LOADER, CorpusArgument, Source, parse_sources
-from xcorpus.vocabulary import emotion_name
+from xcorpus.vocabulary import emotion_name, fold
 
 SKIPPED_COLUMNS = ["corpus", "file", "start", "end", "speaker", "emotion", "reason", "detail"]
 
@@ -31,6 +32,8 @@ class Corpora:
     notes: Sequence[str]
     fixed_casts: frozenset[str]
     """The loaders whose speaker ids mean the same people in any folder."""
+    errors: Sequence[str] = ()
+    """What would have stopped the loading, had it not been lenient."""
 
     def without(self, dropped: pd.DataFrame) -> "Corpora":
         """Move rows, given with a `reason` and a `detail`, to the skipped ones."""
@@ -47,8 +50,15 @@ def load_corpora(
     components: Components | None = None,
     *,
     labels: Literal["required", "optional", "ignored"] = "required",
+    lenient: bool = False,
 ) -> Corpora:
-    """Describe corpora without decoding their audio."""
+    """Describe corpora without decoding their audio.
+
+    If `lenient`, missing files, misspelt labels and rows that contradict each other do not raise
+    `XcError`, but are listed in `errors`.
+    """
+    errors: list[str] = []
+    refuse = errors.append if lenient else stop
     components = components or Components()
     sources = parse_sources(arguments)
     if not sources:
@@ -57,13 +67,14 @@ def load_corpora(
     tables, notes, fixed_casts = [], list[str](), set()
     for source in sources:
         loader: Corpus = components.get("corpus", source.loader)
-        table = _table(source, list(loader.clips(source.path, source.subset)))
+        table = _table(source, list(loader.clips(source.path, source.subset)), refuse)
         if labels == "ignored":
             table["label"] = pd.Series(index=table.index, dtype="str")
         elif labels == "required" and table["label"].isna().all():
-            raise XcError(loader.why_unlabelled(source.path))
+            refuse(loader.why_unlabelled(source.path))
         meanings = {
-            name: labeller.interpret(source, name) for name in table["label"].dropna().unique()
+            name: labeller.interpret(source, name, refuse)
+            for name in table["label"].dropna().unique()
         }
         for at, column in enumerate(["emotion", "arousal", "valence"]):
             table[column] = (
@@ -82,7 +93,8 @@ def load_corpora(
     kept = everything[~left_out].drop(columns="left_out").reset_index(drop=True)
     utterances = speakers.identify(kept, sources, fixed_casts)
     notes += speakers.doubts(utterances, [s.name for s in sources if s.loader == TABLE_LOADER])
-    return Corpora(sources, utterances, skipped[SKIPPED_COLUMNS], notes, frozenset(fixed_casts))
+    casts = frozenset(fixed_casts)
+    return Corpora(sources, utterances, skipped[SKIPPED_COLUMNS], notes, casts, errors)
 
 
 def clip_names(utterances: pd.DataFrame) -> list[str]:
@@ -97,22 +109,19 @@ def clip_names(utterances: pd.DataFrame) -> list[str]:
     ]
 
 
-def _table(source: Source, clips: list[Clip]) -> pd.DataFrame:
+def _table(source: Source, clips: list[Clip], refuse: Callable[[str], None]) -> pd.DataFrame:
     if all(clip.left_out for clip in clips):
-        raise XcError(f"{source.path} holds no clips of {source.name}.")
-    missing = [Path(c.file) for c in clips if not c.left_out and not Path(c.file).is_file()]
-    if missing:
-        raise XcError(
-            f"{source.path} lists {missing[0].name}, which is not in {missing[0].parent} "
-            f"({len(missing)} of {len(clips)} files are missing). Paths in a table are relative "
-            "to the table's folder."
-        )
+        why = f" All are left out, the first with: {clips[0].left_out}." if clips else ""
+        raise XcError(f"{source.path} holds no clips of {source.name}.{why}")
+    clips = _without_missing(source, clips, refuse)
     for clip in clips:
         start, end = clip.start or 0.0, math.inf if clip.end is None else clip.end
         if not clip.left_out and not 0 <= start < end:
             raise XcError(f"{source.path}: a segment of {clip.file} runs from {start} to {end} s.")
 
-    table = pd.DataFrame(_without_repeats(source, clips), columns=Clip._fields, dtype=object)
+    table = pd.DataFrame(
+        _without_repeats(source, clips, refuse), columns=Clip._fields, dtype=object
+    )
     table["file"] = [str(Path(file).absolute()) for file in table["file"]]
     table = table.astype(dict.fromkeys(_TEXT, "str") | {"start": "float64", "end": "float64"})
     table[_TEXT] = table[_TEXT].mask(table[_TEXT] == "")
@@ -120,7 +129,24 @@ def _table(source: Source, clips: list[Clip]) -> pd.DataFrame:
     return table
 
 
-def _without_repeats(source: Source, clips: list[Clip]) -> list[Clip]:
+def _without_missing(
+    source: Source, clips: list[Clip], refuse: Callable[[str], None]
+) -> list[Clip]:
+    files = dict.fromkeys(clip.file for clip in clips if not clip.left_out)
+    missing = dict.fromkeys(file for file in files if not os.path.isfile(file))  # noqa: PTH113
+    if not missing:
+        return clips
+    first = Path(next(iter(missing)))
+    refuse(
+        f"{source.path} lists {first.name}, which is not in {first.parent} ({len(missing)} of "
+        f"{len(files)} files are missing). Paths in a table are relative to the table's folder."
+    )
+    return [c._replace(left_out="the file is missing") if c.file in missing else c for c in clips]
+
+
+def _without_repeats(
+    source: Source, clips: list[Clip], refuse: Callable[[str], None]
+) -> list[Clip]:
     first: dict[tuple[Path, float, float | None], int] = {}
     marked = list(clips)
     for at, clip in enumerate(clips):
@@ -131,8 +157,8 @@ def _without_repeats(source: Source, clips: list[Clip]) -> list[Clip]:
             continue
         other = clips[earlier]
         same_label = emotion_name(other.label or "") == emotion_name(clip.label or "")
-        if other.speaker != clip.speaker or not same_label:
-            raise XcError(
+        if fold(other.speaker or "") != fold(clip.speaker or "") or not same_label:
+            refuse(
                 f"{source.path} lists {clip.file} twice, as {other.label} by speaker "
                 f"{other.speaker} and as {clip.label} by speaker {clip.speaker}. Keep one row."
             )

@@ -1,6 +1,7 @@
 """The common emotion vocabulary, and how other spellings reach it."""
 
 import difflib
+import re
 import unicodedata
 
 _SYNONYMS = {
@@ -15,6 +16,7 @@ _SYNONYMS = {
 }
 _SPELLINGS = {word: emotion for emotion, words in _SYNONYMS.items() for word in (emotion, *words)}
 _WHOLE_WORDS = [word for word in _SPELLINGS if len(word) > 3 or word in ("joy", "sad")]
+_NEGATION = re.compile(r"^(?:un|non|not)[-_ ]?")  # `unhappy` is no misspelling of `happy`
 
 EMOTIONS = tuple(_SYNONYMS)
 
@@ -32,7 +34,7 @@ def emotion_name(label: str) -> str:
 def near_miss(label: str) -> str | None:
     """Give the emotion that an unknown label looks like a misspelling of."""
     word = fold(label)
-    if word in _SPELLINGS:
+    if word in _SPELLINGS or _NEGATION.sub("", word) in _SPELLINGS:
         return None
     close = difflib.get_close_matches(word, _WHOLE_WORDS, n=1, cutoff=0.75)
     close += [known for known in _WHOLE_WORDS if sorted(known) == sorted(word)]

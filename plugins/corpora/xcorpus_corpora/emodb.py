@@ -7,15 +7,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xcorpus import Clip, Corpus, LabelMapping, hookimpl
+from xcorpus import Clip, Corpus, LabelMapping, XcError, hookimpl
+from xcorpus_corpora.levels import levels
 from xcorpus_corpora.named_files import clips_by_name
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_NAME = re.compile(
-    r"(?P<speaker>0[389]|1[0-6])(a0[12457]|b0[1239]|b10)(?P<emotion>[WLEAFTN])[a-z]", re.IGNORECASE
-)
+_NAME = r"(?P<speaker>0[389]|1[0-6])(a0[12457]|b0[1239]|b10)(?P<emotion>[WLEAFTN])[a-z]"
 _MEN = ("03", "10", "11", "12", "15")
 
 # The files of the release that under 80% of listeners recognised or under 60% found natural.
@@ -41,10 +40,20 @@ class EmoDb(Corpus):
         None: dict(anger=127, boredom=81, disgust=46, fear=69, joy=71, neutral=79, sadness=62),
         "494": dict(anger=127, boredom=79, disgust=38, fear=55, joy=64, neutral=78, sadness=53),
     }
+    expected_speakers = {None: 10, "494": 10}
+    expected_seconds = {None: 1487}
+    expected_rates = (16_000,)
 
     def clips(self, path: Path, subset: str | None) -> list[Clip]:
         clips = clips_by_name(path, "EMO-DB", _NAME, _describe)
-        return [c for c in clips if not (subset and c.file.stem.lower() in _NOT_IN_494)]
+        if subset:
+            clips = [clip for clip in clips if clip.file.stem.lower() not in _NOT_IN_494]
+            if sum(not clip.left_out for clip in clips) > 494:
+                raise XcError(
+                    f"{path} has takes that are not among EMO-DB's usual 535, so the 494 cannot be "
+                    "picked from it. Use the copy that `xc download emodb` fetches."
+                )
+        return clips
 
     def remarks(self, utterances: pd.DataFrame, subset: str | None) -> Iterator[str]:
         if subset and not any(Path(file).stem.lower() == "14b09tb" for file in utterances["file"]):
@@ -60,6 +69,12 @@ class EmoDbLabels(LabelMapping):
     name = "emodb"
     emotions = dict(
         W="anger", L="boredom", E="disgust", A="fear", F="joy", T="sadness", N="neutral"
+    )
+    arousal = levels(
+        low=["boredom", "disgust", "neutral", "sadness"], high=["anger", "fear", "joy"]
+    )
+    valence = levels(
+        negative=["anger", "boredom", "disgust", "fear", "sadness"], positive=["joy", "neutral"]
     )
 
 

@@ -1,7 +1,7 @@
-"""Reads corpora whose file names carry the speaker and the label."""
+"""Reads corpora whose file or folder names carry the speaker and the label."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from xcorpus import AUDIO_EXTENSIONS, Clip, XcError, audio_files
@@ -10,33 +10,43 @@ from xcorpus import AUDIO_EXTENSIONS, Clip, XcError, audio_files
 def clips_by_name(
     folder: Path,
     corpus: str,
-    pattern: re.Pattern[str],
+    pattern: str,
     describe: Callable[[Path, re.Match[str]], Clip],
+    *,
+    most_strays: float = 0.5,
 ) -> list[Clip]:
-    """Describe each audio file whose stem matches, in the order of their names.
+    """Describe each audio file whose path, less its extension, ends with names like `pattern`.
 
-    A folder in which most names do not match is refused. Otherwise a stray file, or a second copy
-    of a name, is marked as left out; of several copies the lossless one is used.
+    A folder with too large a share of other names is refused. Otherwise a stray file, or a second
+    copy of a name, is marked as left out; of several copies the lossless one is used.
     """
-    files = sorted(
-        audio_files(folder),
-        key=lambda f: (f.stem.lower(), AUDIO_EXTENSIONS.index(f.suffix.lower()), len(f.parts), f),
-    )
+    files = best_copies_first(audio_files(folder))
     if not files:
         raise XcError(f"{folder} holds no audio files. Give the folder of {corpus}, unpacked.")
-    strays = [file for file in files if not pattern.fullmatch(file.stem)]
-    if len(strays) > len(files) / 2:
+    ending = re.compile(rf"(?<=/)(?:{pattern})\Z", re.IGNORECASE)
+    names = {file: ending.search(file.with_suffix("").as_posix()) for file in files}
+    strays = [file for file in files if not names[file]]
+    if len(strays) == len(files) or len(strays) > most_strays * len(files):
         raise XcError(
             f"{folder} is not {corpus}: {len(strays)} of its {len(files)} audio files have names "
-            f"that {corpus} does not use, such as {strays[0].name}. Use another loader, or a table."
+            f"that {corpus} does not use, such as {strays[0].relative_to(folder)}. "
+            "Use another loader, or a table."
         )
     clips, first = [], dict[str, Path]()
-    for file in files:
-        if match := pattern.fullmatch(file.stem):
-            clip, original = describe(file, match), first.setdefault(file.stem.lower(), file)
+    for file, name in names.items():
+        if name:
+            clip, original = describe(file, name), first.setdefault(name[0].lower(), file)
             if original != file:
                 clip = clip._replace(left_out=f"a second copy of {original.relative_to(folder)}")
         else:
             clip = Clip(file, None, None, left_out=f"not named like a file of {corpus}")
         clips.append(clip)
     return clips
+
+
+def best_copies_first(files: Iterable[Path]) -> list[Path]:
+    """Sort audio files by name; among namesakes, lossless formats and upper folders come first."""
+    return sorted(
+        files,
+        key=lambda f: (f.stem.lower(), AUDIO_EXTENSIONS.index(f.suffix.lower()), len(f.parts), f),
+    )

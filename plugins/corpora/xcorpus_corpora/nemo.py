@@ -6,10 +6,7 @@ from pathlib import Path
 from xcorpus import Clip, Corpus, XcError, files_below, hookimpl, read_table
 from xcorpus_corpora.named_files import clips_by_name
 
-_NAME = re.compile(
-    r"(?P<speaker>[A-Z]{2}\d)_(?P<emotion>anger|fear|happiness|neutral|sadness|surprised)_\d+",
-    re.IGNORECASE,
-)
+_NAME = r"(?P<speaker>[A-Z]{2}\d)_(?P<emotion>anger|fear|happiness|neutral|sadness|surprised)_\d+"
 
 
 class Nemo(Corpus):
@@ -18,7 +15,10 @@ class Nemo(Corpus):
     name = "nemo"
     citation = "Christop, nEMO: Dataset of Emotional Speech in Polish, LREC-COLING 2024"
     licence = "CC BY-NC-SA 4.0"
+    obtain = "https://github.com/amu-cai/nEMO"
     expected = {None: dict(anger=749, fear=736, joy=749, neutral=809, sadness=769, surprise=669)}
+    expected_speakers = {None: 9}
+    expected_rates = (24_000,)
 
     def clips(self, path: Path, subset: str | None) -> list[Clip]:
         clips = clips_by_name(path, "nEMO", _NAME, _describe)

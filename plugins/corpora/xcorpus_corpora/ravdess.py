@@ -6,7 +6,7 @@ from pathlib import Path
 from xcorpus import Clip, Corpus, XcError, hookimpl
 from xcorpus_corpora.named_files import clips_by_name
 
-_SHAPE = re.compile(r"\d\d(-\d\d){6}")
+_SHAPE = r"\d\d(-\d\d){6}"
 _NAME = re.compile(
     r"(?P<modality>0[123])-(?P<channel>0[12])-(?P<emotion>0[1-8])-0[12]-0[12]-0[12]"
     r"-(?P<actor>0[1-9]|1\d|2[0-4])"
@@ -27,6 +27,8 @@ class Ravdess(Corpus):
         None: dict.fromkeys(["anger", "calm", "disgust", "fear", "joy", "sadness", "surprise"], 192)
         | {"neutral": 96}
     }
+    expected_speakers = {None: 24}
+    expected_rates = (48_000,)
 
     def clips(self, path: Path, subset: str | None) -> list[Clip]:
         clips = clips_by_name(path, "RAVDESS", _SHAPE, _describe)

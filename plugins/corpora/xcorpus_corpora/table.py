@@ -1,17 +1,19 @@
 """A user's own corpus: a table of file, speaker and emotion."""
 
 import functools
+import os
+import posixpath
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from xcorpus import Clip, Corpus, Row, XcError, hookimpl, read_table
+from xcorpus import Clip, Corpus, XcError, hookimpl, read_table
+from xcorpus_corpora.times import segments
 
 _OPTIONAL = ["speaker", "emotion", "start", "end", "gender", "group"]
-_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?(?:e-?\d)?|[.,]\d+)\s*s?", re.IGNORECASE)
-_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_TIME_COLUMNS = {"start": "start|begin|onset", "end": "end|stop|offset"}
 
 
 @dataclass
@@ -25,7 +27,10 @@ class Table(Corpus):
         return table_clips(path)
 
     def why_unlabelled(self, path: Path) -> str:
-        read_table(path, ["file", "emotion"])  # names the columns found, if that one is absent
+        try:
+            read_table(path, ["file", "emotion"])
+        except XcError as error:  # it names the columns that were found instead
+            return str(error)
         return f"The emotion column of {path} is empty."
 
 
@@ -37,42 +42,41 @@ def xcorpus_corpora() -> list[Corpus]:
 def table_clips(path: Path, required: Sequence[str] = ("file",)) -> list[Clip]:
     """Read a table of clips. Its paths are relative to the table, with either kind of slash."""
     rows = read_table(path, required, [name for name in _OPTIONAL if name not in required])
-    _check_decimal_mark(rows)
-    folder = functools.cache(lambda parent: (path.parent / parent).expanduser().resolve())
+    if rows:
+        _check_time_columns(path, rows[0].columns)
+    folder = functools.cache(lambda parent: _folder(path, parent))
     clips = []
-    for row in rows:
+    for row, (start, end) in zip(rows, segments(rows), strict=True):
         if not row.cells["file"]:
             raise XcError(f"{row.place} has no file. Fill it in, or delete the row.")
-        file = Path(row.cells["file"].replace("\\", "/"))
-        start, end = _seconds(row, "start"), _seconds(row, "end")
-        if end is not None and end <= (start or 0):
-            raise XcError(f"{row.place}: the end, {end} s, is not after the start.")
-        speaker = unicodedata.normalize("NFC", row.cells["speaker"])
+        parent, name = posixpath.split(row.cells["file"].replace("\\", "/"))
+        speaker = unicodedata.normalize("NFC", row.cells["speaker"]) or None
         label, gender, group = (row.cells[key] or None for key in ("emotion", "gender", "group"))
         clips.append(
-            Clip(folder(file.parent) / file.name, speaker or None, label, start, end, gender, group)
+            Clip(_on_disk(folder(parent) / name), speaker, label, start, end, gender, group)
         )
     return clips
 
 
-def _seconds(row: Row, column: str) -> float | None:
-    if not (text := row.cells[column]):
-        return None
-    if not (time := _TIME.fullmatch(text)):
-        raise XcError(
-            f"{row.place}: the {column} '{text}' is not a time such as 1.25 or 0:01:30.5."
-        )
-    hours, minutes, seconds = (float(part.replace(",", ".")) for part in time.groups("0"))
-    return 3600 * hours + 60 * minutes + seconds
+def _folder(table: Path, relative: str) -> Path:
+    return Path(os.path.realpath(table.parent / os.path.expanduser(relative)))  # noqa: PTH111
 
 
-def _check_decimal_mark(rows: list[Row]) -> None:
-    """`1,250` is 1.25 s only if some other time shows that commas are decimal marks."""
-    times = [(row, row.cells[key]) for row in rows for key in ("start", "end")]
-    commas = [(row, text) for row, text in times if "," in text]
-    if commas and all(_THOUSANDS.fullmatch(text) for _, text in commas):
-        row, text = commas[0]
-        raise XcError(
-            f"{row.place}: '{text}' could be {text.replace(',', '.')} s or "
-            f"{text.replace(',', '')} s. Write times with a decimal point and no thousands mark."
-        )
+def _on_disk(file: Path) -> Path:
+    """macOS writes `ü` as two characters and most editors as one, so try both for such a name."""
+    if str(file).isascii():
+        return file
+    forms = [Path(unicodedata.normalize(form, str(file))) for form in ("NFC", "NFD")]
+    return next(filter(os.path.isfile, [file, *forms]), file)
+
+
+def _check_time_columns(path: Path, columns: Sequence[str]) -> None:
+    """If a column of times were passed over, whole recordings would stand in for their segments."""
+    for name, spellings in _TIME_COLUMNS.items():
+        pattern = rf"(?:seg(?:ment)?|time|t)?(?:{spellings})(?:time)?(?:in)?(?:m?s|secs?|seconds)?"
+        for column in columns if name not in columns else ():
+            if re.fullmatch(pattern, re.sub(r"[\W_]", "", column)):
+                raise XcError(
+                    f"{path} has a column '{column}'. If it holds each clip's {name} in seconds, "
+                    f"rename it to '{name}'; if not, give it a name that is less like that."
+                )

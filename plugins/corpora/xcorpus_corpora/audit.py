@@ -1,0 +1,197 @@
+"""What is in a corpus, and what is wrong with it."""
+
+import math
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from xcorpus import Components, Corpus, Workers, clip_names, load_corpora
+from xcorpus_corpora.clip_checks import Examination, Segment, examine_clips
+
+_BATCH = 32
+_CRASH = Examination(faults=(("unreadable", "it crashed the process that decoded it"),))
+_ENOUGH_TO_COMPARE = 20  # clips, for equal lengths to mean something
+_SAME_TOTAL = 0.02
+
+
+class Problem(NamedTuple):
+    """One finding. `clip` is empty if it is about the corpus as a whole."""
+
+    kind: str
+    clip: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Audit:
+    """A corpus's utterances, which gain `usable`, `rate` and `seconds`, and the findings."""
+
+    name: str
+    loader: Corpus
+    published: Mapping[str, int]
+    utterances: pd.DataFrame
+    problems: pd.DataFrame
+    notes: Sequence[str]
+    errors: Sequence[str]
+    """The problems that keep an experiment from loading the corpus at all."""
+
+    def by_label(self) -> pd.DataFrame:
+        """Count the clips of each emotion, and say which native labels it stands for."""
+        columns = ["emotion", "clips", "published", "arousal", "valence", "native labels"]
+        found = dict(iter(self.utterances.groupby("emotion")))
+        rows = []
+        for emotion in sorted({*map(str, found), *self.published}):
+            clips = found.get(emotion, self.utterances.iloc[:0])
+            values = [_listed(clips[column]) or None for column in ("arousal", "valence", "label")]
+            rows.append([emotion, len(clips), self.published.get(emotion), *values])
+        return pd.DataFrame(rows, columns=columns, dtype=object)
+
+    def by_speaker(self) -> pd.DataFrame:
+        """Count clips, with a row for each speaker and a column for each emotion."""
+        clips = self.utterances
+        speaker = clips.groupby("person")["speaker"].transform("first")
+        return pd.crosstab(speaker, clips["emotion"].fillna("no label"))
+
+    def summary(self) -> dict[str, Any]:
+        """Give what `xc inspect --json` prints."""
+        clips = self.utterances
+        seconds = clips["seconds"].dropna()
+        lengths = dict(total="sum", shortest="min", median="median", longest="max")
+        return {
+            "corpus": self.name,
+            "utterances": len(clips),
+            "usable": int(clips["usable"].sum()),
+            "speakers": clips["person"].nunique(),
+            "labels": clips["emotion"].value_counts().sort_index().to_dict(),
+            "published": dict(self.published),
+            "by_speaker": self.by_speaker().to_dict("index"),
+            "rates": clips["rate"].dropna().astype(int).value_counts().to_dict(),
+            "seconds": {k: round(seconds.agg(v), 3) for k, v in lengths.items() if len(seconds)},
+            "licence": self.loader.licence,
+            "citation": self.loader.citation,
+            "notes": list(self.notes),
+            "problems": [": ".join(filter(None, row)) for row in self.problems.to_numpy()],
+        }
+
+
+def inspect_corpus(
+    corpus: str | os.PathLike[str],
+    *,
+    mapping: str | os.PathLike[str] | Mapping[str, str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> Audit:
+    """Decode every clip of a CORPUS and list all problems, instead of stopping at the first."""
+    components = Components(settings)
+    corpora = load_corpora([corpus], mapping, components, lenient=True)
+    components.check_all_used()
+    source = corpora.sources[0]
+    loader = components.get("corpus", source.loader)
+    found = _examine(corpora.utterances, Workers(jobs, scheduler, progress))
+    clips = corpora.utterances.assign(
+        usable=pd.array([each.recording is not None for each in found], dtype=bool),
+        rate=pd.array([each.rate for each in found], dtype="Int64"),
+        seconds=pd.array([each.seconds for each in found], dtype="float64"),
+    )
+    names, skipped = clip_names(clips), corpora.skipped
+    problems = [
+        *(Problem("error", "", error) for error in corpora.errors),
+        *_miscounts(clips, loader, source.subset),
+        *_alterations(clips, loader, source.subset),
+        *_gaps(clips, names),
+        *(
+            Problem(kind, name, detail)
+            for name, each in zip(names, found, strict=True)
+            for kind, detail in each.faults
+        ),
+        *_duplicates(clips, names, found),
+        *map(Problem, skipped["reason"], clip_names(skipped), skipped["detail"]),
+    ]
+    table = pd.DataFrame(problems, columns=Problem._fields, dtype=object)
+    published = loader.expected.get(source.subset, {})
+    return Audit(source.name, loader, published, clips, table, corpora.notes, corpora.errors)
+
+
+def _examine(clips: pd.DataFrame, workers: Workers) -> list[Examination]:
+    segments = [
+        Segment(file, *(None if math.isnan(time) else time for time in times))
+        for file, *times in clips[["file", "start", "end"]].itertuples(index=False)
+    ]
+    finished = workers.in_processes(examine_clips, segments, _BATCH)
+    found = dict(workers.track(finished, len(segments), "Inspecting"))
+    return [found[segment] or _CRASH for segment in segments]
+
+
+def _miscounts(clips: pd.DataFrame, loader: Corpus, subset: str | None) -> Iterator[Problem]:
+    found = clips["emotion"].value_counts()
+    counts = [
+        (f"clips of {emotion}", found.get(emotion, 0), published)
+        for emotion, published in loader.expected.get(subset, {}).items()
+    ]
+    counts.append(("clips", len(clips), _published(loader, "clips", subset)))
+    counts.append(("speakers", clips["person"].nunique(), _published(loader, "speakers", subset)))
+    for what, count, published in counts:
+        if published not in (None, count):
+            yield Problem("count", "", f"{count} {what}, against {published} published")
+
+
+def _alterations(clips: pd.DataFrame, loader: Corpus, subset: str | None) -> Iterator[Problem]:
+    rates = clips["rate"].dropna()
+    released = getattr(loader, "expected_rates", ())
+    if released and len(others := rates[~rates.isin(released)]):
+        detail = (
+            f"{len(others)} clips are at {_listed(others)} Hz; the release has {released[0]} Hz"
+        )
+        yield Problem("altered copy", "", detail)
+
+    lengths = clips["seconds"][clips["start"].isna() & clips["end"].isna()].round(3).value_counts()
+    if lengths.sum() >= _ENOUGH_TO_COMPARE and lengths.iloc[0] > lengths.sum() / 2:
+        detail = f"{lengths.iloc[0]} files last exactly {lengths.index[0]:g} s, as if cut or padded"
+        yield Problem("altered copy", "", detail)
+
+    total, published = clips["seconds"].sum(), _published(loader, "seconds", subset)
+    complete = clips["usable"].sum() == sum(loader.expected.get(subset, {}).values())
+    if published and complete and abs(total - published) > _SAME_TOTAL * published:
+        detail = f"the clips last {total:.0f} s in all, and the release's {published} s"
+        yield Problem("altered copy", "", detail)
+
+
+def _gaps(clips: pd.DataFrame, names: Sequence[str]) -> Iterator[Problem]:
+    for column, kind, consequence in (
+        ("emotion", "no label", "are neither trained on nor scored"),
+        ("person", "no speaker", "rule out --norm speaker and evaluation within the corpus"),
+    ):
+        if (lacking := clips[column].isna()).any():
+            first = names[int(lacking.argmax())]
+            yield Problem(kind, "", f"{lacking.sum()} clips, such as {first}, {consequence}")
+    for _, own in clips.dropna(subset="emotion").groupby("person"):
+        if own["emotion"].nunique() == 1:
+            speaker, emotion = own[["speaker", "emotion"]].iloc[0]
+            detail = f"speaker {speaker} has only {emotion}, which --norm speaker would remove"
+            yield Problem("one label", "", detail)
+
+
+def _duplicates(
+    clips: pd.DataFrame, names: Sequence[str], found: Sequence[Examination]
+) -> Iterator[Problem]:
+    first: dict[str, int] = {}
+    about = clips[["person", "emotion"]].fillna("").to_numpy()
+    for at, each in enumerate(found):
+        if each.recording and (earlier := first.setdefault(each.recording, at)) != at:
+            differing = zip(("speaker", "label"), about[at] != about[earlier], strict=True)
+            under = "".join(f", under another {what}" for what, differs in differing if differs)
+            yield Problem("duplicate", names[at], f"the same audio as {names[earlier]}{under}")
+
+
+def _published(loader: Corpus, what: str, subset: str | None) -> int | None:
+    figures: Mapping[str | None, int] = getattr(loader, f"expected_{what}", {})
+    return figures.get(subset)
+
+
+def _listed(values: "pd.Series[Any]") -> str:
+    return ", ".join(map(str, sorted(values.dropna().unique())))
