@@ -1,0 +1,1 @@
+"""openSMILE's feature sets. openSMILE itself is licensed for non-commercial use."""
