@@ -1,0 +1,9 @@
+from .figures import class_count_figure as class_count_figure
+from .figures import confusion_figure as confusion_figure
+from .figures import exhibit_figure as exhibit_figure
+from .figures import normalizer_figure as normalizer_figure
+from .figures import speaker_figure as speaker_figure
+from .figures import transfer_figure as transfer_figure
+from .latex import latex_table as latex_table
+from .page import write_report as write_report
+from .panels import save_figure as save_figure

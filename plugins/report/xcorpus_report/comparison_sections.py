@@ -1,0 +1,120 @@
+"""The sections that compare methods: normalisers, and pairs of methods on the same clips."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from xcorpus_report import figures
+from xcorpus_report.blocks import Block, Section
+from xcorpus_report.contrasts import Digest
+from xcorpus_report.tables import Table
+from xcorpus_report.wording import counted, listed, percent, with_interval
+
+_MOST_OPEN_PAIRS = 24
+_AGREEMENT = 0.01  # of UAR, on average
+
+
+def normalizers(digest: Digest) -> Iterator[Section]:
+    """The distance to maximum."""
+    results = digest.results
+    distances = results.distances
+    if distances.empty:
+        return
+    paragraphs = []
+    for features, rows in distances[distances["measure"] == "uar"].groupby("features", sort=False):
+        means = rows["mean"].round(2)
+        best = rows["normalizer"][means == means.min()]
+        paragraphs.append(
+            f"With {features}, {listed(f'“{name}”' for name in best)} "
+            f"{'stays' if len(best) == 1 else 'stay'} closest to the best UAR."
+        )
+    paragraphs = [" ".join([*paragraphs, "The paired comparisons say whether a lead is clear."])]
+    paragraphs += _why_they_agree(digest)
+    where = "across corpora" if (results.scores["kind"] != "within").any() else "within a corpus"
+    caption = (
+        f"In each evaluation {where}, every normaliser's score is divided by the best one's. The "
+        "distance is Euclidean, from these ratios to all ones: 0 means always the best. It grows "
+        "with the number of evaluations, so compare it only within a column."
+    )
+    shown = distances.assign(measure=distances["measure"].str.upper()).round(2)
+    shown.columns = [f"{name} classes" if name.isdigit() else name for name in shown.columns]
+    table = Table.of(shown.rename(columns={"normalizer": "normaliser"})).if_varying("features")
+    blocks = [
+        Block("normalizers", "", panels=figures.normalizer_panels(results)),
+        Block("distances", "Distance to maximum", caption, table=table),
+    ]
+    yield Section("normalizers", "Normalisers", paragraphs, blocks)
+
+
+def pairs(digest: Digest) -> Iterator[Section]:
+    """Paired comparisons one by one, and counted by pair of methods if they are many."""
+    found = digest.results.comparisons
+    if found.empty:
+        return
+    clear = int(((found["difference_low"] > 0) | (found["difference_high"] < 0)).sum())
+    text = (
+        f"The interval over speakers excludes zero in {clear:,} of "
+        f"{counted(len(found), 'comparison')} of two methods on the same clips. The intervals hold "
+        "jointly at 95%, so they widen with the number of comparisons, and one that includes zero "
+        "does not show that two methods are equal. McNemar's test treats clips as independent, "
+        "which one speaker's are not; where the two disagree, trust the interval."
+    )
+    rows = [
+        (
+            *(row[key] for key in ("train", "test", "task", "classes", "method_a", "method_b")),
+            with_interval(
+                row["difference"], row["difference_low"], row["difference_high"], signed=True
+            ),
+            f"{p:.3f}" if (p := row["mcnemar_p_holm"]) >= 0.001 else "< 0.001",
+        )
+        for row in found.to_dict("records")
+    ]
+    header = ["train", "test", "task", "classes", "a", "b", "b minus a", "McNemar p"]
+    table = Table(header, rows).if_varying("task", "classes")
+    many = len(found) > _MOST_OPEN_PAIRS
+    caption = "Intervals are corrected by Bonferroni's rule, and p-values by Holm's."
+    blocks = [_by_methods(found)] if many else []
+    blocks.append(
+        Block("comparisons", "Each comparison, in points of UAR", caption, (), table, folded=many)
+    )
+    yield Section("pairs", "Paired comparisons", [text], blocks)
+
+
+def _by_methods(found: pd.DataFrame) -> Block:
+    where = (found["train"] == found["test"]).map({True: "within", False: "across"})
+    rows = [
+        (
+            *map(str, key),
+            str(len(own)),
+            percent(own["difference"].mean(), signed=True),
+            str((own["difference_high"] < 0).sum()),
+            str((own["difference_low"] > 0).sum()),
+        )
+        for key, own in found.groupby([where, "method_a", "method_b"], sort=False)
+    ]
+    header = ["corpora", "a", "b", "comparisons", "mean of b minus a", "a better", "b better"]
+    caption = "In points of UAR. A method counts as better where the interval excludes zero."
+    return Block("method-pairs", "By pair of methods", caption, table=Table(header, rows))
+
+
+def _why_they_agree(digest: Digest) -> list[str]:
+    results, names = digest.results, ["speaker", "speaker-corpus"]
+    ours = {p.name for p in results.record.plugins if p.distribution == "xcorpus"}
+    scores = results.scores[results.scores["normalizer"].isin(ours.intersection(names))]
+    setting = ["train", "test", "task", "classes", "evaluator", "features"]
+    both = scores.pivot_table("uar", setting, "normalizer").reindex(columns=names).dropna()
+    gap = (both[names[0]] - both[names[1]]).abs().mean()
+    if not gap < _AGREEMENT:
+        return []
+    size = f"their UARs differ by {100 * gap:.2g} points on average"
+    text = (
+        f"“speaker” and “speaker-corpus” agree ({size if gap else 'their UARs are identical'}), as "
+        "they should: once every speaker has mean 0 and variance 1, so has the corpus, and the "
+        "second step finds nothing to change."
+    )
+    if gap:
+        experiments = results.record.experiments
+        shrunk = any(e.settings.get(f"{name}.shrinkage") for e in experiments for name in names)
+        cause = "shrinking the speakers' statistics, which leaves them near 0 and 1, and from "
+        text += f" What is left comes from {cause * shrunk}features that are constant in a speaker."
+    return [text]

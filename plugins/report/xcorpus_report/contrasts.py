@@ -1,0 +1,180 @@
+"""Which evaluations stand for a run, and within against across on equal terms.
+
+Nothing here is chosen by its score: a report that led with the best method would flatter it.
+"""
+
+import functools
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from xcorpus import Results
+from xcorpus_report.tallies import Interval, Tallies, Weights
+from xcorpus_report.wording import listed
+
+TRAINED_ON = {"within": "same corpus", "pairwise": "another corpus", "pooled": "others pooled"}
+
+
+class Evaluation(NamedTuple):
+    """A row of `results.csv`."""
+
+    evaluation: int
+    train: str
+    test: str
+    kind: str
+    evaluator: str
+    method: str
+    normalizer: str
+    task: str
+    target: str
+    classes: str
+    n_classes: int
+    n_test: int
+    n_speakers: int
+    train_counts: str
+    uar: float
+    uar_low: float
+    uar_high: float
+    war: float
+    chance: float
+
+    @property
+    def problem(self) -> tuple[str, str, str, int]:
+        """What two evaluations must share for their scores to be comparable."""
+        return self.test, self.target, self.classes, self.n_test
+
+    @property
+    def split(self) -> str:
+        """The two sides, in words."""
+        return f"within {self.test}" if self.kind == "within" else f"{self.train} → {self.test}"
+
+
+@dataclass(frozen=True)
+class View:
+    """One method on one task, with one evaluation for each train and test setting."""
+
+    method: str
+    task: str
+    evaluations: Sequence[Evaluation]
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """A view's evaluations of one kind, and those within a corpus on the very same problems.
+
+    `within` is empty if there are none to compare with, and for the kind `within` itself.
+    """
+
+    view: View
+    kind: str
+    evaluations: Sequence[Evaluation]
+    within: Sequence[Evaluation] = ()
+
+    @property
+    def tests(self) -> list[str]:
+        """The test corpora."""
+        return list(dict.fromkeys(e.test for e in self.evaluations))
+
+    @property
+    def problems(self) -> set[tuple[str, str, str, int]]:
+        """The test clips and classes that the contrast averages over."""
+        return {e.problem for e in self.evaluations}
+
+    @property
+    def chance(self) -> float:
+        """The chance level of the mean."""
+        weights = mean_weights(self.evaluations)
+        return sum(weights[e.evaluation] * e.chance for e in self.evaluations)
+
+
+class Digest:
+    """A run's views and contrasts. The first of each is the one that the report leads with."""
+
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.tallies = Tallies(results.predictions)
+        columns = (results.scores[name].tolist() for name in Evaluation._fields)
+        order = {corpus.name: at for at, corpus in enumerate(results.record.corpora)}
+        self.evaluations = [Evaluation(*row) for row in zip(*columns, strict=True)]
+        within = {(e.method, e.problem): e for e in self.evaluations[::-1] if e.kind == "within"}
+        views = list(_views(self.evaluations, order))
+        self.contrasts = [c for view in views for c in _contrasts(view, within)]
+        self.lead = max(
+            self.contrasts, key=lambda c: (bool(c.within), c.kind != "within", len(c.tests))
+        )
+        self.views = sorted(views, key=lambda v: (v.method != self.method, v is not self.lead.view))
+
+    @property
+    def method(self) -> str:
+        """The method that the report leads with."""
+        return self.lead.view.method
+
+    @functools.cached_property
+    def beside_lead(self) -> list[Contrast]:
+        """The lead view's other kinds of training across corpora, if on the same problems."""
+        return [
+            c
+            for c in self.contrasts
+            if c.view is self.lead.view and c.kind not in ("within", self.lead.kind)
+            if c.problems == self.lead.problems
+        ]
+
+    def mean(self, evaluations: Sequence[Evaluation]) -> Interval:
+        """Average UAR as `mean_weights` says."""
+        return self.tallies.estimate(mean_weights(evaluations))
+
+    def change(self, contrast: Contrast) -> Interval:
+        """Give across minus within, paired by speaker."""
+        within = {number: -weight for number, weight in mean_weights(contrast.within).items()}
+        return self.tallies.estimate({**mean_weights(contrast.evaluations), **within}, lowest=-1)
+
+    def classes(self, evaluations: Sequence[Evaluation]) -> str:
+        """Name the classes if the evaluations agree on them, and otherwise count them."""
+        first = evaluations[0]
+        if all(e.classes == first.classes for e in evaluations):
+            names = self.tallies.confusion(first.evaluation)[0]
+            if first.target != "emotion":
+                return f"{' against '.join(names)} {first.target}"
+            return listed(names) if len(names) <= 8 else f"{len(names)} classes"
+        fewest, most = (extreme(e.n_classes for e in evaluations) for extreme in (min, max))
+        return f"various sets of {fewest}{f' to {most}' if most > fewest else ''} classes"
+
+
+def mean_weights(evaluations: Sequence[Evaluation]) -> Weights:
+    """Weigh test corpora equally, then each one's class sets, then each set's training sides."""
+    sides = Counter(e.problem for e in evaluations)
+    problems = Counter(test for test, *_ in sides)
+    return {
+        e.evaluation: 1 / (len(problems) * problems[e.test] * sides[e.problem]) for e in evaluations
+    }
+
+
+def _views(evaluations: Iterable[Evaluation], order: dict[str, int]) -> Iterator[View]:
+    """Of several class sets take the largest that every split has, or else each one's largest."""
+    grouped: dict[tuple[str, str], dict[tuple[str, str], list[Evaluation]]] = {}
+    for e in evaluations:
+        grouped.setdefault((e.method, e.task), defaultdict(list))[e.train, e.test].append(e)
+    for (method, task), splits in grouped.items():
+        shared = set.intersection(*({e.classes for e in split} for split in splits.values()))
+        largest = [
+            min(split, key=lambda e: (e.classes not in shared, -e.n_classes, e.classes))
+            for split in splits.values()
+        ]
+        yield View(method, task, sorted(largest, key=lambda e: order.get(e.test, len(order))))
+
+
+def _contrasts(
+    view: View, within: dict[tuple[str, tuple[str, str, str, int]], Evaluation]
+) -> Iterator[Contrast]:
+    compared: set[Evaluation] = set()
+    for kind in ("pairwise", "pooled"):
+        across = [e for e in view.evaluations if e.kind == kind]
+        matched = [e for e in across if (e.method, e.problem) in within]
+        partners = list(dict.fromkeys(within[e.method, e.problem] for e in matched))
+        compared.update(partners)
+        if across:
+            yield Contrast(view, kind, matched or across, partners)
+    own = [e for e in view.evaluations if e.kind == "within"]
+    if own and compared.isdisjoint(own):
+        yield Contrast(view, "within", own)

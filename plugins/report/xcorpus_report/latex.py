@@ -1,0 +1,73 @@
+"""Tables as LaTeX, for `\\input` into a paper."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import pandas as pd
+
+from xcorpus_report.tables import Table
+from xcorpus_report.wording import MINUS, visible
+
+_LONGEST_FLOAT = 40  # rows; a longer table has to break across pages
+
+_ESCAPES = {
+    **{char: "\\" + char for char in "&%$#_{}"},
+    **{char: "{" + char + "}" for char in "[]*"},  # after \\ they would start its arguments
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}",
+    "`": r"\textasciigrave{}", "–": "--", "—": "---", "“": "``", "”": "''", "…": r"\dots{}",
+    "\N{LEFT SINGLE QUOTATION MARK}": "`", "\N{RIGHT SINGLE QUOTATION MARK}": "'", MINUS: "$-$",
+    "→": r"$\rightarrow$", "×": r"$\times$", "±": r"$\pm$", "≤": r"$\leq$", "≥": r"$\geq$",
+    "Δ": r"$\Delta$",
+}  # fmt: skip
+_LATIN = "".join(c for c in map(chr, range(0xA0, 0x17F)) if c not in "ĦħĸĿŀŉŦŧ")
+_SPECIAL = re.compile(
+    rf"(?P<foreign>[^ -~{_LATIN}{re.escape(''.join(_ESCAPES))}]+)"
+    rf"|(?P<ligature>[-,'])(?=(?P=ligature))|[{re.escape(''.join(_ESCAPES))}]"
+)
+_BY_ENGINE = r"\providecommand{\xcunicode}[2]{\ifdefined\Umathcode#1\else#2\fi}"
+
+
+def latex_table(frame: pd.DataFrame, caption: str = "") -> str:
+    """Write a DataFrame as a booktabs table, without its index. All its text stays text."""
+    return latex(Table.of(frame), caption)
+
+
+def latex(table: Table, caption: str) -> str:
+    """Write a floating table, or a longtable if it is too long for a page."""
+    columns = "".join("r" if numeric else "l" for numeric in table.numeric) or "l"
+    head = [r"\toprule", _row(table.header), r"\midrule"]
+    body = [*map(_row, table.rows), r"\bottomrule"]
+    captions = [rf"\caption{{{escaped(caption)}}}"] if caption else []
+    if len(table.rows) > _LONGEST_FLOAT:
+        packages = "booktabs,longtable"
+        lines = [
+            rf"\begin{{longtable}}{{{columns}}}", *(line + r" \\" for line in captions),
+            *head, r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}",
+        ]  # fmt: skip
+    else:
+        packages = "booktabs"
+        lines = [
+            r"\begin{table}[htbp]", r"\centering\small", *captions,
+            rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\end{tabular}", r"\end{table}",
+        ]  # fmt: skip
+    if any(r"\xcunicode" in line for line in lines):
+        lines.insert(0, _BY_ENGINE)
+    return "\n".join([rf"% Needs \usepackage[T1]{{fontenc}} \usepackage{{{packages}}}", *lines, ""])
+
+
+def escaped(text: str) -> str:
+    """Escape text. pdfLaTeX, which stops at scripts other than Latin, gets their code points."""
+
+    def replacement(match: re.Match[str]) -> str:
+        if match["foreign"]:
+            points = " ".join(f"U+{ord(char):04X}" for char in match[0])
+            return rf"\xcunicode{{{match[0]}}}{{({points})}}"
+        return match[0] + "{}" if match["ligature"] else _ESCAPES[match[0]]
+
+    return _SPECIAL.sub(replacement, unicodedata.normalize("NFC", visible(text)))
+
+
+def _row(cells: Sequence[str]) -> str:
+    return " & ".join(map(escaped, cells)) + r" \\"

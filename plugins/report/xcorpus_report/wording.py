@@ -1,0 +1,47 @@
+"""Numbers, lists and users' text as the report writes them."""
+
+import math
+import re
+from collections.abc import Iterable
+
+MISSING = "–"
+MINUS = "\N{MINUS SIGN}"
+
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def visible(text: object) -> str:
+    """Spell out control codes, which would break XML or reorder the text around them."""
+    return _CONTROL.sub(lambda code: ascii(code[0])[1:-1], str(text))
+
+
+def listed(items: Iterable[object], most: int | None = None) -> str:
+    """Write `a, b and c`, without repeats. Those after the first `most` are only counted."""
+    words = list(dict.fromkeys(map(str, items)))
+    if most is not None and len(words) > most + 1:
+        words[most:] = [f"{len(words) - most} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """Write `1 clip` or `1,200 clips`."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def percent(fraction: float, *, signed: bool = False) -> str:
+    """Write a fraction in percent, with one decimal and no unit."""
+    if math.isnan(fraction):
+        return MISSING
+    return f"{100 * fraction:{'+' if signed else ''}z.1f}".replace("-", MINUS)
+
+
+def span(low: float, high: float, *, signed: bool = False) -> str:
+    """Write an interval in percent."""
+    if math.isnan(low):
+        return "no interval"
+    return (" to " if signed else "–").join(percent(end, signed=signed) for end in (low, high))
+
+
+def with_interval(value: float, low: float, high: float, *, signed: bool = False) -> str:
+    """Write `71.2 (66.0–76.4)`."""
+    return f"{percent(value, signed=signed)} ({span(low, high, signed=signed)})"
