@@ -17,7 +17,7 @@ from xcorpus import Floats
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {
+_OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz", "nnan"},  # lets sums and extremes use SIMD

@@ -1,11 +1,13 @@
 """A feature set as a declaration of which functionals apply to which contours."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import ClassVar, NamedTuple
 
 from xcorpus import FeatureExtractor, Floats
 
 _FEWEST_FRAMES = 8  # those of the shortest clip
+_AT_ONCE = 1 << 18  # values, which bounds the functionals' working memory
 
 
 class Block(NamedTuple):
@@ -33,18 +35,16 @@ class FeatureSet(FeatureExtractor):
         """Give the group of a contour's features."""
         raise NotImplementedError
 
-    def names(self) -> list[str]:
-        return [
-            f"{c}_{f}" for block in self.blocks for c in block.contours for f in block.functionals
-        ]
+    def names(self) -> tuple[str, ...]:
+        return _names(type(self))
 
-    def groups(self) -> list[str]:
-        return [
-            self.group(c)
+    def groups(self) -> tuple[str, ...]:
+        return tuple(
+            group
             for block in self.blocks
-            for c in block.contours
-            for _ in block.functionals
-        ]
+            for contour in block.contours
+            for group in [self.group(contour)] * len(block.functionals)
+        )
 
     def extract(self, signal: Floats) -> Floats:
         import numpy as np
@@ -54,8 +54,23 @@ class FeatureSet(FeatureExtractor):
         contours = self.contours(signal)
         parts = []
         for block in self.blocks:
-            rows = np.array([contours[name] for name in block.contours])
-            rows = rows[:, : max(rows.shape[1] - block.dropped, _FEWEST_FRAMES)]
-            functionals = tuple(block.functionals.values())
-            parts.append(summarize(rows, functionals, skip_zeros=block.skip_zeros).ravel())
+            functionals, frames = (
+                tuple(block.functionals.values()),
+                len(contours[block.contours[0]]),
+            )
+            kept, count = max(frames - block.dropped, _FEWEST_FRAMES), max(_AT_ONCE // frames, 1)
+            for first in range(0, len(block.contours), count):
+                rows = np.array([contours[name] for name in block.contours[first : first + count]])
+                table = summarize(rows[:, :kept], functionals, skip_zeros=block.skip_zeros)
+                parts.append(table.ravel())
         return np.concatenate(parts)
+
+
+@cache
+def _names(kind: type[FeatureSet]) -> tuple[str, ...]:
+    return tuple(
+        f"{contour}_{suffix}"
+        for block in kind.blocks
+        for contour in block.contours
+        for suffix in block.functionals
+    )

@@ -99,7 +99,7 @@ class Is12(FeatureSet):
     """The INTERSPEECH 2012 Speaker Trait set: 6,125 features, named as openSMILE names them."""
 
     name = "is12"
-    version = "0.2"
+    version = "1"
     # openSMILE's functionals stop a few frames short of a clip's end, and `dropped` follows it.
     blocks = (
         Block(

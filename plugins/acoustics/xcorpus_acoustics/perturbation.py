@@ -40,7 +40,7 @@ def cycle_perturbation(signal: Floats, pitch: Floats) -> Perturbation:
     """
     signal, pitch = checked_signal(signal), np.asarray(pitch)
     voiced = (pitch >= _LOWEST) & (pitch <= _HIGHEST)
-    if pitch.ndim != 1 or len(pitch) > frame_count(signal) or pitch[~voiced].any():
+    if pitch.ndim != 1 or not 0 < len(pitch) <= frame_count(signal) or pitch[~voiced].any():
         raise XcError(
             f"A pitch contour holds, for each frame, 0 or {_LOWEST} to {_HIGHEST} Hz. "
             "Get it from world_pitch or subharmonic_pitch, on the same signal."
@@ -73,7 +73,7 @@ def _follow_cycles(
         if period == 0:
             place, last, older = (t + 1.0) * step, 0.0, 0.0
         found = 0
-        while place < (t + 1) * step and place + 3.5 * period + 4 < len(signal):
+        while place < (t + 1) * step and place + 3.5 * period + 8 < len(signal):
             if last == 0:
                 lead = int(_LEAD * size)
                 place += _largest(signal[int(place) + lead :], size)
@@ -133,11 +133,9 @@ def _match(x: Floats, period: float, work: Floats) -> tuple[float, float]:
     for i in range(size):
         cycle[i] = x[i] - np.float32(total / size)
         squares += np.float64(cycle[i]) * cycle[i]
+    _slide(cycle[:size], later, scores[: lags + 3])
     for lag in range(lags):
-        product = np.float32(0)
-        for i in range(size):
-            product += cycle[i] * later[np.uint64(lag + i)]
-        scores[lag], energies[lag] = product, later_squares - later_total * later_total * (1 / size)
+        energies[lag] = later_squares - later_total * later_total * (1 / size)
         leaving, entering = np.float64(later[lag]), np.float64(later[lag + size])
         later_total += entering - leaving
         later_squares += entering * entering - leaving * leaving
@@ -150,6 +148,20 @@ def _match(x: Floats, period: float, work: Floats) -> tuple[float, float]:
             shift = 0.5 * (a - c) / ((a - b) + (c - b))
             length, height = shortest + lag + shift, b - 0.25 * (a - c) * shift
     return length, max(height, 1e-3)
+
+
+@kernel
+def _slide(cycle: Floats, x: Floats, out: Floats) -> None:
+    """out[lag] = Σ cycle[i] x[lag + i], for as many lags as fill whole groups of four."""
+    for lag in range(0, len(out) - 3, 4):
+        y = x[lag:]
+        a = b = c = d = np.float32(0)
+        for i in range(len(cycle)):
+            a += cycle[i] * y[i]
+            b += cycle[i] * y[i + 1]
+            c += cycle[i] * y[i + 2]
+            d += cycle[i] * y[i + 3]
+        out[lag], out[lag + 1], out[lag + 2], out[lag + 3] = a, b, c, d
 
 
 @kernel

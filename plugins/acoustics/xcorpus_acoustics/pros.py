@@ -15,7 +15,7 @@ class Pros(FeatureSet):
     """Marchi's prosodic set: 15 features of loudness, energy, pitch and voiced segments."""
 
     name = "pros"
-    version = "1"
+    version = "2"
     blocks = (
         Block(("loudness", "energy"), _LEVELS),
         Block(("f0",), _LEVELS, skip_zeros=True),

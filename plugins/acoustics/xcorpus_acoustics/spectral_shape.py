@@ -74,13 +74,22 @@ def _shape(power: Floats) -> Floats:
     inverse = (total > _SILENT) / np.maximum(total, _SILENT)
     out[12] = sharpness * inverse
     _harmonicity(power, out[13])
-    scratch = aligned(*power.shape)
-    _flux(np.sqrt(power, out=scratch), out[_FLUX])
-    shares = np.multiply(power, inverse, out=power)
+    _flux(power, out[_FLUX])
+    shares, logs = power, aligned(*power.shape)
+    _to_shares(shares, inverse, logs)
     _rolloffs(shares, _HERTZ[0], out[2:6])
     _central_moments(shares, _HERTZ, first_moment * inverse, out[8:11])
-    _entropy(shares, np.log2(np.add(shares, _SILENT, out=scratch), out=scratch), out[7])
+    _entropy(shares, np.log2(logs, out=logs), out[7])
     return out
+
+
+@kernel
+def _to_shares(power: Floats, inverse: Floats, positive: Floats) -> None:
+    """Scale each frame in place, and make a copy that has a logarithm."""
+    for k in range(len(power)):
+        for t in range(len(inverse)):
+            share = power[k, t] * inverse[t]
+            power[k, t], positive[k, t] = share, max(share, _SILENT)
 
 
 @kernel
@@ -108,13 +117,17 @@ def _rolloffs(shares: Floats, spacing: float, out: Floats) -> None:
 
 
 @kernel
-def _flux(magnitudes: Floats, out: Floats) -> None:
-    for k in range(len(magnitudes)):
-        for t in range(len(out) - 1):
-            change = magnitudes[k, t + 1] - magnitudes[k, t]
-            out[t + 1] += change * change
+def _flux(power: Floats, out: Floats) -> None:
+    magnitudes, sums = np.empty(len(out) + 1, np.float32), np.zeros(len(out), np.float32)
+    for k in range(len(power)):
+        magnitudes[0] = np.sqrt(power[k, 0])
+        for t in range(len(out)):
+            magnitudes[t + 1] = np.sqrt(power[k, t])
+        for t in range(len(out)):
+            change = magnitudes[t + 1] - magnitudes[t]
+            sums[t] += change * change
     for t in range(len(out)):
-        out[t] = np.sqrt(out[t] / len(magnitudes))
+        out[t] = np.sqrt(sums[t] / len(power))
 
 
 @kernel

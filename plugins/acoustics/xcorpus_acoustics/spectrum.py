@@ -2,7 +2,7 @@
 
 In that layout every step from the window to the descriptors is a loop across frames, which the
 compiler turns into SIMD. The FFT is one of those steps: library FFTs, which work frame by frame,
-take about three times as long here.
+take over twice as long here.
 """
 
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from xcorpus_acoustics.compilation import kernel
 from xcorpus_acoustics.frames import SHORT_FRAME, STEP, frame_count
 
 HAMMING = np.hamming(SHORT_FRAME).astype(np.float32)
-FREQUENCIES = np.fft.rfftfreq(512, 1 / SAMPLE_RATE)
+FREQUENCIES = np.linspace(0, SAMPLE_RATE / 2, 257, dtype=np.float64)
 """Hz of each bin in the spectrum of a 20 ms frame."""
 
 _WIDTH = 128  # frames whose spectra fit the processor's cache together
@@ -77,23 +77,35 @@ def _window(signal: Floats, window: Floats, step: int, out: Floats) -> None:
 
 @kernel
 def _fft(z: Floats, turns: Floats) -> None:
-    """Radix-2 decimation in frequency, in place, on rows that are real and imaginary by turns."""
-    half, stride = len(z) // 2, 1
-    while half >= 2:
-        for base in range(0, len(z), 2 * half):
-            for j in range(0, half, 2):
-                cos, sin = turns[j * stride, 0], turns[j * stride, 1]
-                a, b, c, d = (
-                    z[base + j],
-                    z[base + j + 1],
-                    z[base + j + half],
-                    z[base + j + half + 1],
-                )
-                for t in range(z.shape[1]):
-                    p, q, u, v = a[t], b[t], c[t], d[t]
-                    a[t], b[t] = p + u, q + v
-                    c[t], d[t] = (p - u) * cos - (q - v) * sin, (p - u) * sin + (q - v) * cos
-        half, stride = half // 2, stride * 2
+    """Decimation in frequency, in place, on rows that are real and imaginary parts by turns."""
+    span, stride = len(z), 1
+    while span >= 8:
+        quarter = span // 4
+        for base in range(0, len(z), span):
+            for j in range(0, quarter, 2):
+                _radix4(z[base + j :], quarter, turns, j * stride)
+        span, stride = quarter, stride * 4
+    for base in range(0, len(z) if span == 4 else 0, 4):
+        for row in range(base, base + 2):
+            a, b = z[row], z[row + 2]
+            for t in range(z.shape[1]):
+                a[t], b[t] = a[t] + b[t], a[t] - b[t]
+
+
+@kernel
+def _radix4(z: Floats, quarter: int, turns: Floats, k: int) -> None:
+    """One butterfly, whose middle outputs are swapped so that bins end in bit-reversed order."""
+    ar, ai, br, bi = z[0], z[1], z[quarter], z[quarter + 1]
+    cr, ci, dr, di = z[2 * quarter], z[2 * quarter + 1], z[3 * quarter], z[3 * quarter + 1]
+    cos1, cos2, cos3 = turns[k, 0], turns[2 * k, 0], turns[3 * k, 0]
+    sin1, sin2, sin3 = turns[k, 1], turns[2 * k, 1], turns[3 * k, 1]
+    for t in range(z.shape[1]):
+        er, ei, fr, fi = ar[t] + cr[t], ai[t] + ci[t], ar[t] - cr[t], ai[t] - ci[t]
+        gr, gi, hr, hi = br[t] + dr[t], bi[t] + di[t], br[t] - dr[t], bi[t] - di[t]
+        ar[t], ai[t] = er + gr, ei + gi
+        br[t], bi[t] = (er - gr) * cos2 - (ei - gi) * sin2, (er - gr) * sin2 + (ei - gi) * cos2
+        cr[t], ci[t] = (fr + hi) * cos1 - (fi - hr) * sin1, (fr + hi) * sin1 + (fi - hr) * cos1
+        dr[t], di[t] = (fr - hi) * cos3 - (fi + hr) * sin3, (fr - hi) * sin3 + (fi + hr) * cos3
 
 
 @kernel

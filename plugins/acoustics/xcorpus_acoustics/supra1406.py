@@ -41,7 +41,7 @@ class Supra1406(FeatureSet):
     """Schuller's supra-segmental set: 1,406 features of prosody, formants, MFCC and voice."""
 
     name = "supra1406"
-    version = "1"
+    version = "2"
     blocks = (
         Block(_with_deltas(_VOICED), _FUNCTIONALS, skip_zeros=True),
         Block(_with_deltas(_OTHERS), _FUNCTIONALS),

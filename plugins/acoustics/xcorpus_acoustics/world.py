@@ -3,8 +3,10 @@
 import warnings
 
 import numpy as np
+from numpy.typing import NDArray
 
-from xcorpus import SAMPLE_RATE, Floats
+from xcorpus import SAMPLE_RATE, Floats, Rows
+from xcorpus_acoustics.compilation import kernel
 from xcorpus_acoustics.frames import FRAME_RATE, STEP, blocks, checked_signal, frame_count
 
 with warnings.catch_warnings():
@@ -12,6 +14,9 @@ with warnings.catch_warnings():
     import pyworld
 
 _FLOOR, _CEILING = 60.0, 800.0
+_REPEATS = 0.3
+"""DIO finds a pitch in some noise. A frame's period must also recur with this correlation."""
+_COMPARED = 320  # samples
 _BLOCK = 1500  # frames: DIO's time and memory grow faster than its input
 _MARGIN = 50  # frames of context on each side of a block
 
@@ -27,7 +32,28 @@ def world_pitch(signal: Floats) -> Floats:
         # DIO's voicing decision is better at a step of 5 ms than at 10
         rough, _ = pyworld.dio(samples, SAMPLE_RATE, _FLOOR, _CEILING, frame_period=5.0, speed=4)
         centres = np.arange(block.start, block.stop) - first + 1
-        pitch[block] = pyworld.stonemask(
-            samples, rough[2 * centres], centres / FRAME_RATE, SAMPLE_RATE
-        )
+        rough = rough[2 * centres]
+        repetition = np.zeros(len(rough))
+        _repetition(samples, centres * STEP, rough / SAMPLE_RATE, repetition)
+        rough[repetition < _REPEATS] = 0
+        pitch[block] = pyworld.stonemask(samples, rough, centres / FRAME_RATE, SAMPLE_RATE)
     return pitch
+
+
+@kernel
+def _repetition(
+    samples: NDArray[np.float64],
+    centres: Rows,
+    frequencies: NDArray[np.float64],
+    out: NDArray[np.float64],
+) -> None:
+    """Correlate the samples around each centre with those one period on. 0 Hz is passed over."""
+    for t in range(len(centres)):
+        if frequencies[t] > 0:
+            lag = int(1 / frequencies[t] + 0.5)
+            start = max(centres[t] - (_COMPARED + lag) // 2, 0)
+            x, y = samples[start:], samples[start + lag : start + lag + _COMPARED]
+            xy = xx = yy = 0.0
+            for i in range(len(y)):
+                xy, xx, yy = xy + x[i] * y[i], xx + x[i] * x[i], yy + y[i] * y[i]
+            out[t] = xy / (np.sqrt(xx * yy) + 1e-300)

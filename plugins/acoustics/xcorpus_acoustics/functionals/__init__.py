@@ -51,6 +51,8 @@ def summarize(contours: Floats, functionals: Sequence[str], *, skip_zeros: bool 
     """
     families, columns = _plan(tuple(functionals))
     rows = as_rows(contours)
+    if not np.isfinite(rows).all():
+        raise XcError("Contours must be finite. To leave frames out, set them to 0 and skip zeros.")
     lengths = np.full(len(rows), rows.shape[1], np.intp)
     if skip_zeros:
         rows = rows.copy()

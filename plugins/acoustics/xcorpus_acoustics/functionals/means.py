@@ -28,8 +28,8 @@ def _means(rows: Floats, logs: Floats, lengths: Rows, out: NDArray[np.float64]) 
             absolute += abs(value)
             positive += max(value, 0.0)
             log_sum += log[t]
-            positives += value > 0
-            nonzeros += value != 0
+            positives += int(value > 0)
+            nonzeros += int(value != 0)
         if nonzeros:
             out[r, 0] = np.sqrt(squares / n)
             out[r, 1] = positive / max(positives, 1)

@@ -1,0 +1,47 @@
+import ast
+import importlib
+import inspect
+import pkgutil
+
+import numpy as np
+import pytest
+from numba.core.dispatcher import Dispatcher
+
+import xcorpus_acoustics
+from acoustics.voices import utterance
+from xcorpus_acoustics import compilation
+from xcorpus_acoustics.is12 import Is12
+from xcorpus_acoustics.supra1406 import Supra1406
+
+
+def kernels():
+    for found in pkgutil.walk_packages(xcorpus_acoustics.__path__, "xcorpus_acoustics."):
+        module = importlib.import_module(found.name)
+        yield from ((module, k) for k in vars(module).values() if isinstance(k, Dispatcher))
+
+
+def test_no_kernel_can_go_stale_through_another_file():
+    checked = 0
+    for module, kernel in kernels():
+        nodes = ast.walk(ast.parse(inspect.getsource(module)))
+        imported = {name.name for n in nodes if isinstance(n, ast.ImportFrom) for name in n.names}
+        assert not imported & set(kernel.py_func.__code__.co_names), kernel
+        checked += 1
+    assert checked
+
+
+def test_each_kernel_is_compiled_once_whatever_it_is_handed():
+    frozen = utterance()
+    frozen.flags.writeable = False
+    for signal in (frozen, utterance()[::2], utterance()[:1600].astype(np.float64)):
+        Is12().extract(signal)
+        Supra1406().extract(signal)
+    again = {kernel.__name__ for _, kernel in kernels() if len(kernel.signatures) > 1}
+    assert again == {"_accumulate"}  # once for each precision
+
+
+def test_with_nowhere_to_cache_a_kernel_still_works_and_says_what_to_do():
+    homeless = eval("lambda x: x + 1")  # it has no file, so numba finds no folder for it
+    compilation._warn_of_no_cache.cache_clear()
+    with pytest.warns(UserWarning, match="NUMBA_CACHE_DIR"):
+        assert compilation.kernel(homeless)(1) == 2
