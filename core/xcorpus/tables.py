@@ -149,7 +149,9 @@ def _sheets(path: Path) -> Iterator[tuple[str, _Lines]]:
                 _check_extents(path, archive)
         with CalamineWorkbook.from_path(path) as book:
             for name in book.sheet_names:
-                sheet = book.get_sheet_by_name(name)
+                sheet = book.get_sheet_by_name(
+                    name, load_merged_cells=path.suffix.lower() != ".ods"
+                )
                 grid = sheet.to_python(skip_empty_area=False)
                 for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
                     for row in grid[top + 1 : bottom + 1]:  # it stands for each row that it spans

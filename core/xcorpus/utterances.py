@@ -155,12 +155,13 @@ def _without_repeats(
         earlier = first.setdefault((clip.file, clip.start or 0.0, clip.end), at)
         if earlier == at:
             continue
-        other = clips[earlier]
-        same_label = emotion_name(other.label or "") == emotion_name(clip.label or "")
-        if fold(other.speaker or "") != fold(clip.speaker or "") or not same_label:
+        other, reason = clips[earlier], "a repeated row; the clip is used once"
+        if emotion_name(other.label or "") != emotion_name(clip.label or ""):
             refuse(
-                f"{source.path} lists {clip.file} twice, as {other.label} by speaker "
-                f"{other.speaker} and as {clip.label} by speaker {clip.speaker}. Keep one row."
+                f"{source.path} lists {clip.file} twice, as {other.label} and as {clip.label}. "
+                "Keep one row."
             )
-        marked[at] = clip._replace(left_out="a repeated row; the clip is used once")
+        if fold(other.speaker or "") != fold(clip.speaker or ""):
+            reason += f", as speaker {other.speaker}'s, though this row says {clip.speaker}"
+        marked[at] = clip._replace(left_out=reason)
     return marked

@@ -73,7 +73,7 @@ class Database:
         by_speaker = dict(self._speakers_genders(speaker))
 
         clips = []
-        for key in labels or {key: None for name in chosen for key, _ in self._rows(name, [])}:
+        for key in labels or {key: "" for name in chosen for key, _ in self._rows(name, [])}:
             file, start, end = key
             whole = (file, None, None)
             who = speakers.get(key) or speakers.get(whole) or ""

@@ -129,7 +129,7 @@ def _examine(clips: pd.DataFrame, workers: Workers) -> list[Examination]:
 
 def _miscounts(clips: pd.DataFrame, loader: Corpus, subset: str | None) -> Iterator[Problem]:
     found = clips["emotion"].value_counts()
-    counts = [
+    counts: list[tuple[str, int, int | None]] = [
         (f"clips of {emotion}", found.get(emotion, 0), published)
         for emotion, published in loader.expected.get(subset, {}).items()
     ]

@@ -1,0 +1,1 @@
+"""Loaders for IEMOCAP, CREMA-D and MSP-Podcast."""

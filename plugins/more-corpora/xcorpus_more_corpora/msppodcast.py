@@ -1,0 +1,119 @@
+"""MSP-Podcast."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from xcorpus import (
+    Clip,
+    Corpus,
+    LabelMapping,
+    Row,
+    XcError,
+    audio_files,
+    files_below,
+    hookimpl,
+    read_table,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_LABEL_FILES = ("labels_consensus.csv", "labels_concensus.csv")  # release 1.8 has the second
+_EMOTIONS = dict(
+    A="anger", H="joy", S="sadness", N="neutral", U="surprise",
+    F="fear", D="disgust", C="contempt", O="other",
+)  # fmt: skip
+_NO_AGREEMENT = "X"
+
+
+@dataclass
+class MspPodcast(Corpus):
+    """MSP-Podcast: English, natural speech from podcasts, 9 classes."""
+
+    name = "msppodcast"
+    citation = (
+        "Lotfian and Busso, Building Naturalistic Emotionally Balanced Speech Corpus by Retrieving "
+        "Emotional Speech from Existing Podcast Recordings, IEEE Transactions on Affective "
+        "Computing 10(4), 2019"
+    )
+    licence = "academic or commercial, by agreement"
+    obtain = "the MSP lab at UT Dallas"
+    subsets = ("train", "development", "test1", "test2")
+
+    known_speakers_only: bool = False
+    """Leave out the turns whose speaker is `Unknown`."""
+
+    def clips(self, path: Path, subset: str | None) -> list[Clip]:
+        table = _label_file(path)
+        rows = read_table(table, ["FileName", "EmoClass", "SpkrID"], ["Gender", "Split_Set"])
+        audio = {file.stem.lower(): file for file in audio_files(path)}
+        clips = []
+        for row in rows:
+            name, label = row.cells["FileName"], row.cells["EmoClass"].upper()
+            if not name or label not in (*_EMOTIONS, _NO_AGREEMENT):
+                raise XcError(
+                    f"{row.place} needs a FileName, and an EmoClass out of "
+                    f"{', '.join(_EMOTIONS)} and {_NO_AGREEMENT}, not '{label}'."
+                )
+            split = row.cells["Split_Set"].lower().replace("validation", "development")
+            speaker = _known(row, "SpkrID")
+            anonymous = self.known_speakers_only and not speaker
+            if subset in (None, split):
+                clips.append(
+                    Clip(
+                        audio.get(name.lower().removesuffix(".wav")) or path / "Audios" / name,
+                        speaker,
+                        None if label == _NO_AGREEMENT else label,
+                        gender=_known(row, "Gender"),
+                        group=split,
+                        left_out="the speaker is unknown" if anonymous else None,
+                    )
+                )
+        return clips
+
+    def remarks(self, utterances: pd.DataFrame, subset: str | None) -> Iterator[str]:
+        if unknown := utterances["speaker"].isna().sum():
+            yield (
+                f"the speaker of {unknown} turns is unknown. To leave them out, add "
+                "--set msppodcast.known_speakers_only=true."
+            )
+
+
+class MspPodcastLabels(LabelMapping):
+    """MSP-Podcast's one-letter codes."""
+
+    name = "msppodcast"
+    emotions = _EMOTIONS
+
+
+@hookimpl
+def xcorpus_corpora() -> list[Corpus]:
+    return [MspPodcast()]
+
+
+@hookimpl
+def xcorpus_mappings() -> list[LabelMapping]:
+    return [MspPodcastLabels()]
+
+
+def _label_file(folder: Path) -> Path:
+    found = [file for file in files_below(folder) if file.name.lower() in _LABEL_FILES]
+    if not found:
+        raise XcError(
+            f"{folder} is not MSP-Podcast: it has no Labels/{_LABEL_FILES[0]}. Give the folder "
+            "that holds both Audios and Labels, or use another loader."
+        )
+    if len(found) > 1:
+        raise XcError(
+            f"Both {found[0]} and {found[1]} hold labels. Give the folder of one release."
+        )
+    return found[0]
+
+
+def _known(row: Row, column: str) -> str | None:
+    value = row.cells[column].lower()
+    return None if value in ("", "unknown") else value
