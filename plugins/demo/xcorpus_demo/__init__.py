@@ -1,0 +1,1 @@
+"""Synthetic corpora, and `xc demo`, which evaluates on them."""
