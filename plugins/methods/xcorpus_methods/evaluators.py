@@ -21,6 +21,8 @@ class Within(Evaluator):
     name = "within"
     most_speakers: int = 30
     groups: int = 10
+    grouped: tuple[str, ...] = ()
+    """Corpora that are split into groups however few speakers they have."""
 
     def __post_init__(self) -> None:
         if self.groups < 2:
@@ -37,7 +39,8 @@ class Within(Evaluator):
                     "itself. Fill in the speaker column, or evaluate across corpora only, with "
                     "--evaluator pairwise or with --train and --test."
                 )
-            count = people.nunique() if people.nunique() <= self.most_speakers else self.groups
+            grouped = people.nunique() > self.most_speakers or corpus in self.grouped
+            count = self.groups if grouped else people.nunique()
             folds = xcorpus.speaker_folds(people.factorize()[0], count)
             yield Split((corpus,), corpus, [(rows[train], rows[test]) for train, test in folds])
 

@@ -34,6 +34,18 @@ class Common(Task):
         yield Classes("emotion", tuple(names))
 
 
+class Shared(Task):
+    """All the classes that both sides have, so that each split may have others."""
+
+    name = "shared"
+
+    def problems(
+        self, train: DataFrame, test: DataFrame, wanted: Sequence[str], run: DataFrame
+    ) -> Iterator[Classes]:
+        if len(shared := _values(train, "emotion") & _values(test, "emotion")) > 1:
+            yield Classes("emotion", tuple(sorted(shared)))
+
+
 class Subsets(Task):
     """Every subset of two or more of the classes that both sides have."""
 
@@ -81,7 +93,7 @@ class Valence(_Dimension):
 
 @hookimpl
 def xcorpus_tasks() -> list[Task]:
-    return [Common(), Subsets(), Arousal(), Valence()]
+    return [Common(), Shared(), Subsets(), Arousal(), Valence()]
 
 
 def _values(utterances: DataFrame, column: str) -> set[str]:

@@ -1,0 +1,59 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.svm import SVC
+
+from xcorpus import vote
+from xcorpus_methods.pairwise_svm import PairwiseSVM
+
+
+def problem(seed, sizes=(60, 25, 10, 40), width=30, offset=0.0):
+    random = np.random.default_rng(seed)
+    labels = random.permutation(np.repeat(np.arange(len(sizes)), sizes))
+    centres = 0.3 * random.normal(size=(len(sizes), width))
+    return (offset + centres[labels] + random.normal(size=(len(labels), width))).astype(
+        np.float32
+    ), labels
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 999), st.sampled_from(["gram", "descent"]), st.sampled_from([0.0, 1.5]))
+def test_each_pair_is_libsvm_s_balanced_machine(seed, solver, offset):
+    features, labels = problem(seed, offset=offset)
+    margins = PairwiseSVM(solver=solver).fit(features, labels).pair_margins(features)
+    for column, pair in enumerate(itertools.combinations(range(4), 2)):
+        rows = np.isin(labels, pair)
+        reference = SVC(kernel="linear", C=1 / 30, class_weight="balanced", tol=1e-6)
+        expected = -reference.fit(features[rows], labels[rows]).decision_function(features)
+        assert margins[:, column] == pytest.approx(expected, abs=0.005 if solver == "gram" else 0.1)
+
+
+@given(st.permutations(list("abcde")))
+def test_the_names_of_the_labels_do_not_matter(names):
+    features, labels = problem(0, sizes=[20] * 5)
+    unseen = np.random.default_rng(1).normal(size=(2000, 30)) / 4  # many tied votes
+    expected = np.array(names)[PairwiseSVM().fit(features, labels).predict(unseen)]
+    assert (PairwiseSVM().fit(features, np.array(names)[labels]).predict(unseen) == expected).all()
+
+
+def test_tied_votes_go_to_the_larger_summed_margin_but_votes_come_first():
+    margins = np.array([[0.1, -0.2, 0.9], [0.1, 0.1, 50.0]])  # 0 v 1, 0 v 2, 1 v 2
+    assert list(vote(margins, 3)) == [1, 0]
+    assert list(vote(margins, 3, among=[0, 2])) == [2, 0]
+
+
+def test_a_rare_class_is_recalled_as_well_as_a_common_one():
+    random = np.random.default_rng(0)
+    labels = (np.arange(1000) < 60).astype(int)
+    machine = PairwiseSVM().fit(random.normal(labels[:, None], 1, (1000, 2)), labels)
+    recalls = [(machine.predict(random.normal(k, 1, (2000, 2))) == k).mean() for k in (0, 1)]
+    assert recalls == pytest.approx([0.76, 0.76], abs=0.07)  # Φ(√2 / 2)
+
+
+def test_large_pairs_need_no_gram_matrix(monkeypatch):
+    monkeypatch.setattr("xcorpus_methods.pairwise_svm.SVC", None)
+    features, labels = problem(0, sizes=(2500, 1500), width=60)
+    assert (PairwiseSVM().fit(features, labels).predict(features) == labels).mean() > 0.85
