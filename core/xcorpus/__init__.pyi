@@ -35,12 +35,14 @@ from .folders import data_folder as data_folder
 from .folders import files_below as files_below
 from .hookspecs import hookimpl as hookimpl
 from .labels import Rule as Rule
+from .labels import read_mapping as read_mapping
 from .learning import Learner as Learner
 from .learning import speaker_folds as speaker_folds
 from .moments import Moments as Moments
 from .output import check_free as check_free
 from .output import publishing as publishing
 from .output import publishing_file as publishing_file
+from .plan import check_normalizer as check_normalizer
 from .prediction import Method as Method
 from .protocols import SAMPLE_RATE as SAMPLE_RATE
 from .protocols import Adapter as Adapter
@@ -66,6 +68,7 @@ from .protocols import Task as Task
 from .record import Record as Record
 from .registry import API_VERSION as API_VERSION
 from .registry import plugins as plugins
+from .results import RUN_FILES as RUN_FILES
 from .results import Exhibit as Exhibit
 from .results import Results as Results
 from .results import combine as combine

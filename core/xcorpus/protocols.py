@@ -214,6 +214,11 @@ class Reporter(Component, Protocol):
 class Study(Component, Protocol):
     """A paper's protocol, for `xc reproduce`."""
 
+    corpora: Sequence[str] = ()
+    """The loaders of the paper's own corpora."""
+    subsets: Mapping[str, Sequence[str]] = {}
+    """By loader, the subsets that stand for a corpus when the user names none."""
+
     def plan(self, corpora: Corpora | None) -> Sequence[Exhibit]:
         """Describe what would run on these corpora, or on the paper's own if None."""
 
@@ -222,10 +227,6 @@ class Study(Component, Protocol):
 
     def exhibits(self, results: Results, workers: Workers) -> Sequence[Exhibit]:
         """Make the paper's tables and figures from the results."""
-
-    def argument(self, corpus: str) -> str:
-        """Rewrite a CORPUS argument, for example to the subset that the paper uses."""
-        return corpus
 
 
 class Command(Component, Protocol):

@@ -28,7 +28,8 @@ class Exhibit:
     """A table or figure that a study adds, as data. Its numbers are shown as they are.
 
     A `table` may have any columns. A chart has the columns `panel`, `x` and `value`: `bars` also
-    has `series` and draws a bar per row, and `boxes` draws the values of each `x` as a box.
+    has `series` and draws a bar per row, with a whisker if there is an `error`, and
+    `boxes` draws the values of each `x` as a box.
     """
 
     name: str

@@ -91,6 +91,6 @@ def _console(*, stderr: bool = False) -> Console:
 
 
 def _cell(value: object) -> str:
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+    if value is None or str(value) == "<NA>" or (isinstance(value, float) and math.isnan(value)):
         return "–"
     return f"{value:.2f}" if isinstance(value, float) else str(value)

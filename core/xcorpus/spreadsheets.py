@@ -28,9 +28,11 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 def read_csv(path: Path, text: list[str]) -> pd.DataFrame:
     """Load what `write_csv` saved. The columns in `text` stay text, be it `03` or `NA`."""
     table = pd.read_csv(
-        path, dtype=dict.fromkeys(text, "str"), keep_default_na=False, na_values=[""],
-        float_precision="round_trip",
-    )  # fmt: skip
+        path,
+        dtype=dict.fromkeys(text, "str"),
+        keep_default_na=False,
+        na_values=[""],
+    )
     for name in text:
         table[name] = table[name].mask(table[name].str.match("'" + _FORMULA), table[name].str[1:])
     return table

@@ -39,7 +39,12 @@ def show_exhibit(exhibit: Exhibit) -> None:
     """Print an exhibit. A chart is shown as the numbers that it draws."""
     table = exhibit.table
     if exhibit.chart == "bars":
-        wide = table.pivot_table("value", ["panel", "x"], "series", sort=False)
+        text = table["value"].map("{:.1f}".format)
+        if "error" in table:
+            text += table["error"].map(" ± {:.1f}".format)
+        wide = table.assign(value=text).pivot_table(
+            "value", ["panel", "x"], "series", "first", sort=False
+        )
         table = wide.reset_index().rename(columns={"panel": "", "x": " "})
     elif exhibit.chart == "boxes":
         boxes = table.groupby(["panel", "x"], sort=False)["value"].describe().drop(columns="std")

@@ -1,0 +1,135 @@
+"""Which features carry the emotion, corpus by corpus."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+import xcorpus
+from xcorpus import Exhibit, Experiment, Workers, XcError
+from xcorpus_papers.ranking import GROUPS, Ranker, prepare
+
+MATTERS = 0.1
+"""A feature matters in a corpus if its gain is above 0 and in this top share."""
+
+
+class Relevance(NamedTuple):
+    """Tables by name (`best`, `groups`, `everywhere`, `only_one`), and every feature's gains."""
+
+    exhibits: dict[str, Exhibit]
+    gains: pd.DataFrame
+    notes: Sequence[str]
+    skipped: pd.DataFrame
+
+
+def relevance(
+    *corpora: str | os.PathLike[str],
+    out: str | os.PathLike[str] | None = None,
+    best: int = 15,
+    jobs: int | None = None,
+    progress: bool = False,
+    **flags: Any,
+) -> Relevance:
+    """Do what `xc relevance` does. `flags` are its other options, as `declare` takes them."""
+    experiment = xcorpus.declare(*corpora, select=best, **flags)
+    if len(experiment.features) > 1 or len(experiment.normalizers) > 1:
+        raise XcError("Relevance is ranked for one feature set and one normaliser at a time.")
+    if out is not None:
+        xcorpus.check_free(
+            Path(out), [f"{name}.csv" for name in ("gains", "best", "groups", "skipped")]
+        )
+    classes = _classes(experiment)
+    ranker = prepare(experiment, classes, Workers(jobs, progress=progress))
+    loaded = ranker.raw.corpora
+    rankings = {source.name: ranker.ranked(source.name) for source in loaded.sources}
+    exhibits = list(_best(ranker, rankings, best))
+    if len(rankings) > 1:
+        exhibits += _overlap(rankings, best)
+    gains = pd.concat(
+        [
+            table.assign(corpus=name, rank=range(1, len(table) + 1))
+            for name, table in rankings.items()
+        ],
+        ignore_index=True,
+    )[["corpus", "rank", "feature", "group", "gain"]]
+    notes = [*loaded.notes, f"Classes: {', '.join(classes)}."]
+    if out is not None:
+        with xcorpus.publishing(Path(out), "relevance") as folder:
+            tables = {e.name: e.table for e in exhibits} | {
+                "gains": gains,
+                "skipped": loaded.skipped,
+            }
+            for name, table in tables.items():
+                xcorpus.write_csv(table, folder / f"{name}.csv")
+    return Relevance({exhibit.name: exhibit for exhibit in exhibits}, gains, notes, loaded.skipped)
+
+
+def _classes(experiment: Experiment) -> list[str]:
+    """Gains compare across corpora only if they are about the same classes."""
+    components = xcorpus.Components(experiment.settings)
+    clips = xcorpus.load_corpora(experiment.corpora, experiment.mapping, components).utterances
+    shared = set.intersection(*(set(own.dropna()) for _, own in clips.groupby("corpus")["emotion"]))
+    if len(shared) < 2 or not shared.issuperset(experiment.classes):
+        raise XcError(
+            f"The classes that all corpora have are: {', '.join(sorted(shared)) or 'none'}. "
+            "Two or more of them are needed; choose other --classes or fewer corpora."
+        )
+    return sorted(experiment.classes or shared)
+
+
+def _best(ranker: Ranker, rankings: dict[str, pd.DataFrame], count: int) -> tuple[Exhibit, Exhibit]:
+    tops, summary = [], []
+    for name, table in rankings.items():
+        top = table[table["gain"] > 0].head(count)
+        r = ranker.correlations(name, top.index.to_numpy())
+        tops.append(
+            top.assign(corpus=name, nearest_pros=r.fillna(0).idxmax(axis=1), r=r.max(axis=1))
+        )
+        every = pd.Series(r.to_numpy().ravel())
+        counts = [int((top["group"] == group).sum()) for group in GROUPS]
+        summary.append((name, *counts, every.mean(), every.std(), every.max()))
+    best = pd.concat(tops, ignore_index=True)[
+        ["corpus", "feature", "group", "gain", "nearest_pros", "r"]
+    ]
+    groups = pd.DataFrame(summary, columns=["corpus", *GROUPS, "mean_r", "sd_r", "max_r"])
+    caption = "Gain is in bits. r is the absolute correlation with the nearest feature of pros."
+    return (
+        Exhibit("best", f"The best {count} features of each corpus", best, caption),
+        Exhibit("groups", "Their groups, and their absolute correlations with all of pros", groups),
+    )
+
+
+def _overlap(rankings: dict[str, pd.DataFrame], count: int) -> list[Exhibit]:
+    about = next(iter(rankings.values()))[["feature", "group"]].sort_index()
+    gains = pd.DataFrame({name: table["gain"] for name, table in rankings.items()})
+    ranks = gains.rank(ascending=False, method="min").astype(int)
+    matters = (gains > 0) & (ranks <= np.ceil(MATTERS * len(about)))
+    table = about.join(ranks.add_prefix("rank in "))
+    rule = f"A feature matters where its gain is above 0 and in the top {MATTERS:.0%}."
+
+    everywhere = ranks[matters.all(axis=1)].max(axis=1).sort_values(kind="stable").index
+    alone = matters.sum(axis=1) == 1
+    own = {
+        name: ranks.loc[alone & matters[name], name].sort_values(kind="stable") for name in rankings
+    }
+    only = pd.concat(
+        {name: table.loc[rows.index[:count]] for name, rows in own.items()}, names=["corpus"]
+    )
+    sizes = ", ".join(f"{len(rows)} in {name}" for name, rows in own.items())
+    return [
+        Exhibit(
+            "everywhere",
+            "Features that matter in every corpus",
+            table.loc[everywhere[:count]].reset_index(drop=True),
+            f"{rule} {len(everywhere)} do in all; these have the best worst rank.",
+        ),
+        Exhibit(
+            "only_one",
+            "Features that matter in one corpus only",
+            only.reset_index("corpus").reset_index(drop=True),
+            f"The best of {sizes}.",
+        ),
+    ]
