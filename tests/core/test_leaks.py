@@ -1,0 +1,174 @@
+"""Nothing from the test side may reach training: not its labels, speakers or recordings."""
+
+import random
+import shutil
+
+import numpy as np
+import pytest
+import soundfile
+
+import xcorpus
+from tones import LABELS, read_rows, tone, write_corpus, write_rows
+from xcorpus import Evaluator, Split, XcError, hookimpl
+
+pytestmark = pytest.mark.usefixtures("toys")
+
+
+def run(*corpora, **flags):
+    return xcorpus.run(*corpora, **{"features": "bands", "jobs": 1} | flags)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        {},
+        {"norm": ["none", "corpus", "speaker-corpus"]},
+        {"select": 3, "tune": True, "norm": ["none", "speaker"]},
+        {"classes": ["anger", "joy"]},
+        *({"adapt": name} for name in xcorpus.plugins().names("adapter")),
+        *({"norm": name} for name in xcorpus.plugins().names("normalizer")),
+    ],
+    ids=str,
+)
+def test_shuffling_the_test_labels_changes_no_prediction(tmp_path, flags):
+    train, test = (write_corpus(tmp_path, name, takes=4, blur=0.3) for name in "ab")
+    before = run(train=train, test=test, **flags).predictions
+
+    rows = read_rows(test)
+    scored = [row for row in rows if row["emotion"] in flags.get("classes", LABELS)]
+    labels = random.Random(0).sample([row["emotion"] for row in scored], len(scored))
+    for row, label in zip(scored, labels, strict=True):
+        row["emotion"] = label
+    after = run(train=train, test=write_rows(test, rows), **flags).predictions
+
+    assert list(after["truth"]) != list(before["truth"])
+    assert list(after["prediction"]) == list(before["prediction"])
+
+
+def test_without_normalisation_other_test_clips_change_nothing(tmp_path):
+    train, test = (write_corpus(tmp_path, name, takes=6, blur=0.3) for name in "ab")
+    whole = run(train=train, test=test, norm="none").predictions.set_index("file")["prediction"]
+    rows = read_rows(test)
+    skewed = [row for row in rows if row["emotion"] == "anger"] + [rows[6], rows[12]]
+    part = run(train=train, test=write_rows(test, skewed), norm="none").predictions
+    assert list(part["prediction"]) == list(whole[list(part["file"])])
+
+
+def test_tables_on_the_same_folders_share_their_speakers(tmp_path):
+    rows = read_rows(write_corpus(tmp_path, "all", speakers=["03", "3", "NA"]))
+    test = [row for row in rows if row["speaker"] == "03"][::3]
+    train = [row for row in rows if row not in test]
+    results = run(
+        train=write_rows(tmp_path / "train.csv", train),
+        test=write_rows(tmp_path / "test.csv", test),
+    )
+    score = results.scores.iloc[0]
+    assert (score["n_train"], score["left_out_speaker"]) == (18, 6)
+    assert any("6 clips are left out of training" in note for note in results.record.notes)
+
+
+def test_one_id_in_two_corpora_is_two_people_unless_the_user_says_otherwise(tmp_path):
+    a, b = write_corpus(tmp_path, "a", ["03", "04"]), write_corpus(tmp_path, "b", ["03", "05"])
+    apart = run(train=a, test=b)
+    assert apart.scores["n_train"].item() == 18
+    assert any("same_speakers" in note for note in apart.record.notes)
+    assert (
+        run(train=a, test=b, settings={"table.same_speakers": "true"}).scores["n_train"].item() == 9
+    )
+
+
+def test_a_copy_of_a_corpus_has_the_same_speakers(tmp_path):
+    rows = read_rows(write_corpus(tmp_path / "one", "a"))
+    shutil.copytree(tmp_path / "one", tmp_path / "two")
+    test = write_rows(tmp_path / "two" / "b.csv", rows[:9:3])
+    assert run(train=tmp_path / "one" / "a.csv", test=test).scores["left_out_speaker"].item() == 9
+
+
+def test_a_subset_shares_its_corpus_s_speakers(real_data):
+    folder = real_data / "corpora" / "emodb"
+    with pytest.raises(XcError, match="no clips are left to train on"):
+        run(train=f"emodb={folder}", test=f"emodb:494={folder}")
+
+
+@pytest.mark.parametrize("disguise", ["flac", "padded", "inverted", "stereo"])
+def test_a_recording_under_another_name_is_left_out_of_training(tmp_path, disguise):
+    train, test = write_corpus(tmp_path, "a"), write_corpus(tmp_path, "b")
+    original = read_rows(test)[0]
+    samples, rate = soundfile.read(tmp_path / original["file"], dtype="int16")
+    samples = {
+        "flac": samples,
+        "padded": np.pad(samples, 500),
+        "inverted": -samples,
+        "stereo": np.c_[0 * samples, samples],
+    }[disguise]
+    soundfile.write(tmp_path / "a" / "copy.flac", samples, rate)
+    write_rows(train, [*read_rows(train), original | {"file": "a/copy.flac", "speaker": "a0"}])
+    score = run(train=train, test=test).scores.iloc[0]
+    assert (score["n_train"], score["left_out_recording"]) == (27, 1)
+
+
+def test_copies_under_other_speakers_cannot_lift_noise_above_chance(tmp_path):
+    noise, rows = np.random.default_rng(0), []
+    for number in range(150):
+        samples = noise.normal(0, 0.1, 3200)
+        for speaker in (number % 6, (number + 1) % 6):
+            soundfile.write(tmp_path / f"{number}-{speaker}.wav", samples, 16_000)
+            label = LABELS[number // 6 % 2]
+            rows.append({"file": f"{number}-{speaker}.wav", "speaker": speaker, "emotion": label})
+    settings = {"bands.count": 400, "svm.c": 10}
+    score = run(write_rows(tmp_path / "t.csv", rows), norm="none", settings=settings).scores.iloc[0]
+    assert score["left_out_recording"] == 300
+    assert score["uar"] < 0.7
+
+
+def test_an_overlapping_segment_is_left_out_and_a_neighbour_is_not(tmp_path):
+    soundfile.write(
+        tmp_path / "long.wav", np.concatenate([tone(take=n) for n in range(12)]), 16_000
+    )
+
+    def rows(speaker, *starts):
+        return [
+            dict(
+                file="long.wav",
+                speaker=speaker,
+                emotion=LABELS[n % 2],
+                start=start,
+                end=start + 0.3,
+            )
+            for n, start in enumerate(starts)
+        ]
+
+    train = write_rows(tmp_path / "train.csv", rows("x", 0, 0.3, 0.6, 0.9, 2.0, 1.69))
+    test = write_rows(tmp_path / "test.csv", rows("y", 1.98, 2.5))
+    score = run(train=train, test=test, norm="corpus").scores.iloc[0]
+    assert (score["n_train"], score["left_out_recording"]) == (5, 1)
+
+
+def test_a_careless_evaluator_cannot_put_a_speaker_on_both_sides(tmp_path, toys):
+    class Careless(Evaluator):
+        name = "careless"
+
+        def splits(self, utterances):
+            yield Split(("a",), "a", [(np.arange(1, 27), np.arange(0, 9, 3))])
+
+        @hookimpl
+        def xcorpus_evaluators(self):
+            return [self]
+
+    toys.add(Careless())
+    assert run(write_corpus(tmp_path, "a"), evaluator="careless").scores["n_train"].item() == 18
+
+
+def test_without_speaker_ids_only_sound_evaluations_run(tmp_path):
+    train, test = write_corpus(tmp_path, "a"), write_corpus(tmp_path, "b")
+    rows = [{"file": row["file"], "emotion": row["emotion"]} for row in read_rows(test)]
+    write_rows(test, rows)
+    with pytest.raises(XcError, match="cannot be evaluated within itself"):
+        run(test, norm="corpus")
+    with pytest.raises(XcError, match="--norm corpus"):
+        run(train=train, test=test)
+    with pytest.raises(XcError, match="one person could be on both"):
+        run(train=write_rows(tmp_path / "c.csv", rows[:9]), test=test, norm="corpus")
+    score = run(train=train, test=test, norm="corpus").scores.iloc[0]
+    assert score["uar"] > 0.9
+    assert np.isnan(score["uar_low"])
