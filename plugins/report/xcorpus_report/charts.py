@@ -47,7 +47,7 @@ def grid(
     if names <= max(cell_width, 160 / len(columns), 62 if depth > 1 else 0):
         cell_width, slant = max(cell_width, names), 0
     else:
-        slant = 40 if texts else 90
+        slant = 45 if texts else 90
     above = max(names * math.sin(math.radians(slant)) + 6, LINE + 2)
     left, width, height = text_width(rows) + 20, cell_width * len(columns), cell_height * len(rows)
 
@@ -192,11 +192,11 @@ def bars(
 
 
 def limits_of(values: "pd.Series[float]", *, from_zero: bool) -> Limits:
-    """Choose round ends for an axis that several panels share."""
+    """Choose round ends for an axis that several panels share. Percentages stop near 100."""
     shown = [*values.dropna(), *([0] if from_zero else [])]
     low, high = min(shown, default=0), max(shown, default=0)
     ticks = _ticks((low, high) if low < high else (low - (not from_zero), high + 1))
-    return ticks[0], ticks[-1]
+    return ticks[0], min(ticks[-1], max(high, 100)) if high <= 110 else ticks[-1]
 
 
 def palette(names: Sequence[str]) -> Colours:

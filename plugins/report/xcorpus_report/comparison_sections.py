@@ -28,20 +28,20 @@ def normalizers(digest: Digest) -> Iterator[Section]:
             f"With {features}, {listed(f'“{name}”' for name in best)} "
             f"{'stays' if len(best) == 1 else 'stay'} closest to the best UAR."
         )
-    paragraphs = [" ".join([*paragraphs, "The paired comparisons say whether a lead is clear."])]
+    paragraphs = [" ".join([*paragraphs, "A rank is not a test: see the paired comparisons."])]
     paragraphs += _why_they_agree(digest)
     where = "across corpora" if (results.scores["kind"] != "within").any() else "within a corpus"
     caption = (
         f"In each evaluation {where}, every normaliser's score is divided by the best one's. The "
         "distance is Euclidean, from these ratios to all ones: 0 means always the best. It grows "
-        "with the number of evaluations, so compare it only within a column."
+        "with the number of evaluations, so compare it only between normalisers."
     )
     shown = distances.assign(measure=distances["measure"].str.upper()).round(2)
     shown.columns = [f"{name} classes" if name.isdigit() else name for name in shown.columns]
     table = Table.of(shown.rename(columns={"normalizer": "normaliser"})).if_varying("features")
     blocks = [
-        Block("normalizers", "", panels=figures.normalizer_panels(results)),
-        Block("distances", "Distance to maximum", caption, table=table),
+        Block("normalizers", "Distance to maximum", caption, figures.normalizer_panels(results)),
+        Block("distances", "Distance to maximum, by number of classes", table=table),
     ]
     yield Section("normalizers", "Normalisers", paragraphs, blocks)
 
@@ -51,6 +51,7 @@ def pairs(digest: Digest) -> Iterator[Section]:
     found = digest.results.comparisons
     if found.empty:
         return
+    found = found.assign(**{k: found[k].map(digest.short_names) for k in ("method_a", "method_b")})
     clear = int(((found["difference_low"] > 0) | (found["difference_high"] < 0)).sum())
     text = (
         f"The interval over speakers excludes zero in {clear:,} of "

@@ -4,6 +4,7 @@ Nothing here is chosen by its score: a report that led with the best method woul
 """
 
 import functools
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -94,7 +95,9 @@ class Digest:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.tallies = Tallies(results.predictions)
-        columns = (results.scores[name].tolist() for name in Evaluation._fields)
+        self.short_names = _short_names(results.scores["method"].unique())
+        scores = results.scores.assign(method=results.scores["method"].map(self.short_names))
+        columns = (scores[name].tolist() for name in Evaluation._fields)
         order = {corpus.name: at for at, corpus in enumerate(results.record.corpora)}
         self.evaluations = [Evaluation(*row) for row in zip(*columns, strict=True)]
         within = {(e.method, e.problem): e for e in self.evaluations[::-1] if e.kind == "within"}
@@ -150,6 +153,13 @@ def mean_weights(evaluations: Sequence[Evaluation]) -> Weights:
     }
 
 
+def _short_names(methods: Iterable[str]) -> dict[str, str]:
+    """Drop the settings from a method's name, unless they tell it from another's."""
+    short = {method: re.sub(r", [^\s,=]+\.\w+=.*", "", method) for method in methods}
+    uses = Counter(short.values())
+    return {method: name if uses[name] == 1 else method for method, name in short.items()}
+
+
 def _views(evaluations: Iterable[Evaluation], order: dict[str, int]) -> Iterator[View]:
     """Of several class sets take the largest that every split has, or else each one's largest."""
     grouped: dict[tuple[str, str], dict[tuple[str, str], list[Evaluation]]] = {}
@@ -161,7 +171,7 @@ def _views(evaluations: Iterable[Evaluation], order: dict[str, int]) -> Iterator
             min(split, key=lambda e: (e.classes not in shared, -e.n_classes, e.classes))
             for split in splits.values()
         ]
-        yield View(method, task, sorted(largest, key=lambda e: order.get(e.test, len(order))))
+        yield View(method, task, sorted(largest, key=lambda e: (order.get(e.test, 0), e.test)))
 
 
 def _contrasts(

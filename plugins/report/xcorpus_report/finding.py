@@ -44,6 +44,8 @@ def finding(digest: Digest) -> Finding:
     detail = counted(lead.evaluations[0].n_classes, "class", "classes") if uniform else "on average"
     figures.append(KeyFigure("chance", "Chance", f"{percent(lead.chance)}%", detail))
     terms = [_scope(digest), *_limits(digest), _rivals(digest)]
+    if others := [view.task for view in digest.views if view.task != lead.view.task]:
+        terms.append(f"Further tasks, below: {listed(others)}.")
     return Finding(_sentence(digest), " ".join(filter(None, terms)), figures)
 
 
@@ -96,6 +98,8 @@ def _scope(digest: Digest) -> str:
     scope += ", each with equal weight." if len(lead.tests) > 1 else "."
     if lead.within:
         scope += " Within and across use the same method, classes and test clips."
+    if left := sum(e.kind == lead.kind for e in lead.view.evaluations) - len(lead.evaluations):
+        scope += f" That leaves out {counted(left, 'evaluation')} with no such counterpart."
     return scope
 
 
@@ -130,7 +134,7 @@ def _rivals(digest: Digest) -> str:
     if methods == 1:
         return f"Method: {digest.method}."
     text = (
-        f"Of the run's {methods} methods this is “{digest.method}”, chosen by order, not by score."
+        f"Of the run's {methods} methods this is “{digest.method}”, which was not picked by score."
     )
 
     def settings(contrast: Contrast) -> set[object]:

@@ -152,6 +152,7 @@ def _style(changes: dict[str, Any] | None = None) -> Iterator[None]:
         "font.size": SIZE,
         "text.parse_math": False,
         "text.color": INK,
+        "pdf.fonttype": 42,  # publishers refuse the default, Type 3
         "svg.hashsalt": "xcorpus",
         **(changes or {}),
     }

@@ -11,8 +11,8 @@ from xcorpus_report.wording import MISSING, counted, percent, with_interval
 
 _MOST_HEAT_MAPS = 12
 _MOST_MATRICES = 30
-_MOST_OPEN_ROWS = 16
-_BOXES = "Boxes span the quartiles and whiskers the extremes; the diamond is the mean."
+_MOST_OPEN_ROWS = 24
+_BOXES = "Boxes show the quartiles and the median, whiskers the extremes, diamonds the mean."
 
 
 def exhibits(digest: Digest) -> Iterator[Section]:
@@ -38,11 +38,12 @@ def transfer(digest: Digest) -> Iterator[Section]:
         first, *others = [figures.transfer_panel(digest, view) for view in views[:_MOST_HEAT_MAPS]]
         caption = (
             "Under each UAR is its 95% interval over speakers. Framed cells are within a corpus. "
-            "White is chance and the darkest blue 100%."
+            "The palest blue is chance and the darkest 100%."
         )
         blocks.append(Block("transfer", "", caption, [first]))
         if others:
-            title = f"Other methods and tasks ({len(others)} of {len(views) - 1})"
+            cut = f" of {len(views) - 1}" if len(views) > _MOST_HEAT_MAPS else ""
+            title = f"Other methods and tasks ({len(others)}{cut})"
             blocks.append(Block("transfer-others", title, "", others, folded=True))
     if sum(len(view.evaluations) for view in digest.views) < len(digest.evaluations):
         paragraphs.append(
@@ -136,7 +137,7 @@ def _means(digest: Digest) -> Block:
         )
     header = ["method", "task", "trained on", "tested on", "chance", "within", "across", "change"]
     table = Table(header, rows).if_varying("method", "task", "tested on", "chance")
-    unused = [name for at, name in enumerate(table.header) if table.rows[0][at] == MISSING]
+    unused = [name for name, cell in zip(header, rows[0], strict=True) if cell == MISSING]
     caption = (
         "Test corpora count equally. In a row, within and across have the same classes and test "
         "clips. In brackets: 95% interval over speakers, not corrected for the number of rows."

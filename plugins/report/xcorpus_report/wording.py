@@ -11,8 +11,8 @@ _CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\
 
 
 def visible(text: object) -> str:
-    """Spell out control codes, which would break XML or reorder the text around them."""
-    return _CONTROL.sub(lambda code: ascii(code[0])[1:-1], str(text))
+    """Spell out control codes, which would break XML or reorder text. Line breaks go."""
+    return _CONTROL.sub(lambda c: " " if c[0] in "\t\n\r" else ascii(c[0])[1:-1], str(text))
 
 
 def listed(items: Iterable[object], most: int | None = None) -> str:
