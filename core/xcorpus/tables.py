@@ -27,6 +27,8 @@ MOST_CELLS = 50_000_000
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _MOST_TITLE_ROWS = 100
 _LAST_CELL = re.compile(r'<dimension ref="\w+:([A-Z]+)(\d+)"')
+_WHOLE = re.compile(r"(-?\d+\.0)?")
+_FAILED_FORMULAS = set("#N/A #REF! #VALUE! #DIV/0! #NAME? #NUM! #NULL! #SPILL! #CALC!".split())
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
 
 _Lines: TypeAlias = Iterator[tuple[int, list[str]]]
@@ -100,8 +102,20 @@ def _rows(
         is_header = chosen and all(_key(cell) == _key(name) for name, cell in chosen.items())
         if is_header or not any(_clean(cell) for cell in cells):
             continue
+        if not _FAILED_FORMULAS.isdisjoint(chosen.values()):
+            name = next(name for name in chosen if chosen[name] in _FAILED_FORMULAS)
+            raise XcError(f"{place}: the {name} is {chosen[name]}. Mend its formula, or clear it.")
         rows.append(Row(blank | chosen, place, header))
+    for name in positions:
+        _restore_whole_numbers(rows, name)
     return rows
+
+
+def _restore_whole_numbers(rows: list[Row], name: str) -> None:
+    """pandas saves ids as 12.0 if one is missing, and 12.0 here must be the 12 of another table."""
+    if all(_WHOLE.fullmatch(row.cells[name]) for row in rows):
+        for row in rows:
+            row.cells[name] = row.cells[name].removesuffix(".0")
 
 
 def _check_split(place: str, cells: list[str], width: int, separator: str) -> None:
@@ -152,7 +166,7 @@ def _sheets(path: Path) -> Iterator[tuple[str, _Lines]]:
                 sheet = book.get_sheet_by_name(
                     name, load_merged_cells=path.suffix.lower() != ".ods"
                 )
-                grid = sheet.to_python(skip_empty_area=False)
+                grid = sheet.to_python(skip_empty_area=False, preserve_errors=True)
                 for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
                     for row in grid[top + 1 : bottom + 1]:  # it stands for each row that it spans
                         row[left : left + 1] = grid[top][left : left + 1]
@@ -162,7 +176,11 @@ def _sheets(path: Path) -> Iterator[tuple[str, _Lines]]:
 
 
 def _as_text(row: Iterable[Any]) -> list[str]:
+    from python_calamine import CellError
+
     def text(cell: Any) -> str:
+        if isinstance(cell, CellError):
+            return cell.value
         if isinstance(cell, datetime.timedelta):
             cell = cell.total_seconds()
         return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
@@ -175,6 +193,8 @@ def _check_file(path: Path) -> None:
         raise XcError(f"There is no file {path}.")
     if path.suffix.lower() in AUDIO_EXTENSIONS:
         raise XcError(f"{path} is audio, but a table is needed. List it in a column called file.")
+    if not path.stat().st_size:
+        raise XcError(f"{path} is empty. Save the table again.")
     _check_size(path, path.stat().st_size)
 
 

@@ -37,5 +37,6 @@ def near_miss(label: str) -> str | None:
     if word in _SPELLINGS or _NEGATION.sub("", word) in _SPELLINGS:
         return None
     close = difflib.get_close_matches(word, _WHOLE_WORDS, n=1, cutoff=0.75)
-    close += [known for known in _WHOLE_WORDS if sorted(known) == sorted(word)]
+    letters = sorted(filter(str.isalpha, word))
+    close += [known for known in _WHOLE_WORDS if sorted(known) == letters]
     return _SPELLINGS[close[0]] if close else None

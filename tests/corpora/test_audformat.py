@@ -81,6 +81,12 @@ def test_segments_take_their_speaker_from_their_file(save):
     ]
 
 
+def test_segments_that_all_start_at_zero(save):
+    index = audformat.segmented_index(FILES[:2], ["0s", "0s"], ["1s", None])
+    corpus = save(add(database(), "turns", index, emotion=["anger", "neutral"]))
+    assert rows(load(corpus), "start", "end") == [[0, 1], ["-", "-"]]
+
+
 def test_tables_that_disagree_need_a_choice(save):
     db = add(database(), "acted", whole(), emotion=["anger"] * 3)
     corpus = save(add(db, "heard", whole(), emotion=["anger", "neutral", None]))

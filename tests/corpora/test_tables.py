@@ -86,6 +86,9 @@ REFUSED = {
     r"lists b.wav, which is not in \S+wav \(1 of 3": CLEAN.replace("a.wav", "b.wav"),
     "'Angray'. Did you mean 'anger'": CLEAN.replace("anger", "Angray"),
     "a.wav twice, as anger and as joy": CLEAN + "wav/../wav/a.wav,03,joy",
+    "line 2: the speaker is #N/A": CLEAN.replace("03", "#N/A"),
+    r"'\*\*anger\*\*'. Did you mean": CLEAN.replace("anger", "**anger**"),
+    "is empty": "",
     "holds no clips": "file,speaker,emotion\n",
     "not a text table": "\0\1\2" * 9,
     "line 2: the start 'soon' is not a time": TIMED.format("soon", 1),
@@ -107,10 +110,17 @@ def test_a_faulty_table_is_refused_with_the_cause(table, message):
 @pytest.mark.parametrize(
     ("text", "seconds"),
     {"90.5": 90.5, "90,5": 90.5, "9.05E+01": 90.5, "1:30.5": 90.5, "1:01:30,5": 3690.5,
-     "0 days 00:01:30.500000": 90.5, "90 s": 90}.items(),
+     "0 days 00:01:30.500000": 90.5, "1 days": 86_400,
+        "90 s": 90}.items(),
 )  # fmt: skip
 def test_spellings_of_a_time(table, text, seconds):
     assert table(TIMED.format("", text)).utterances["end"][0] == seconds
+
+
+@pytest.mark.parametrize(("other", "ids"), [("", {"12"}), ("12.1", {"12.0", "12.1"})])
+def test_ids_that_pandas_saved_as_floats_are_whole_again(table, other, ids):
+    corpora = table(f"file,speaker,emotion\nwav/a.wav,12.0,joy\nwav/c.wav,{other},joy")
+    assert set(counts(corpora, "speaker")) == ids
 
 
 def test_a_repeated_row_is_used_once_and_listed(table):
@@ -138,6 +148,10 @@ def test_a_workbook_with_notes_numbers_times_and_merged_cells(table, tmp_path):
     found = load(path).utterances[["speaker", "emotion", "end"]]
     assert found.to_numpy().tolist() == [["7", "anger", 90.5], ["7", "joy", 1.25]]
 
+    sheet["E4"] = "#REF!"
+    book.save(path)
+    with pytest.raises(XcError, match="row 4: the end is #REF!"):
+        load(path)
     book.copy_worksheet(sheet)
     book.save(path)
     with pytest.raises(XcError, match=r"several sheets .*\(clips, clips Copy\)"):
@@ -197,7 +211,7 @@ def test_tables_as_users_saved_them(real_data):
         assert essence(load(cases / name)) == essence(clean), name
     windows = load(cases / "windows-1252.csv").utterances
     assert windows["file"].equals(clean.utterances["file"])
-    assert all(name.isalpha() and not name.isascii() for name in windows["speaker"])
+    assert set(windows["speaker"]) == {"Jürgen Müller", "Käthe Größl"}
     times = load(cases / "segments.csv").utterances[["start", "end"]].drop_duplicates()
     assert times.to_numpy().tolist() == [[0.25, 1.25]]
     assert set(counts(load(cases / "speaker-ids.csv"), "speaker")) == {"03", "3", "NA"}

@@ -51,7 +51,8 @@ def table_clips(path: Path, required: Sequence[str] = ("file",)) -> list[Clip]:
             raise XcError(f"{row.place} has no file. Fill it in, or delete the row.")
         parent, name = posixpath.split(row.cells["file"].replace("\\", "/"))
         speaker = unicodedata.normalize("NFC", row.cells["speaker"]) or None
-        label, gender, group = (row.cells[key] or None for key in ("emotion", "gender", "group"))
+        label, group = row.cells["emotion"] or None, row.cells["group"] or None
+        gender = row.cells["gender"].lower() or None
         clips.append(
             Clip(_on_disk(folder(parent) / name), speaker, label, start, end, gender, group)
         )

@@ -27,7 +27,8 @@ def _seconds(row: Row, column: str) -> float | None:
         return None
     if time := _SECONDS.fullmatch(text):
         return float(time[1].replace(",", "."))
-    if time := _CLOCK.fullmatch(" ".join(text.split())):
+    # pandas leaves the clock out of a column of whole days, such as one of zeros
+    if time := _CLOCK.fullmatch(" ".join(text.split()) + " 0:00" * text.endswith("days")):
         days, hours, minutes, seconds = (float(n.replace(",", ".")) for n in time.groups("0"))
         return round(86_400 * days + 3600 * hours + 60 * minutes + seconds, 9)
     raise XcError(f"{row.place}: the {column} '{text}' is not a time such as 1.25 or 0:01:30.5.")
