@@ -26,12 +26,12 @@ def paragraph(results):
 def test_defaults(run):
     text = paragraph(run())
     for phrase in (
-        "one (27 clips, 3 speakers) and two (45 clips, 5 speakers)",
+        "one (3 speakers, 27 clips) and two (5 speakers, 45 clips)",
         "“bands” (Log energy in bands up to 2 kHz; toys 1; count = 16",
         "n / (n + 4)",
         "C = 1 / (number of features)",
         "each fold left out one speaker.",
-        "to tell apart anger, joy and neutral",
+        "to tell apart were anger, joy and neutral",
         "without its labels, was used by the normaliser “speaker”",
     ):
         assert phrase in text
@@ -50,7 +50,7 @@ def test_changed_settings(run):
         "C chosen from 0.1 and 2 by UAR",
         "one speaker (one) or one of 2 groups of speakers (two)",
         "seed was 7",
-        "low against high arousal",
+        "low and high arousal",
     ):
         assert phrase in text
     assert references[0].startswith("Fayyad")
@@ -74,6 +74,14 @@ def test_a_step_of_only_some_experiments_is_marked(run):
     text = paragraph(xcorpus.combine([run(), run(select=2)]))
     assert "In some evaluations, the best 2 features" in text
     assert text.count("support vector machine") == 1
+
+
+def test_what_ran_on_one_side_only_is_named(run):
+    parts = [run(evaluator="within", norm="corpus", classes="anger,joy")]
+    parts.append(run(evaluator="pairwise", norm=["corpus", "none"], classes="anger,joy"))
+    text = paragraph(xcorpus.combine(parts))
+    assert "Within a corpus, we ran only the normaliser “corpus”." in text
+    assert "27 clips, 18 of them scored" in text
 
 
 def test_a_strangers_components_are_described_as_they_describe_themselves(run, toys):

@@ -169,6 +169,8 @@ def bars(
     texts = numbers(table["value"].tolist())
     values = table["value"].fillna(0)
     errors = table.get("error", 0 * values).fillna(0)
+    reaches = zip(texts, errors, numbers(errors.tolist()), strict=True)
+    texts = [f"{text} ± {reach}" if error else text for text, error, reach in reaches]
 
     def draw(axes: Axes) -> None:
         places = [

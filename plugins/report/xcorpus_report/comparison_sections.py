@@ -116,6 +116,7 @@ def _why_they_agree(digest: Digest) -> list[str]:
     if gap:
         experiments = results.record.experiments
         shrunk = any(e.settings.get(f"{name}.shrinkage") for e in experiments for name in names)
-        cause = "shrinking the speakers' statistics, which leaves them near 0 and 1, and from "
-        text += f" What is left comes from {cause * shrunk}features that are constant in a speaker."
+        causes = ["shrinkage, which leaves a speaker only near 0 and 1"] * shrunk
+        causes += ["features that are constant within a speaker", "rounding"]
+        text += f" What is left can come from {'; from '.join(causes[:-1])}; or from {causes[-1]}."
     return [text]

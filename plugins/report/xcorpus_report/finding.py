@@ -53,7 +53,9 @@ def _sentence(digest: Digest) -> str:
     lead = digest.lead
     score = digest.mean(lead.evaluations)
     averaged = len(lead.evaluations) > 1
-    opening = f"Unweighted average recall (UAR) {'averages' if averaged else 'is'}"
+    target = lead.evaluations[0].target
+    subject = "" if target == "emotion" else f" for {target}"
+    opening = f"Unweighted average recall (UAR){subject} {'averages' if averaged else 'is'}"
     if not lead.within:
         stated = f"{opening} {_stated(score, first=True)} {_where(lead, lead.kind)}"
         unsure = ", which the interval includes" if score.low <= lead.chance <= score.high else ""

@@ -26,11 +26,12 @@ _ACROSS = {
     "pairwise": "on each corpus and tested on each other one",
     "pooled": "on all corpora but one, pooled, and tested on that one",
 }
+_GRID = {"features": "feature set", "normalizer": "normaliser", "task": "task"}
 _TASKS = {
     "shared": "all the classes that both sides have",
     "subsets": "every subset of two or more of the classes that both sides have",
-    "arousal": "low against high arousal",
-    "valence": "negative against positive valence",
+    "arousal": "low and high arousal",
+    "valence": "negative and positive valence",
 }
 
 
@@ -92,11 +93,18 @@ class _Writer:
         record = self.results.record
         study = f", following {self._named('study', record.study)}" if record.study else ""
         yield f"Experiments were run with xcorpus {record.xcorpus}{study}."
-        corpora = [
-            f"{c.name}{self._cite(c.citation)} ({counted(c.clips, 'clip')}, "
-            f"{counted(c.speakers, 'speaker') if c.speakers else 'no speaker ids'})"
-            for c in record.corpora
-        ]
+        corpora = []
+        for c in record.corpora:
+            sizes = set(self.results.scores.loc[self.results.scores["test"] == c.name, "n_test"])
+            part = (
+                f", {min(sizes):,} of them scored"
+                if len(sizes) == 1 and c.clips not in sizes
+                else ""
+            )
+            cast = counted(c.speakers, "speaker") if c.speakers else "no speaker ids"
+            corpora.append(
+                f"{c.name}{self._cite(c.citation)} ({cast}, {counted(c.clips, 'clip')}{part})"
+            )
         yield f"The {'corpus was' if len(set(corpora)) == 1 else 'corpora were'} {listed(corpora)}."
         if skipped := int((self.results.skipped["reason"] != "no label").sum()):
             yield f"These counts exclude {counted(skipped, 'clip')} that could not be used."
@@ -152,7 +160,16 @@ class _Writer:
         )
         asked = (self._task(name, e) for e in self.experiments for name in e.tasks)
         tasks = list(dict.fromkeys(filter(None, asked)))
-        yield f"The {'task was' if len(tasks) == 1 else 'tasks were'} {'; '.join(tasks)}."
+        yield f"The classes to tell apart were {'; or '.join(tasks)}."
+        within = scores["kind"] == "within"
+        for where, side in (("Within a corpus", within), ("Across corpora", ~within)):
+            only = [
+                f"the {noun}{'s' * (len(used) > 1)} {listed(f'“{name}”' for name in used)}"
+                for column, noun in _GRID.items()
+                if 0 < len(used := scores.loc[side, column].unique()) < scores[column].nunique()
+            ]
+            if only:
+                yield f"{where}, we ran only {', and only '.join(only)}."
 
     def scoring(self, averaged: bool) -> Iterator[str]:
         folds = ", over the predictions of all folds" * (
@@ -268,8 +285,8 @@ class _Writer:
             return _TASKS[name] + among
         if self.bundled("task", name) and rows["classes"].nunique() == 1:
             truth = predictions["truth"][predictions["evaluation"] == rows["evaluation"].iloc[0]]
-            return f"to tell apart {listed(sorted(truth.unique()))}"
-        return self._named("task", name, experiment) + among
+            return listed(sorted(truth.unique()))
+        return f"those of the task {self._named('task', name, experiment)}{among}"
 
     def _named(self, kind: str, name: str, experiment: Experiment | None = None) -> str:
         """Give a component's name with its citation, summary, maker and settings."""

@@ -109,7 +109,10 @@ def sheet(panels: Sequence[Panel]) -> Figure:
 
 def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
     """Save as PDF, SVG or PNG, by the path's ending. The same figure gives the same bytes."""
-    with _style():
+    # Publishers want TrueType (42), but matplotlib embeds East Asian fonts well only as Type 3.
+    drawn = [*figure.texts, *(text for axes in figure.axes for text in axes.texts)]
+    highest = max("".join(text.get_text() for text in drawn), default="")
+    with _style({"pdf.fonttype": 3 if highest >= "\u2e80" else 42}):
         figure.savefig(path, metadata=_UNDATED.get(Path(path).suffix.lower()), dpi=200)
 
 
@@ -152,7 +155,6 @@ def _style(changes: dict[str, Any] | None = None) -> Iterator[None]:
         "font.size": SIZE,
         "text.parse_math": False,
         "text.color": INK,
-        "pdf.fonttype": 42,  # publishers refuse the default, Type 3
         "svg.hashsalt": "xcorpus",
         **(changes or {}),
     }
