@@ -3,6 +3,7 @@ from . import screen as screen
 from .api import rerun as rerun
 from .api import run as run
 from .api import run_record as run_record
+from .audio import MOST_CLIPPED as MOST_CLIPPED
 from .audio import fingerprint as fingerprint
 from .audio import load_audio as load_audio
 from .audio import prepare_audio as prepare_audio
@@ -39,10 +40,13 @@ from .labels import read_mapping as read_mapping
 from .learning import Learner as Learner
 from .learning import speaker_folds as speaker_folds
 from .moments import Moments as Moments
+from .notebook import normalize as normalize
+from .notebook import splits as splits
 from .output import check_free as check_free
 from .output import publishing as publishing
 from .output import publishing_file as publishing_file
 from .plan import check_normalizer as check_normalizer
+from .prediction import Guide as Guide
 from .prediction import Method as Method
 from .protocols import SAMPLE_RATE as SAMPLE_RATE
 from .protocols import Adapter as Adapter
@@ -73,9 +77,11 @@ from .results import Exhibit as Exhibit
 from .results import Results as Results
 from .results import combine as combine
 from .results import open_run as open_run
+from .scaffolding import new_plugin as new_plugin
 from .scores import Estimate as Estimate
 from .scores import class_average as class_average
 from .scores import score as score
+from .separation import Separator as Separator
 from .sources import Source as Source
 from .sources import parse_source as parse_source
 from .spreadsheets import write_csv as write_csv

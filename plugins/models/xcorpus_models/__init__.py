@@ -1,0 +1,5 @@
+"""Trained models: `xc train` and `xc predict`, and the functions behind them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,51 @@
+"""From a vote among pairs of classes to probabilities for equal class priors."""
+
+import itertools
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import optimize, special
+
+from xcorpus import Floats, Rows
+
+Doubles: TypeAlias = NDArray[np.float64]
+
+_LEAST_BONUS = 1e-3  # keeps the winner strictly the most probable, even after rounding
+
+
+def evidence(margins: Floats, winners: Rows, n_classes: int) -> Doubles:
+    """Give rows × classes × 2: how far each class trails, and whether it won.
+
+    A class trails by its worst margin against any other. If margins were differences of logits,
+    that would be its logit minus the largest. The winner trails by 0, even when votes go round in
+    a circle or an adapter overruled them.
+    """
+    trailing = np.zeros((len(margins), n_classes))
+    for column, (first, second) in enumerate(itertools.combinations(range(n_classes), 2)):
+        trailing[:, first] = np.minimum(trailing[:, first], margins[:, column])
+        trailing[:, second] = np.minimum(trailing[:, second], -margins[:, column])
+    won = np.eye(n_classes)[winners]
+    return np.stack([trailing * (1 - won), won], axis=2)
+
+
+def calibrate(held_out: Doubles, labels: Rows) -> Doubles:
+    """Find the two factors that make `probabilities` most likely, with classes weighted equally.
+
+    As in Platt's scaling, a class of n clips is taken to be right with probability
+    (n + 1) / (n + classes), so that a few faultless predictions do not yield certainty.
+    """
+    n_classes = held_out.shape[1]
+    sizes = np.bincount(labels)[labels, None]
+    targets = (np.eye(n_classes)[labels] * sizes + 1) / (sizes + n_classes) / sizes
+
+    def loss(factors: Doubles) -> float:
+        return -float((targets * special.log_softmax(held_out @ factors, axis=1)).sum())
+
+    best = optimize.minimize(loss, [1.0, 0.1], bounds=[(0, None), (_LEAST_BONUS, None)])
+    return np.asarray(best.x)
+
+
+def probabilities(found: Doubles, factors: Doubles) -> Doubles:
+    """Turn `evidence` into a probability per class. The winner's is the largest."""
+    return np.asarray(special.softmax(found @ factors, axis=1))

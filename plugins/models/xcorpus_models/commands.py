@@ -1,0 +1,120 @@
+"""`xc train` and `xc predict`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import xcorpus
+import xcorpus_models
+from xcorpus import Command, hookimpl, options, screen
+
+_MOST_SHOWN = 20
+
+
+def train(
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="The model file to write.")],
+    corpora: options.Corpora = None,
+    features: options.Features = None,
+    norm: options.Norm = None,
+    task: options.Task = None,
+    classes: options.Classes = None,
+    classifier: options.Classifier = None,
+    select: options.Select = None,
+    selector: options.Selector = None,
+    tune: options.Tune = False,
+    adapt: options.Adapt = None,
+    seed: options.Seed = 0,
+    mapping: options.Mapping = None,
+    settings: options.Settings = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Train a model on corpora, for xc predict."""
+    card = xcorpus_models.train(
+        *corpora or (), out=out, features=features, norm=norm, task=task, classes=classes,
+        classifier=classifier, select=select, selector=selector, tune=tune, adapt=adapt, seed=seed,
+        mapping=mapping, settings=xcorpus.parse_settings(settings), jobs=jobs, scheduler=scheduler,
+        progress=True,
+    ).card  # fmt: skip
+    rows = [
+        (
+            s.held_out,
+            s.head,
+            *(x if x is None else f"{100 * x:.1f}" for x in (s.uar, s.uar_low, s.uar_high)),
+        )
+        for s in card.scores
+    ]
+    caption = f"Classes: {', '.join(card.classes)}. Chance: {100 / len(card.classes):.1f}."
+    if not card.scores[0].cross_corpus:
+        caption += (
+            " No corpus could be held out, so expect lower scores and overconfidence on another."
+        )
+    screen.show_table(
+        "UAR in % on held-out clips", ["held out", "clips", "UAR", "95% from", "to"], rows, caption
+    )
+    screen.say(f"\nSaved {out}. Use it with: xc predict {out} AUDIO --out emotions.csv")
+
+
+def predict(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file from xc train.")],
+    inputs: Annotated[
+        list[str],
+        typer.Argument(metavar="AUDIO|FOLDER|TABLE...", help="A table's speaker column helps."),
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="F.csv", help="Where to save the table.")
+    ] = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Describe pitch, energy and timing.")
+    ] = False,
+    target: Annotated[
+        str | None,
+        typer.Option(metavar="EMOTION", help="What --explain aims at (default: the prediction)."),
+    ] = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Name the emotion of new audio, with a probability for each class."""
+    table = xcorpus_models.predict(
+        model,
+        *inputs,
+        out=out,
+        explain=explain,
+        target=target,
+        jobs=jobs,
+        scheduler=scheduler,
+        progress=True,
+    )
+    shown = table.head(_MOST_SHOWN) if out else table
+    shown = shown.assign(file=[Path(file).name for file in shown["file"]])
+    last = "towards_target" if "towards_target" in table else None
+    screen.show_frame(f"{len(shown)} of {len(table)} clips", shown.loc[:, :last])
+    for file, reason in table.attrs["rejected"].items():
+        screen.say(f"No emotion for {file} ({reason})", "yellow")
+    if out:
+        screen.say(f"\nSaved in {out}.")
+
+
+class Train(Command):
+    """Train a model."""
+
+    name = "train"
+
+    def function(self) -> Callable[..., None]:
+        return train
+
+
+class Predict(Command):
+    """Apply a model to new audio."""
+
+    name = "predict"
+
+    def function(self) -> Callable[..., None]:
+        return predict
+
+
+@hookimpl
+def xcorpus_commands() -> list[Command]:
+    return [Train(), Predict()]

@@ -1,0 +1,73 @@
+"""Models on disk: a NumPy `.npz` archive of numbers, with the card as JSON text in it."""
+
+import dataclasses
+import json
+import os
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pydantic
+
+import xcorpus
+from xcorpus import XcError
+from xcorpus_models.head import Head
+from xcorpus_models.model import Card, Model
+
+FORMAT = 1
+"""The version of the model file's format."""
+
+
+def save_model(model: Model, path: str | os.PathLike[str]) -> None:
+    """Write a model. A file that xc did not write is never replaced."""
+    card = json.dumps({"format": FORMAT, **dataclasses.asdict(model.card)}, default=str)
+    arrays: dict[str, Any] = {
+        f"{name}.{key}": array
+        for name, head in model.heads.items()
+        for key, array in vars(head).items()
+        if array is not None
+    }
+    with xcorpus.publishing_file(Path(path)) as draft, draft.open("wb") as stream:
+        np.savez(stream, card=np.array(card), manners=model.manners, **arrays)
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """Read a model. Nothing in the file is executed."""
+    if not Path(path).is_file():
+        raise XcError(f"There is no model file {path}. `xc train` makes one.")
+    try:
+        with Path(path).open("rb") as stream, np.lib.npyio.NpzFile(stream) as archive:
+            arrays = {name: archive[name] for name in archive.files}
+        card = json.loads(arrays.pop("card").item())
+        if (version := card.pop("format")) > FORMAT:
+            raise XcError(
+                f"{path} has format {version}; this xcorpus reads up to {FORMAT}. Upgrade."
+            )
+        model = _assembled(pydantic.TypeAdapter(Card).validate_python(card), arrays)
+    except (zipfile.BadZipFile, zlib.error, ValueError, LookupError, TypeError, AttributeError,
+            EOFError, OSError, RuntimeError) as error:  # fmt: skip
+        raise XcError(
+            f"{path} is damaged, or is not a model from `xc train`. Copy or train it again."
+        ) from error
+    return model
+
+
+def _assembled(card: Card, arrays: dict[str, Any]) -> Model:
+    if not all(np.isfinite(array).all() for array in arrays.values()):
+        raise ValueError("an array is not finite")
+    heads = {}
+    for name in dict.fromkeys(score.head for score in card.scores):
+        own = {
+            key.removeprefix(f"{name}."): arrays.pop(key)
+            for key in list(arrays)
+            if key.startswith(f"{name}.")
+        }
+        heads[name] = Head(own.pop("weights"), own.pop("intercepts"), own.pop("factors"), **own)
+        if heads[name].n_classes != len(card.classes):
+            raise ValueError("the classes do not match the weights")
+    manners = arrays.pop("manners")
+    if arrays or heads["alone"].scaling is None:
+        raise ValueError("an array is unexpected or missing")
+    return Model(card, heads, manners)
