@@ -55,9 +55,9 @@ def relevance(
     jobs: options.Jobs = None,
 ) -> None:
     """Rank features by information gain in each corpus, and compare the corpora."""
-    from xcorpus_papers.relevance import relevance
+    from xcorpus_papers.relevance import rank_features
 
-    found = relevance(
+    found = rank_features(
         *corpora or (), out=out, best=best, features=features, norm=norm, classes=classes,
         selector=selector, mapping=mapping, settings=xcorpus.parse_settings(settings), jobs=jobs,
         progress=True,

@@ -25,7 +25,7 @@ class Relevance(NamedTuple):
     skipped: pd.DataFrame
 
 
-def relevance(
+def rank_features(
     *corpora: str | os.PathLike[str],
     out: str | os.PathLike[str] | None = None,
     best: int = 15,
