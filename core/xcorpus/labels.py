@@ -16,8 +16,8 @@ from xcorpus.vocabulary import emotion_name, fold, near_miss
 
 DEFAULT_MAPPING = "default"
 
-_LEVELS = {"arousal": ("low", "high"), "valence": ("negative", "positive")}
-_OPTIONAL = ["emotion", *_LEVELS, "corpus"]
+LEVELS = {"arousal": ("low", "high"), "valence": ("negative", "positive")}
+_OPTIONAL = ["emotion", *LEVELS, "corpus"]
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def _check(place: str, rule: Rule) -> None:
         raise XcError(f"{place} needs a label, and an emotion, arousal or valence to map it to.")
     if fold(rule.emotion) != fold(rule.label) and (meant := near_miss(rule.emotion)):
         raise XcError(f"{place} maps to the unknown '{rule.emotion}'. Did you mean '{meant}'?")
-    for column, levels in _LEVELS.items():
+    for column, levels in LEVELS.items():
         if fold(value := getattr(rule, column)) not in ("", *levels):
             raise XcError(f"{place}: {column} must be {' or '.join(levels)}, not '{value}'.")
 

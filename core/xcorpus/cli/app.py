@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from xcorpus import screen
-from xcorpus.cli import cache, compare, extract, list_plugins, run
+from xcorpus.cli import authoring, cache, compare, extract, list_plugins, run
 from xcorpus.errors import XcError
 from xcorpus.registry import plugins
 
@@ -24,6 +24,8 @@ def build() -> typer.Typer:
         "compare": compare.compare,
         "list-plugins": list_plugins.list_plugins,
         "cache": cache.cache,
+        "new-plugin": authoring.new_plugin,
+        "check-plugin": authoring.check_plugin,
     }
     for name, function in own.items():
         app.command(name)(function)
