@@ -18,6 +18,9 @@ VERSION = 1
 SHORTEST_CLIP = 0.1
 """Seconds."""
 
+MOST_CLIPPED = 0.005
+"""The share of samples that may sit at the limit before users are told."""
+
 _LOUDEST = 32.0  # float files may pass full scale, but not by 30 dB: those hold integer values
 _MOST_CHANNELS = 64
 
@@ -26,13 +29,26 @@ def load_audio(
     file: str | PathLike[str], start: float | None = None, end: float | None = None
 ) -> Floats:
     """Read a file, or the seconds from `start` to `end`, and prepare it as `prepare_audio` does."""
+    return load_with_flaws(file, start, end)[0]
+
+
+def load_with_flaws(
+    file: str | PathLike[str], start: float | None, end: float | None
+) -> tuple[Floats, list[str]]:
+    """Load as `load_audio` does, and say what in the file will colour its features."""
     try:
         samples, rate, truncated = decode(Path(file), start, end)
         if truncated:
             raise UnusableAudio("unreadable", "truncated: it ends before its header says")
-        return prepare_audio(samples, rate)
+        signal = prepare_audio(samples, rate)
     except UnusableAudio as error:
         raise UnusableAudio(error.fault, error.detail, str(file)) from error
+    flaws = []
+    if rate < SAMPLE_RATE:
+        flaws.append(f"lack the band above {rate / 2000:g} kHz")
+    if np.count_nonzero(np.abs(samples) >= 0.999) > MOST_CLIPPED * samples.size:
+        flaws.append("are clipped")
+    return signal, flaws
 
 
 def prepare_audio(samples: ArrayLike, rate: int) -> Floats:

@@ -11,7 +11,7 @@ import re
 import shutil
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +34,7 @@ class Outcome(NamedTuple):
     seconds: float = 0.0
     fault: str | None = None
     detail: str | None = None
+    flaws: Sequence[str] = ()
 
 
 class FeatureCache:

@@ -2,7 +2,8 @@
 
 import functools
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -82,7 +83,8 @@ def extract_features(
     if not lenient:
         _check_losses(described, faulty)
     described = speakers.identify(described, corpora.sources, corpora.fixed_casts)
-    usable = replace(corpora, utterances=described).without(faulty)
+    notes = [*corpora.notes, *_flaw_notes(utterances["corpus"], found["flaws"])]
+    usable = replace(corpora, utterances=described, notes=notes).without(faulty)
     return Features(usable, feature_set, _close_gaps(matrix, faulty.index), len(extracted))
 
 
@@ -129,6 +131,11 @@ def _fill(
         if not outcome.fault:
             extracted.update(rows_of[request.key])
     return extracted
+
+
+def _flaw_notes(corpora: Iterable[str], flaws: Iterable[Iterable[str]]) -> list[str]:
+    counts = Counter((c, flaw) for c, own in zip(corpora, flaws, strict=True) for flaw in own)
+    return [f"{count} clips of {corpus} {flaw}." for (corpus, flaw), count in counts.items()]
 
 
 def _check_losses(utterances: pd.DataFrame, faulty: pd.DataFrame) -> None:

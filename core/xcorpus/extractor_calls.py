@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xcorpus.audio import fingerprint, load_audio
+from xcorpus.audio import fingerprint, load_with_flaws
 from xcorpus.cache import Outcome, file_digest
 from xcorpus.errors import UnusableAudio, XcError
 from xcorpus.protocols import SAMPLE_RATE, FeatureExtractor, Floats
@@ -37,17 +37,18 @@ def describe_clips(extractor: FeatureExtractor, requests: Sequence[Request]) -> 
     held: dict[int, Floats] = {}
     for at, request in enumerate(requests):
         try:
-            held[at] = load_audio(request.file, request.start, request.end)
+            held[at], flaws = load_with_flaws(request.file, request.start, request.end)
+            seconds = len(held[at]) / SAMPLE_RATE
+            outcomes[at] = Outcome(None, fingerprint(held[at]), seconds, flaws=flaws)
         except UnusableAudio as error:
             outcomes[at] = Outcome(None, fault=error.fault, detail=error.detail)
         seconds = sum(map(len, held.values())) / SAMPLE_RATE
         full = len(held) >= extractor.batch_size or seconds > _BATCH_SECONDS
         if held and (full or at == len(requests) - 1):
-            marks = [(fingerprint(signal), len(signal) / SAMPLE_RATE) for signal in held.values()]
             files = [requests[row].file for row in held]
             vectors = checked_vectors(extractor, list(held.values()), files)
-            for row, vector, mark in zip(held, vectors, marks, strict=True):
-                outcomes[row] = Outcome(vector, *mark)
+            for row, vector in zip(held, vectors, strict=True):
+                outcomes[row] = outcomes[row]._replace(vector=vector)
             held = {}
     return [outcomes[at] for at in range(len(requests))]
 

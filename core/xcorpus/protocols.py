@@ -59,6 +59,13 @@ class Corpus(Component, Protocol):
     subsets: Sequence[str] = ()
     expected: Mapping[str | None, Mapping[str, int]] = {}
     """Published clips per label in the common vocabulary, by subset (None for the whole)."""
+    expected_clips: Mapping[str | None, int] = {}
+    expected_speakers: Mapping[str | None, int] = {}
+    expected_seconds: Mapping[str | None, int] = {}
+    expected_rates: Sequence[int] = ()
+    """More of the release's figures, for `xc inspect` to notice an altered copy."""
+    obtain: str = ""
+    """Where to apply for the corpus."""
     same_speakers: bool = True
     """Whether a speaker id means one person in every folder that this loader reads."""
 

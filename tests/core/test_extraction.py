@@ -125,6 +125,14 @@ def test_unusable_files_are_skipped_counted_and_listed(tmp_path, xc):
     assert np.array_equal(extract(table).matrix, clean.matrix)
 
 
+def test_the_user_is_told_of_narrow_band_and_clipped_audio_also_from_the_cache(tmp_path):
+    write_tone(tmp_path / "phone.wav", rate=8000)
+    soundfile.write(tmp_path / "loud.wav", (10 * tone()).clip(-1, 1), 16_000)
+    table = table_of(tmp_path, "phone.wav", "loud.wav", write_tone(tmp_path / "fine.wav"))
+    expected = ["1 clips of table lack the band above 4 kHz.", "1 clips of table are clipped."]
+    assert extract(table).corpora.notes == extract(table).corpora.notes == expected
+
+
 def test_a_missing_file_and_too_many_unreadable_ones_are_errors(tmp_path):
     table = write_corpus(tmp_path, "a")
     files = [tmp_path / row["file"] for row in read_rows(table)]

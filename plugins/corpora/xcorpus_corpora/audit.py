@@ -142,7 +142,7 @@ def _miscounts(clips: pd.DataFrame, loader: Corpus, subset: str | None) -> Itera
 
 def _alterations(clips: pd.DataFrame, loader: Corpus, subset: str | None) -> Iterator[Problem]:
     rates = clips["rate"].dropna()
-    released = getattr(loader, "expected_rates", ())
+    released = loader.expected_rates
     if released and len(others := rates[~rates.isin(released)]):
         detail = (
             f"{len(others)} clips are at {_listed(others)} Hz; the release has {released[0]} Hz"
@@ -189,7 +189,7 @@ def _duplicates(
 
 
 def _published(loader: Corpus, what: str, subset: str | None) -> int | None:
-    figures: Mapping[str | None, int] = getattr(loader, f"expected_{what}", {})
+    figures: Mapping[str | None, int] = getattr(loader, f"expected_{what}")
     return figures.get(subset)
 
 

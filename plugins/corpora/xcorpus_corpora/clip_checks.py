@@ -8,6 +8,7 @@ import numpy as np
 
 import xcorpus_acoustics as acoustics
 from xcorpus import (
+    MOST_CLIPPED,
     SAMPLE_RATE,
     Floats,
     UnusableAudio,
@@ -16,9 +17,6 @@ from xcorpus import (
     prepare_audio,
     strongest_channel,
 )
-
-MOST_CLIPPED = 0.005
-"""The share of samples that may sit at the limit."""
 
 STEEPEST_DROP = 35.0
 """Decibels by which the band from 4.5 to 7.5 kHz may lie below that from 2 to 3.5 kHz."""

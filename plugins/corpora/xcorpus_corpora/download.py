@@ -83,7 +83,7 @@ def _archive(name: str) -> Archive:
         return ARCHIVES[name]
     loader = plugins().get("corpus", name)
     refusal = f"xc downloads only {' and '.join(ARCHIVES)}."
-    if where := getattr(loader, "obtain", ""):
+    if where := loader.obtain:
         licence = f" Licence: {loader.licence}." if loader.licence else ""
         refusal += (
             f" For {name}, apply to or fetch from {where} and then use {name}=FOLDER.{licence}"
