@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xcorpus.errors import XcError
-from xcorpus.learning import Learner
+from xcorpus.learning import Fitted, Learner
 from xcorpus.moments import Moments
 from xcorpus.protocols import Adapter, Floats, Ids, Normalizer, Rows, Side
 from xcorpus.voting import vote
@@ -26,6 +26,8 @@ class Guide(NamedTuple):
     """Sorted."""
     means: Floats
     variances: Floats
+    margins: Callable[[Floats], Floats] | None = None
+    """Gives rows' margins for each pair of `classes`, if the classifier has `pair_margins`."""
 
     @classmethod
     def of(cls, predict: Callable[[Floats], Ids], features: Floats, labels: Ids) -> "Guide":
@@ -34,6 +36,16 @@ class Guide(NamedTuple):
         moments = [Moments.of(features, np.flatnonzero(labels == label)) for label in classes]
         means, variances = np.array(moments, np.float32).swapaxes(0, 1)
         return cls(predict, classes, means, variances)
+
+    @classmethod
+    def of_fitted(cls, fitted: Fitted, features: Floats, labels: Ids) -> "Guide":
+        """Summarise what a `Learn` returned, and the rows that it was given."""
+        guide = cls.of(fitted.predict, features, labels)
+        if not hasattr(fitted.estimator, "pair_margins"):
+            return guide
+        return guide._replace(
+            margins=lambda rows: fitted.estimator.pair_margins(fitted.chosen(rows))
+        )
 
 
 @dataclass(frozen=True)
@@ -167,7 +179,7 @@ def _folds(
             fitted = method.learner(training, labels[train], products)
             del products
         if method.refines:
-            guide = Guide.of(fitted.predict, training.features, labels[train])
+            guide = Guide.of_fitted(fitted, training.features, labels[train])
             testing = method.refined(testing, guide)
 
         if method.adapter:

@@ -1,5 +1,6 @@
 """Runs pretrained encoders on windows of unequal length, so that padding changes nothing."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -22,7 +23,12 @@ class WhisperEncoder:
         self.network = _pretrained(checkpoint, decoder_layers=0).encoder
         config = self.network.config
         self._mel = transformers.WhisperFeatureExtractor(feature_size=config.num_mel_bins)
-        self.longest = 2 * config.max_source_positions * self._mel.hop_length
+        self.hop: int = 2 * self._mel.hop_length
+        self.longest = config.max_source_positions * self.hop
+
+    def count_frames(self, samples: int) -> int:
+        """Give the length of `frames` for a window of this many samples."""
+        return (samples + self.hop // 2) // self.hop
 
     def frames(self, window: Floats) -> Tensor:
         """Give the frames × width input of the transformer."""
@@ -56,6 +62,14 @@ class WaveformEncoder:
         )
         # A batch norm ahead of the position convolution would turn padding into signal.
         self.pads = not getattr(self.network.config, "conv_pos_batch_norm", False)
+        self.hop: int = math.prod(self.network.config.conv_stride)
+
+    def count_frames(self, samples: int) -> int:
+        """Give the length of `frames` for a window of this many samples."""
+        config = self.network.config
+        for kernel, stride in zip(config.conv_kernel, config.conv_stride, strict=True):
+            samples = (samples - kernel) // stride + 1
+        return samples
 
     def frames(self, window: Floats) -> Tensor:
         """Give the transformer's input. The convolutions normalise over time, so run unpadded."""

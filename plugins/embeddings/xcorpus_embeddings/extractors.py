@@ -9,19 +9,19 @@ from dataclasses import dataclass
 from xcorpus import FeatureExtractor, Floats, hookimpl
 from xcorpus_embeddings.checkpoints import Checkpoint, find
 
-_RECIPE = 1  # raise it when the same weights would give other values
+_RECIPE = 2  # raise it when the same weights would give other values
 
 
 @dataclass
 class Embeddings(FeatureExtractor):
-    """Every layer of a Whisper, wav2vec 2.0, HuBERT or WavLM encoder, averaged over time.
+    """Every layer of a Whisper, wav2vec 2.0, HuBERT or WavLM encoder, averaged over the speech.
 
     `model` is a folder, a name on the Hugging Face hub, or NAME@REVISION.
     """
 
     name = "embeddings"
     batch_size = 32
-    model: str = "microsoft/wavlm-base-plus"
+    model: str = "openai/whisper-small"
 
     @functools.cached_property
     def checkpoint(self) -> Checkpoint:
@@ -55,14 +55,13 @@ class Embeddings(FeatureExtractor):
 
 @dataclass
 class Whisper(Embeddings):
-    """Every layer of Whisper's encoder, averaged over time."""
+    """Every layer of Whisper's encoder, averaged over the speech."""
 
     name = "whisper"
     citation = (
         "Radford, Kim, Xu, Brockman, McLeavey and Sutskever, Robust Speech Recognition via "
         "Large-Scale Weak Supervision, ICML 2023"
     )
-    model: str = "openai/whisper-small"
 
 
 @functools.cache

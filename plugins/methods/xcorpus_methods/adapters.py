@@ -1,8 +1,81 @@
-"""Adaptation methods for `--adapt`."""
+"""Adaptation methods for `--adapt`. They see the test side's features, never its labels."""
 
-from xcorpus import Adapter, hookimpl
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from xcorpus import Adapter, Ids, Learn, Side, XcError, hookimpl
+
+
+@dataclass
+class SelfTraining(Adapter):
+    """Corrects each test clip's label from the other test clips' predicted labels, repeatedly.
+
+    `penalty` is the ridge penalty, in units of a clip's mean squared length.
+    """
+
+    name = "self-training"
+    penalty: float = 0.3
+    rounds: int = 10
+
+    def __post_init__(self) -> None:
+        if self.penalty <= 0 or self.rounds < 1:
+            raise XcError("self-training.penalty and self-training.rounds must be above 0.")
+
+    def predict(self, learn: Learn, train: Side, labels: Ids, test: Side) -> Ids:
+        from xcorpus import Guide
+        from xcorpus_methods import self_training
+
+        guide = Guide.of_fitted(learn(train, labels), train.features, labels)
+        return self_training.relabel(test.features, guide, self.penalty, self.rounds)
+
+
+@dataclass
+class Coral(Adapter):
+    """Gives the training features the test side's correlations before training (CORAL).
+
+    `regularization` is added to each covariance's diagonal, and `rank` directions of it are kept.
+    """
+
+    name = "coral"
+    citation = "Sun, Feng and Saenko, Return of Frustratingly Easy Domain Adaptation, AAAI 2016"
+    regularization: float = 1.0
+    rank: int = 256
+
+    def __post_init__(self) -> None:
+        if self.regularization <= 0 or self.rank < 1:
+            raise XcError("coral.regularization and coral.rank must be above 0.")
+
+    def predict(self, learn: Learn, train: Side, labels: Ids, test: Side) -> Ids:
+        from xcorpus_methods import coral
+
+        if min(len(train.features), len(test.features)) > 1:  # one clip has no covariance
+            moved = coral.aligned(train.features, test.features, self.regularization, self.rank)
+            train = train._replace(features=moved)
+        predicted: Ids = learn(train, labels).predict(test.features)
+        return predicted
+
+
+@dataclass
+class InstanceSelection(Adapter):
+    """Trains on the clips that most resemble test clips: the share `keep` of each class."""
+
+    name = "instance-selection"
+    keep: float = 0.5
+
+    def __post_init__(self) -> None:
+        if not 0 < self.keep <= 1:
+            raise XcError(f"{self.name}.keep must be above 0 and at most 1, not {self.keep}.")
+
+    def predict(self, learn: Learn, train: Side, labels: Ids, test: Side) -> Ids:
+        from xcorpus_methods import instance_selection
+
+        rows = instance_selection.nearest_rows(train.features, labels, test.features, self.keep)
+        chosen = Side(*(part[rows] for part in train))
+        predicted: Ids = learn(chosen, labels[rows]).predict(test.features)
+        return predicted
 
 
 @hookimpl
 def xcorpus_adapters() -> list[Adapter]:
-    return []
+    return [SelfTraining(), Coral(), InstanceSelection()]

@@ -1,11 +1,14 @@
-"""The four normalisers of Schuller et al."""
+"""The four normalisers of Schuller et al., and one for speakers who mostly show one emotion."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from xcorpus import Floats, Ids, Normalizer, XcError, hookimpl
+from xcorpus import Floats, Ids, Normalizer, Side, XcError, hookimpl
+
+if TYPE_CHECKING:
+    from xcorpus import Guide
 
 
 @dataclass
@@ -46,6 +49,21 @@ class PerSpeakerThenCorpus(PerSpeaker):
 
 
 @dataclass
+class Adaptive(PerSpeaker):
+    """Like `speaker`, then corrects test speakers for their mix of emotions, however uneven.
+
+    The mix is estimated from the classifier's margins on the unlabelled test clips.
+    """
+
+    name = "speaker-adaptive"
+
+    def refine(self, test: Side, guide: Guide) -> Floats:
+        from xcorpus_methods import skew_correction
+
+        return skew_correction.corrected(test, guide, self.shrinkage)
+
+
+@dataclass
 class PerCorpus(Normalizer):
     """Z-scores within each corpus."""
 
@@ -72,4 +90,4 @@ class Unnormalized(Normalizer):
 
 @hookimpl
 def xcorpus_normalizers() -> list[Normalizer]:
-    return [PerSpeaker(), PerCorpus(), PerSpeakerThenCorpus(), Unnormalized()]
+    return [PerSpeaker(), PerCorpus(), PerSpeakerThenCorpus(), Unnormalized(), Adaptive()]
