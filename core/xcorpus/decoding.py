@@ -36,6 +36,13 @@ class Decoded(NamedTuple):
     truncated: bool
 
 
+class _Sound(soundfile.SoundFile):  # type: ignore[misc]
+    """Spares the seek that soundfile makes after each read, which in FLAC costs half as much."""
+
+    def seekable(self) -> bool:
+        return False
+
+
 class _Frame(NamedTuple):
     samples: Floats
     rate: int
@@ -55,7 +62,7 @@ def decode(file: Path, start: float | None = None, end: float | None = None) -> 
     if head.startswith(b"version https://git-lfs"):
         raise UnusableAudio("unreadable", "a Git LFS pointer, not audio; run `git lfs pull`")
     try:
-        sound = soundfile.SoundFile(file)
+        sound = _Sound(file)
     except (soundfile.LibsndfileError, TypeError, UnicodeError):
         return _with_ffmpeg(file, start or 0.0, end)
     with sound:
@@ -78,7 +85,7 @@ def _with_libsndfile(
     last = sound.frames if end is None else min(sound.frames, round(end * rate))
     _check_length((last - first) / rate)
     run_up = round(_RUN_UP * rate) if sound.format in ("MP3", "OGG") else 0
-    begin = max(0, first - run_up) if sound.seekable() else 0
+    begin = max(0, first - run_up) if soundfile.SoundFile.seekable(sound) else 0
     try:
         if begin:
             sound.seek(begin)

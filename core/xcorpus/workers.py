@@ -1,6 +1,8 @@
 """Where work runs: in local processes and threads, or on a Dask cluster."""
 
+import atexit
 import contextlib
+import gc
 import itertools
 import signal
 from collections import deque
@@ -51,9 +53,9 @@ class Workers:
     def cores(self) -> int:
         """The number of local cores to use."""
         if self.jobs in (None, -1):
-            import joblib
+            import loky
 
-            return int(joblib.cpu_count())
+            return int(loky.cpu_count())
         return self.jobs or 1
 
     def in_processes(
@@ -129,20 +131,20 @@ class Workers:
 
 
 class _Processes:
-    """joblib's reusable process pool, which is replaced after a death."""
+    """The process pool behind joblib, used directly to learn which items a death took with it."""
 
     def __init__(self, width: int) -> None:
-        from joblib.externals import loky
+        import loky
 
         self.width = width
         self.death: type[BaseException] = loky.BrokenProcessPool
         self._executor: Any = None
 
     def submit(self, function: Callable[..., Result], *arguments: Any) -> "futures.Future[Result]":
-        from joblib.externals import loky
+        import loky
 
         self._executor = loky.get_reusable_executor(
-            self.width, env=_ONE_THREAD, initializer=_leave_interrupts_to_the_parent
+            self.width, env=_ONE_THREAD, initializer=_start_worker
         )
         future: futures.Future[Result] = self._executor.submit(function, *arguments)
         return future
@@ -152,8 +154,15 @@ class _Processes:
             self._executor.shutdown(kill_workers=True)
 
 
-def _leave_interrupts_to_the_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def collect_garbage_rarely() -> None:
+    """Spare a process of our own the collector's walks through the objects that imports create."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
+    collect_garbage_rarely()
 
 
 def _until_a_death(

@@ -31,8 +31,9 @@ def test_generated_plugins_pass_their_own_tests(xc, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "kind", "message"),
-    [("My Plugin", "corpus", "lower-case"), ("x", "widget", "--kind"), ("is12", "features", "taken"),
-     ("report", "corpus", "taken"), ("fine", "corpus", "README.md exists")],
+    [("My Plugin", "corpus", "lower-case"), ("x", "widget", "--kind"),
+     ("is12", "features", "taken"), ("report", "corpus", "taken"),
+     ("fine", "corpus", "README.md exists")],
 )  # fmt: skip
 def test_a_bad_request_writes_nothing(xc, tmp_path, name, kind, message):
     (tmp_path / "README.md").write_text("mine")

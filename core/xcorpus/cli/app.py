@@ -12,6 +12,7 @@ from xcorpus import screen
 from xcorpus.cli import authoring, cache, compare, extract, list_plugins, run
 from xcorpus.errors import XcError
 from xcorpus.registry import plugins
+from xcorpus.workers import collect_garbage_rarely
 
 
 def build() -> typer.Typer:
@@ -47,6 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run `xc`. A mistake ends in one line on standard error and exit status 1."""
     # Jobs are this program's unit of parallel work. Idle BLAS threads would spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    collect_garbage_rarely()
     try:
         build()(arguments, prog_name="xc")
     except (XcError, OSError) as error:

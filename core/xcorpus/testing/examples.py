@@ -57,7 +57,7 @@ def example_utterances() -> pd.DataFrame:
 
 
 def write_example_corpus(folder: Path) -> Path:
-    """Write synthetic clips named `SPEAKER-EMOTION-TAKE.wav`, and return a table that lists them."""
+    """Write synthetic clips named `SPEAKER-EMOTION-TAKE.wav`, and return their table."""
     folder.mkdir(parents=True, exist_ok=True)
     index = pd.MultiIndex.from_product([range(1, 5), list(_PITCHES), range(1, 4)])
     rows = [(f"s{s}-{emotion}-{take}.wav", f"s{s}", emotion) for s, emotion, take in index]

@@ -1,0 +1,178 @@
+"""Measures every figure of docs/performance.md, each beside its peer in the same run.
+
+    XC_TEST_DATA=DATA python tests/benchmarks/performance.py [PART...]
+
+The parts are extraction, subsets, startup, scale, solvers and length. Needs the extra `peers`.
+"""
+
+# ruff: noqa: E501  (a line of the report reads best in one piece)
+
+import dataclasses
+import itertools
+import json
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+import numpy as np
+import pandas as pd
+from sklearn.svm import SVC
+
+import xcorpus
+
+DATA = Path(os.environ["XC_TEST_DATA"]) / "corpora"
+EMODB, RAVDESS, NEMO = (f"{name}={DATA / name}" for name in ("emodb", "ravdess", "nemo"))
+FOUR = "anger,joy,neutral,sadness"
+XC = [sys.executable, "-m", "xcorpus"]
+OPENSMILE = """
+import pathlib, sys, opensmile
+smile = opensmile.Smile(opensmile.FeatureSet.IS12)
+for file in sorted(pathlib.Path(sys.argv[1]).rglob("*.flac")):
+    smile.process_file(str(file))
+"""
+
+
+def timed(*command, **variables):
+    """Give the CPU seconds of a process and its workers, and the wall seconds."""
+    before, start = os.times(), time.perf_counter()
+    subprocess.run(command, env=os.environ | variables, check=True, capture_output=True)
+    return sum(os.times()[2:4]) - sum(before[2:4]), time.perf_counter() - start
+
+
+def median_cpu(work, repeats=5):
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        result = work()
+        times.append(time.process_time() - start)
+    return float(np.median(times)), result
+
+
+def extraction(scratch):
+    def extract(corpus, features, jobs):
+        shutil.rmtree(scratch / "empty", ignore_errors=True)
+        flags = ["--features", features, "--jobs", str(jobs), "--out", scratch / "f.parquet"]
+        return timed(*XC, "extract", corpus, *flags, XC_CACHE=str(scratch / "empty"))
+
+    extract(EMODB, "is12+supra1406+pros", 1)  # compiles the kernels
+    ours = [extract(RAVDESS, "is12", 1) for _ in range(2)]
+    theirs = timed(sys.executable, "-c", OPENSMILE, DATA / "ravdess")[0]
+    cpu, wall = np.median([*ours, *(extract(RAVDESS, "is12", 1) for _ in range(3))], axis=0)
+    yield f"is12 on RAVDESS: {cpu:.1f} s CPU; openSMILE {theirs:.1f} s; {theirs / cpu:.1f}× faster"
+    two = np.median([extract(RAVDESS, "is12", 2)[1] for _ in range(3)])
+    yield f"two jobs: {two:.1f} s wall; one job {wall:.1f} s; {wall / two:.2f}× faster"
+    for name in ("supra1406", "pros"):
+        cpu = extract(RAVDESS, name, 1)[0]
+        yield f"{name} on RAVDESS: {cpu:.1f} s CPU; {theirs / cpu:.1f}× faster than openSMILE's IS12"
+
+
+def subsets(_):
+    found = xcorpus.extract(EMODB, RAVDESS)
+    experiment = xcorpus.declare(train=EMODB, test=RAVDESS, task="subsets")
+    ours, results = median_cpu(lambda: xcorpus.evaluate(experiment, found, xcorpus.Workers(1)))
+
+    clips = found.corpora.utterances
+    features = xcorpus.normalize(
+        found.matrix, clips["person"], clips["corpus"], results.scores["normalizer"][0]
+    )
+
+    def one_machine_each():
+        for classes in results.scores["classes"]:
+            wanted = clips["emotion"].isin(classes.split("+"))
+            train, test = (wanted & (clips["corpus"] == name) for name in ("emodb", "ravdess"))
+            machine = SVC(kernel="linear", C=1 / features.shape[1], class_weight="balanced")
+            machine.fit(features[train], clips["emotion"][train]).predict(features[test])
+
+    theirs = median_cpu(one_machine_each, 3)[0]
+    count = len(results.scores)
+    yield f"{count} subsets: {ours:.2f} s CPU; an SVC each {theirs:.1f} s; {theirs / ours:.0f}× faster"
+
+
+def startup(scratch):
+    commands = {
+        "imports": [sys.executable, "-c", "import pandas, sklearn.svm, matplotlib.pyplot"],
+        "cached run within EMO-DB": [*XC, "run", EMODB, "--out", scratch / "run"],
+        "xc --help": [*XC, "--help"],
+        "xc list-plugins": [*XC, "list-plugins"],
+    }
+    rounds = [[timed(*command)[1] for command in commands.values()] for _ in range(6)]
+    peer, *ours = np.median(rounds[1:], axis=0)
+    for name, wall in zip(list(commands)[1:], ours, strict=True):
+        yield f"{name}: {wall:.2f} s wall; the imports {peer:.2f} s; {wall / peer:.2f}× as long"
+
+
+def scale(_):
+    xcorpus.extract(EMODB, RAVDESS, NEMO)
+    found = {}
+    for size in (10_000, 100_000):
+        done = subprocess.run(
+            [sys.executable, __file__, str(size)], check=True, stdout=subprocess.PIPE
+        )
+        found[size], peak, uar = json.loads(done.stdout)
+        yield f"{size:,} training clips: {found[size]:.1f} s CPU, peak {peak:.1f} GB, UAR {100 * uar:.1f}"
+    yield f"ten times the clips take {found[100_000] / found[10_000]:.1f}× as long"
+
+
+def train_on_many(size):
+    """Train on RAVDESS's and nEMO's vectors, repeated with noise as new speakers; test on EMO-DB."""
+    real = xcorpus.extract(RAVDESS, NEMO, EMODB)
+    clips = real.corpora.utterances
+    pool = np.flatnonzero((clips["corpus"] != "emodb") & clips["emotion"].isin(FOUR.split(",")))
+    rows = np.r_[np.sort(np.resize(pool, size)), np.flatnonzero(clips["corpus"] == "emodb")]
+    matrix, random = real.matrix[rows], np.random.default_rng(0)
+    spread = 0.5 * real.matrix[pool].std(axis=0)
+    for block in np.array_split(matrix[:size], size // 500):
+        block += spread * random.standard_normal(block.shape, np.float32)
+    many = clips.iloc[rows].reset_index(drop=True)
+    copy = pd.Series(rows).groupby(rows).cumcount().astype("str")
+    many = many.assign(**{key: many[key] + copy for key in ("person", "recording", "digest")})
+    corpora = dataclasses.replace(real.corpora, utterances=many)
+    features = dataclasses.replace(real, corpora=corpora, matrix=matrix)
+    experiment = xcorpus.declare(train=[RAVDESS, NEMO], test=EMODB, classes=FOUR)
+
+    xcorpus.evaluate(dataclasses.replace(experiment, settings={"svm.solver": "descent"}), real)
+    seconds, results = median_cpu(lambda: xcorpus.evaluate(experiment, features), 1)
+    unit = 1 if sys.platform == "darwin" else 1024
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+    print(json.dumps([seconds, peak, results.scores["uar"].item()]))
+
+
+def solvers(_):
+    gram, descent = (
+        xcorpus.run(EMODB, RAVDESS, NEMO, task="shared", settings={"svm.solver": solver}).scores[
+            "uar"
+        ]
+        for solver in ("gram", "descent")
+    )
+    yield f"solvers: UAR differs by at most {100 * (gram - descent).abs().max():.2f} points in {len(gram)} evaluations"
+
+
+def length(_):
+    speech = np.concatenate([xcorpus.load_audio(f) for f in xcorpus.audio_files(DATA / "emodb")])
+    for name in ("is12", "supra1406", "pros"):
+        extract = xcorpus.feature_set(name).extract
+        extract(speech[:16_000], 16_000)
+        one, ten = (
+            median_cpu(lambda n=minutes, f=extract: f(speech[: n * 60 * 16_000], 16_000), 3)[0]
+            for minutes in (1, 10)
+        )
+        yield f"{name}: 1 minute {one:.3f} s CPU, 10 minutes {ten:.2f} s; {ten / one:.1f}× as long"
+
+
+PARTS = {part.__name__: part for part in (extraction, subsets, startup, scale, solvers, length)}
+
+if __name__ == "__main__":
+    if sys.argv[1:] and sys.argv[1].isdigit():
+        sys.exit(train_on_many(int(sys.argv[1])))
+    with tempfile.TemporaryDirectory() as folder:
+        chosen = [PARTS[name](Path(folder)) for name in sys.argv[1:] or PARTS]
+        for line in itertools.chain(*chosen):
+            print(line, flush=True)
