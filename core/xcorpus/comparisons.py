@@ -78,10 +78,16 @@ def distance_to_maximum(scores: pd.DataFrame) -> pd.DataFrame:
     Each score is divided by the best that any normaliser reached in that evaluation, and the
     Euclidean distance to all ones is taken per number of classes, for valence and for arousal.
     Only evaluations across corpora count, unless there are none. Empty for a single normaliser.
+    `features` names the rest of the method too, since only the normaliser may differ.
     """
     across = scores[scores["kind"] != "within"]
     scores = across if len(across) else scores
+    others = [
+        ", ".join(part for part in method.split(", ") if part.split(".")[0] != normalizer)
+        for method, normalizer in zip(scores["method"], scores["normalizer"], strict=True)
+    ]
     setting = [*_SAME_TEST, "features"]
+    scores = scores.assign(features=others).drop_duplicates([*setting, "normalizer"])
     rivals = scores.groupby(setting)["normalizer"].transform("nunique")
     scores = scores[(rivals == rivals.max()) & (rivals > 1)]
     if scores.empty:

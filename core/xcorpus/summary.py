@@ -48,7 +48,8 @@ def show_exhibit(exhibit: Exhibit) -> None:
         table = wide.reset_index().rename(columns={"panel": "", "x": " "})
     elif exhibit.chart == "boxes":
         boxes = table.groupby(["panel", "x"], sort=False)["value"].describe().drop(columns="std")
-        table = boxes.astype({"count": int}).reset_index().rename(columns={"panel": "", "x": " "})
+        table = boxes.astype({"count": int}).reset_index()
+        table = table.sort_values("panel", kind="stable").rename(columns={"panel": "", "x": " "})
     screen.show_frame(exhibit.title, table, exhibit.caption)
 
 

@@ -94,8 +94,12 @@ def test_distance_to_maximum_by_hand():
         | dict.fromkeys(["train", "test", "task", "evaluator", "features", "kind"], "x")
     )
     scores.loc[3, "uar"] = 0.225
+    scores["method"] = "x, " + scores["normalizer"]
     table = distance_to_maximum(scores).set_index(["measure", "normalizer"])
     assert list(table.loc["uar", "2"]) == pytest.approx([0, np.hypot(0.5, 0.25)])
     assert list(table.loc["uar", "mean"]) == pytest.approx([0, (np.hypot(0.5, 0.25) + 0.5) / 2])
     assert list(table.loc["war", "mean"]) == [0, 0]
     assert distance_to_maximum(scores[scores["normalizer"] == "p"]).empty
+    tuned = scores[:1].assign(method="x, p, tuned", uar=1.0)
+    mixed = distance_to_maximum(pd.concat([tuned, scores], ignore_index=True))
+    assert list(mixed["mean"]) == list(table["mean"])

@@ -37,7 +37,7 @@ def test_all_1820_evaluations_run_on_stand_ins(tmp_path, xc):
     assert set(across["test"]) == {"emodb:494", "des", "enterface", "smartkom"}
     assert across["uar"].mean() > across["chance"].mean() + 0.2
 
-    within = results.scores.query("kind == 'within'")
+    within = results.scores.query("kind == 'within' and task != 'subsets'")
     assert (len(within), set(within["normalizer"])) == (18, {"corpus"})
     names = [exhibit.name for exhibit in results.exhibits]
     assert {*(f"table-{n}" for n in ("i", "ii", "iii", "iv", "v")), "figure-1", "figure-2"} <= set(

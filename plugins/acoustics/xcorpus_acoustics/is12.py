@@ -100,6 +100,7 @@ class Is12(FeatureSet):
 
     name = "is12"
     version = "1"
+    citation = "Schuller et al., The INTERSPEECH 2012 Speaker Trait Challenge, Interspeech 2012"
     # openSMILE's functionals stop a few frames short of a clip's end, and `dropped` follows it.
     blocks = (
         Block(

@@ -16,6 +16,10 @@ class Pros(FeatureSet):
 
     name = "pros"
     version = "2"
+    citation = (
+        "Marchi, Batliner, Schuller, Fridenzon, Tal and Golan, Speech, Emotion, Age, Language, "
+        "Task, and Typicality: Trying to Disentangle Performance and Feature Relevance, 2012"
+    )
     blocks = (
         Block(("loudness", "energy"), _LEVELS),
         Block(("f0",), _LEVELS, skip_zeros=True),

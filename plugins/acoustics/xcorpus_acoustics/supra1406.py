@@ -42,6 +42,11 @@ class Supra1406(FeatureSet):
 
     name = "supra1406"
     version = "2"
+    citation = (
+        "Schuller, Vlasenko, Eyben, Wöllmer, Stuhlsatz, Wendemuth and Rigoll, Cross-Corpus "
+        "Acoustic Emotion Recognition: Variances and Strategies, IEEE Transactions on Affective "
+        "Computing 1(2), 2010"
+    )
     blocks = (
         Block(_with_deltas(_VOICED), _FUNCTIONALS, skip_zeros=True),
         Block(_with_deltas(_OTHERS), _FUNCTIONALS),

@@ -17,7 +17,10 @@ class Marchi2012(Study):
     """Speech, Emotion, Age, Language, Task, and Typicality."""
 
     name = "marchi2012"
-    citation = "Marchi et al., Speech, Emotion, Age, Language, Task, and Typicality, 2012"
+    citation = (
+        "Marchi, Batliner, Schuller, Fridenzon, Tal and Golan, Speech, Emotion, Age, Language, "
+        "Task, and Typicality: Trying to Disentangle Performance and Feature Relevance, 2012"
+    )
     corpora = ("emodb", "aibo", "ascdb")
     subsets = {"emodb": ("494",), "aibo": ("marchi",), "ascdb": ("control", "focus")}
 

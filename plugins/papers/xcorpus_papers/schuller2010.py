@@ -39,7 +39,7 @@ class Schuller2010(Study):
             evaluator="within",
             features="supra1406",
             norm="corpus",
-            task=["shared", "arousal", "valence"],
+            task=["shared", "subsets", "arousal", "valence"],  # subsets, to compare with across
             settings={
                 "within.grouped": [n for n, title in titles.items() if title in paper.GROUPED]
             },

@@ -75,11 +75,11 @@ def permutations(
 
 def within(scores: pd.DataFrame) -> Exhibit:
     """Figure 1."""
-    rows = scores[scores["kind"] == "within"]
+    rows = scores[(scores["kind"] == "within") & (scores["task"] != "subsets")]
     series = rows["target"].replace("emotion", "all classes")
     panels = [
         pd.DataFrame(
-            {"panel": m.upper(), "x": rows["test"], "series": series, "value": 100 * rows[m]}
+            {"panel": m.upper(), "x": rows["test"], "series": series, "value": (100 * rows[m]).round(1)}
         )
         for m in ("uar", "war")
     ]
@@ -116,7 +116,7 @@ def boxes(scores: pd.DataFrame) -> Exhibit:
     """Figure 2."""
     rows = scores[(scores["kind"] != "within") & (scores["normalizer"] == "speaker")]
     rows = rows.assign(dimension=rows["target"].replace("emotion", ""))
-    rows = rows.sort_values(["test", "dimension", "n_classes"], kind="stable", ignore_index=True)
+    rows = rows.sort_values(["dimension", "n_classes"], kind="stable", ignore_index=True)
     x = rows["dimension"].where(rows["dimension"] != "", rows["n_classes"].astype("str"))
     table = pd.DataFrame({"panel": rows["test"], "x": x, "value": 100 * rows["uar"]})
     title = "Figure 2: UAR in % on each test corpus, under speaker normalisation"
