@@ -1,0 +1,55 @@
+"""Installs the last commit as users do. It takes minutes, so it runs only when asked to."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+REPOSITORY = Path(__file__).parents[2]
+PYTHONS = os.environ.get("XC_TEST_PYTHONS", "").split()
+USES = {
+    "corpus": ["mine=xc-demo/corpora/synthetic-room"],
+    "features": ["xc-demo/corpora/synthetic-room.csv", "--features", "mine"],
+    "normalizer": ["xc-demo/corpora/synthetic-room.csv", "--norm", "mine"],
+    "evaluator": ["xc-demo/corpora/synthetic-room.csv", "--evaluator", "mine"],
+}
+
+pytestmark = pytest.mark.skipif(not PYTHONS, reason="set XC_TEST_PYTHONS (see CONTRIBUTING.md)")
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("python", PYTHONS)
+def test_it_installs_runs_the_demo_and_takes_plugins(tmp_path, empty_cache, python, source):
+    def run(program, *arguments):
+        command = [tmp_path / "env" / "bin" / program, *arguments]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def installed():
+        return [
+            e["kind"]
+            for e in json.loads(run("xc", "list-plugins", "--json"))
+            if e["name"] == "mine"
+        ]
+
+    subprocess.run([python, "-m", "venv", tmp_path / "env"], check=True)
+    package = f"git+{REPOSITORY.as_uri()}"
+    if source == "wheel":
+        run("pip", "wheel", "--no-deps", package)
+        (package,) = tmp_path.glob("xcorpus-*.whl")
+    run("pip", "install", package)
+    assert "synthetic" in run("xc", "demo")
+    assert (tmp_path / "xc-demo" / "report.html").exists()
+
+    for kind, arguments in USES.items() if source == "wheel" else ():
+        run("xc", "new-plugin", "mine", "--kind", kind, "--out", kind)
+        run("pip", "install", f"./{kind}")
+        assert installed() == [kind]
+        run("xc", "check-plugin", "mine", "--data", "xc-demo/corpora/synthetic-room")
+        assert "UAR" in run("xc", "run", *arguments, "--jobs", "2", "--out", "out")
+        assert 'name = "mine"' in (tmp_path / "out" / "run.toml").read_text()
+        run("pip", "uninstall", "-y", "xcorpus-mine")
+        assert installed() == []

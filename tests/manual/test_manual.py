@@ -1,0 +1,124 @@
+"""Runs the commands and code of the README and the manual, as a reader would."""
+
+import importlib
+import re
+import shlex
+import sys
+import tomllib
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import typer
+
+import xcorpus
+from xcorpus.cli.app import build
+
+ROOT = Path(__file__).parents[2]
+
+
+def blocks(page, *languages):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    return [
+        (kind, code)
+        for kind, code in re.findall(r"(?ms)^```(\w*)\n(.*?)^```", text)
+        if kind in languages
+    ]
+
+
+@pytest.fixture
+def follow(xc, tmp_path, monkeypatch, registry):
+    """Run a block's lines in an empty folder. Downloading and installing xcorpus are left out."""
+    monkeypatch.chdir(tmp_path)
+
+    def install(folder):
+        project = tomllib.loads((folder / "pyproject.toml").read_text())["project"]
+        monkeypatch.syspath_prepend(folder.absolute())
+        (info := folder / f"{folder.name}-1.dist-info").mkdir()
+        (info / "METADATA").write_text(f"Name: {project['name']}\nVersion: 1\n")
+        ((name, module),) = project["entry-points"]["xcorpus"].items()
+        (info / "entry_points.txt").write_text(f"[xcorpus]\n{name} = {module}\n")
+        importlib.invalidate_caches()
+        xcorpus.plugins.cache_clear()
+
+    def follow(code):
+        shown = ""
+        for words in map(shlex.split, code.splitlines()):
+            if words[:3] == ["pip", "install", "-e"]:
+                install(Path(words[3]))
+            elif words[0] == "xc" and words[1] != "download":
+                arguments = [
+                    x
+                    for word in words[1:]
+                    for x in (sorted(Path().glob(word)) if "*" in word else [word])
+                ]
+                shown += xc(*arguments).out
+        return shown
+
+    yield follow
+    import loky
+
+    loky.get_reusable_executor().shutdown()  # its workers have this test's path
+
+
+@pytest.fixture
+def downloaded(real_data, monkeypatch):
+    monkeypatch.setenv("XC_DATA", str(real_data / "corpora"))
+
+
+@pytest.mark.usefixtures("downloaded")
+def test_the_readme_and_the_first_experiment(follow):
+    first = "".join(follow(code) for _, code in blocks("README.md", "sh"))
+    ((_, table),) = blocks("docs/first-experiment.md", "text")
+    numbers = [
+        [float(n) for n in re.findall(r"\d+\.\d", t[t.index("UAR in %") :])] for t in (first, table)
+    ]
+    assert numbers[0][: len(numbers[1])] == pytest.approx(numbers[1], abs=1.5)
+    shown = "".join(follow(code) for _, code in blocks("docs/first-experiment.md", "sh"))
+    assert shown.count("Paired comparisons") == 2
+    assert (
+        Path("runs/again/results.csv").read_bytes() == Path("runs/first/results.csv").read_bytes()
+    )
+
+
+def test_the_plugin_tutorial(follow, monkeypatch):
+    shown = ""
+    for language, code in blocks("docs/plugin-tutorial.md", "sh", "python"):
+        if language == "sh":
+            shown += follow(code)
+        else:
+            Path("brightness/xcorpus_brightness.py").write_text(code)
+            monkeypatch.delitem(sys.modules, "xcorpus_brightness")
+            xcorpus.plugins.cache_clear()
+    assert "Paired comparisons" in shown
+    assert '"brightness.hertz" = 1500' in Path("runs/brightness/run.toml").read_text()
+    assert pd.read_csv("runs/mine/results.csv")["n_test"].item() == 96
+
+
+@pytest.mark.usefixtures("downloaded")
+def test_the_page_on_models(follow):
+    for _, code in blocks("docs/models.md", "sh"):
+        follow(code)
+    explained = pd.read_csv("explained.csv")
+    assert explained["towards_target"].count() == 535
+    sad = explained[explained["file"].str.contains(r"T.\.wav")]
+    assert sad["towards_target"].str.contains("higher").mean() > 0.9
+
+
+@pytest.mark.usefixtures("downloaded", "follow")
+def test_the_page_on_the_python_api():
+    names = {}
+    for _, code in blocks("docs/python-api.md", "python"):
+        exec(code, names)
+    assert names["scores"]["test_score"].mean() > 0.5
+    text = (ROOT / "docs" / "python-api.md").read_text(encoding="utf-8")
+    for module, name in re.findall(r"`(xcorpus(?:_\w+|\.testing)?)\.(\w+)", text):
+        assert hasattr(importlib.import_module(module), name)
+
+
+def test_the_reference_names_every_command_and_every_option_of_run():
+    commands = typer.main.get_command(build()).commands
+    text = (ROOT / "docs" / "command-line.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"(?m)^\| `xc ([\w-]+)", text)) == set(commands)
+    flags = {flag for option in commands["run"].params for flag in option.opts if flag[0] == "-"}
+    assert flags <= set(re.findall(r"--\w+", text))
