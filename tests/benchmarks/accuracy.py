@@ -1,9 +1,10 @@
 """The transfer benchmark: prints the table of docs/accuracy.md, and checks its targets.
 
-    XC_TEST_DATA=FOLDER python tests/benchmarks/accuracy.py [--features NAME ...] [--jobs N]
+    XC_TEST_DATA=FOLDER python tests/benchmarks/accuracy.py [--features NAME ...] [--other-splits]
 
 Each of EMO-DB, RAVDESS and nEMO is tested after training on the other two: once whole, and then as
 tables in which every speaker is 80% neutral. The whole table needs both optional feature plugins.
+--other-splits prints the table of docs/adaptation.md instead.
 """
 
 import argparse
@@ -21,7 +22,6 @@ import xcorpus
 
 CORPORA = {"emodb": "EMO-DB", "ravdess": "RAVDESS", "nemo": "nEMO"}
 CLASSES = ["anger", "joy", "neutral", "sadness"]
-NEUTRAL_SHARE = 0.8
 DRAWS = 5
 SETTINGS = {"embeddings": {"embeddings.model": "facebook/wav2vec2-base-960h"}}
 
@@ -48,14 +48,14 @@ ROWS = [
 ]
 
 
-def mostly_neutral(utterances, seed):
-    """Keep every neutral clip, and draw each speaker's others evenly from the other classes."""
+def skewed_table(utterances, large, share, seed):
+    """Give each speaker that share of the large class, and draw the other classes evenly."""
     random, drawn, kept = np.random.default_rng(seed), Counter(), []
     for _, own in utterances[utterances["emotion"].isin(CLASSES)].groupby("speaker"):
-        neutral = own.index[own["emotion"] == "neutral"]
-        others = list(random.permutation(own.index.difference(neutral)))
-        kept += list(neutral)
-        for _ in range(round(len(neutral) * (1 - NEUTRAL_SHARE) / NEUTRAL_SHARE)):
+        many = own.index[own["emotion"] == large]
+        others = list(random.permutation(own.index.difference(many)))
+        kept += list(many)
+        for _ in range(round(len(many) * (1 - share) / share)):
             row = min(others, key=lambda row: drawn[own["emotion"][row]])
             others.remove(row)
             drawn[own["emotion"][row]] += 1
@@ -63,11 +63,11 @@ def mostly_neutral(utterances, seed):
     return utterances.loc[sorted(kept), ["file", "speaker", "emotion"]]
 
 
-def write_tables(argument, name, folder):
+def write_tables(argument, folder, large="neutral", share=0.8):
     utterances = xcorpus.load_corpora([argument], (), xcorpus.Components()).utterances
-    tables = [folder / f"{name}-neutral{seed}.csv" for seed in range(DRAWS)]
+    tables = [folder / f"{large}{seed}.csv" for seed in range(DRAWS)]
     for seed, table in enumerate(tables):
-        mostly_neutral(utterances, seed).to_csv(table, index=False)
+        skewed_table(utterances, large, share, seed).to_csv(table, index=False)
     return tables
 
 
@@ -87,14 +87,13 @@ def mean_of(estimates):
     return xcorpus.Estimate(values.mean(), np.sqrt(variances.sum()), int(max(freedom, 1)) + 1)
 
 
-def measure(rows, data, folder, workers):
+def measure(rows, arguments, folder, workers):
     """Give each setting's estimates, by measure and in the order of CORPORA."""
-    arguments = {name: f"{name}={data / 'corpora' / name}" for name in CORPORA}
     found = {row: defaultdict(list) for row in rows}
     for name, argument in arguments.items():
         sides = dict(
             train=[other for other in arguments.values() if other != argument],
-            test=[argument, *write_tables(argument, name, folder)],
+            test=[argument, *write_tables(argument, folder)],
         )
         features = None
         for row in rows:
@@ -113,6 +112,43 @@ def measure(rows, data, folder, workers):
             found[row]["skewed"].append(recall(skewed))
             found[row]["neutral"].append(recall(skewed[skewed["truth"] == "neutral"]))
     return found
+
+
+def other_splits(arguments, folder):
+    """Yield a title and the flags of its runs. A run's tables last until the next is yielded."""
+    everything = dict(corpora=arguments.values(), classes=CLASSES)
+    yield "Within each corpus", everything | dict(evaluator="within")
+    yield "One corpus to another, six pairs", everything | dict(evaluator="pairwise")
+    pooled = everything | dict(evaluator="pooled")
+    yield "Two to one, with fear as a fifth class", pooled | dict(classes=[*CLASSES, "fear"])
+    for task in ("arousal", "valence"):
+        yield f"Two to one, {task}", pooled | dict(classes=None, task=task)
+    for large, share in (("neutral", 0.6), ("anger", 0.7), ("sadness", 0.8)):
+        for argument in arguments.values():
+            train = [other for other in arguments.values() if other != argument]
+            test = write_tables(argument, folder, large, share)
+            yield f"Two to one, {share:.0%} {large}", dict(train=train, test=test, classes=CLASSES)
+
+
+def print_other_splits(arguments, folder, workers):
+    methods = [("speaker", None), ("speaker-adaptive", None), RECOMMENDED[1:]]
+    found = defaultdict(lambda: defaultdict(list))
+    for title, flags in other_splits(arguments, folder):
+        print(title, file=sys.stderr)
+        corpora = flags.pop("corpora", ())
+        for name in ("is12", "whisper"):
+            everything = xcorpus.declare(*corpora, **flags).corpora
+            features = xcorpus.extract(*everything, features=name, jobs=workers.jobs)
+            for norm, adapt in methods:
+                run = xcorpus.declare(*corpora, **flags, features=name, norm=norm, adapt=adapt)
+                scores = xcorpus.evaluate(run, features, workers).scores
+                found[title][name, norm, adapt] += list(scores["uar"])
+    columns = next(iter(found.values()))
+    header = ["Split", *(", ".join(f"`{part}`" for part in key if part) for key in columns)]
+    print("|", " | ".join(header), "|")
+    print("|---" * len(header) + "|")
+    for title, row in found.items():
+        print("|", " | ".join([title, *(f"{100 * np.mean(row[k]):.1f}" for k in columns)]), "|")
 
 
 def cell(estimate):
@@ -150,15 +186,21 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     known = sorted({row.features for row in ROWS})
     parser.add_argument("--features", action="append", choices=known, help="only these rows")
+    parser.add_argument("--other-splits", action="store_true")
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
     if not os.environ.get("XC_TEST_DATA"):
         sys.exit("Set XC_TEST_DATA to the folder that holds corpora/emodb, ravdess and nemo.")
     data = Path(os.environ["XC_TEST_DATA"]).resolve()
+    arguments = {name: f"{name}={data / 'corpora' / name}" for name in CORPORA}
+    workers = xcorpus.Workers(options.jobs)
     rows = [row for row in ROWS if row.features in (options.features or known)]
     with tempfile.TemporaryDirectory() as folder:
         try:
-            found = measure(rows, data, Path(folder), xcorpus.Workers(options.jobs))
+            if options.other_splits:
+                print_other_splits(arguments, Path(folder), workers)
+                return
+            found = measure(rows, arguments, Path(folder), workers)
         except xcorpus.XcError as error:
             sys.exit(str(error))
     print_table(found)

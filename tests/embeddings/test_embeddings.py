@@ -20,6 +20,8 @@ transformers = pytest.importorskip("transformers", reason=REASON)
 devices = pytest.importorskip("xcorpus_embeddings.devices", reason=REASON)
 pooling = pytest.importorskip("xcorpus_embeddings.pooling", reason=REASON)
 
+pytestmark = pytest.mark.filterwarnings("ignore:Support for mismatched key_padding_mask")
+
 TINY = "openai/whisper-tiny"
 LARGE_STYLE = dict(feat_extract_norm="layer", do_stable_layer_norm=True)
 RANDOM_MODELS = {
@@ -75,15 +77,17 @@ def clips(*seconds):
     return [tones.tone("joy", take=take, seconds=length) for take, length in enumerate(seconds)]
 
 
-def layer_means(network, inputs):
+def layer_means(network, inputs, frames=slice(None)):
     """The reference: the library's own forward pass."""
     with torch.no_grad():
         output = network.eval()(inputs, output_hidden_states=True)
-    return torch.cat([*output.hidden_states[:-1], output.last_hidden_state], 2)[0].mean(0).numpy()
+    states = torch.cat([*output.hidden_states[:-1], output.last_hidden_state], 2)
+    return states[0, frames].mean(0).numpy()
 
 
 def assert_batches_change_nothing(chosen):
     signals = clips(0.7, 0.1, 1.313, 0.7)
+    signals[0][:4000] = 0
     alone = [chosen.extract(signal) for signal in signals]
     if not torch.cuda.is_available():
         np.testing.assert_array_equal(chosen.extract_batch(signals), alone)
@@ -93,6 +97,8 @@ def assert_batches_change_nothing(chosen):
 
 def test_whisper_equals_the_librarys_encoder_with_a_shorter_position_table(whisper):
     [signal] = clips(2)
+    signal[:8000] /= 100  # 25 frames of pause, 40 dB down
+    signal[-8000:] /= 30  # and as many of soft speech, 30 dB down
     network = transformers.WhisperModel.from_pretrained(TINY).encoder
     network.config.max_source_positions = 100
     table = network.embed_positions.weight[:100]
@@ -100,7 +106,8 @@ def test_whisper_equals_the_librarys_encoder_with_a_shorter_position_table(whisp
     mel = transformers.WhisperFeatureExtractor.from_pretrained(TINY, chunk_length=2)
     inputs = mel(signal, sampling_rate=16_000, return_tensors="pt").input_features
     assert len(whisper.names()) == len(whisper.groups()) == 5 * 384
-    np.testing.assert_allclose(whisper.extract(signal), layer_means(network, inputs), atol=2e-4)
+    expected = layer_means(network, inputs, slice(25, None))
+    np.testing.assert_allclose(whisper.extract(signal), expected, atol=2e-4)
 
 
 def test_whisper_is_the_same_alone_and_in_a_batch(whisper):
@@ -142,6 +149,12 @@ def test_waveform_models_equal_the_librarys_forward_pass(kind, tmp_path):
     assert len(chosen.names()) == len(expected) == 3 * 16
     np.testing.assert_allclose(chosen.extract(signal), expected, atol=1e-4)
     assert_batches_change_nothing(chosen)
+
+
+def test_any_length_and_a_sound_in_the_last_sample_alone(whisper, tmp_path):
+    signals = [np.eye(1, n, n - 1, np.float32)[0] for n in (1600, 1759, 1760, 1919, 1999, 2000)]
+    for chosen in (whisper, extractor(save_random_model(tmp_path))):
+        assert np.isfinite(chosen.extract_batch(signals)).all()
 
 
 def test_threads_get_the_same_features(tmp_path):

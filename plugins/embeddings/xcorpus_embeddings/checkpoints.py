@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from xcorpus import XcError
 
@@ -24,7 +25,7 @@ class Checkpoint:
     layers: int
     width: int
 
-    def location(self) -> dict[str, str]:
+    def location(self) -> dict[str, Any]:
         """Give the arguments with which `from_pretrained` reads exactly these weights."""
         if self.local and _content_hash(Path(self.source)) != self.revision:
             raise XcError(

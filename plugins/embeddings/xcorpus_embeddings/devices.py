@@ -1,8 +1,10 @@
 """Where a model runs, and how many copies of it fit."""
 
+import os
 import platform
+from typing import Any
 
-import psutil
+import psutil  # type: ignore[import-untyped, unused-ignore]
 import torch
 from torch import Tensor, nn
 
@@ -22,10 +24,14 @@ def most_jobs(checkpoint: Checkpoint) -> int:
 
 def place(network: nn.Module) -> None:
     """Move a network to the GPU if there is one, and otherwise prepare it for the CPU."""
+    # oneDNN keeps a kernel for every input length that it meets, which grows by up to a gigabyte.
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "16")
+    backends: Any = torch.backends
     if torch.cuda.is_available():
-        torch.backends.cudnn.allow_tf32 = False  # its 10-bit fractions would show in the features
+        backends.cudnn.allow_tf32 = False  # its 10-bit fractions would show in the features
         network.to("cuda")
-    elif torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64"):
+    elif backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64"):
         for parent in list(network.modules()):
             if type(parent).__name__ == "WavLMAttention":  # it reads its layers' weights itself
                 continue
@@ -34,7 +40,7 @@ def place(network: nn.Module) -> None:
                     setattr(parent, name, _PackedLinear(child))
 
 
-class _PackedLinear(nn.Module):
+class _PackedLinear(nn.Module):  # type: ignore[misc, unused-ignore]
     """A linear layer whose weights are laid out for oneDNN once, instead of for every clip.
 
     These are the operators that `torch.compile` emits for inference, and they need no compiler.

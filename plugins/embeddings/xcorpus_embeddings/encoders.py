@@ -13,6 +13,8 @@ from torch.nn.utils.rnn import pad_sequence
 from xcorpus import SAMPLE_RATE, Floats, XcError
 from xcorpus_embeddings.checkpoints import Checkpoint
 
+_library: Any = transformers  # only partly annotated
+
 
 class WhisperEncoder:
     """Whisper's encoder with its position table cut to the clip, in place of padding to 30 s."""
@@ -22,7 +24,7 @@ class WhisperEncoder:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.network = _pretrained(checkpoint, decoder_layers=0).encoder
         config = self.network.config
-        self._mel = transformers.WhisperFeatureExtractor(feature_size=config.num_mel_bins)
+        self._mel = _library.WhisperFeatureExtractor(feature_size=config.num_mel_bins)
         self.hop: int = 2 * self._mel.hop_length
         self.longest = config.max_source_positions * self.hop
 
@@ -57,9 +59,7 @@ class WaveformEncoder:
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.network = _pretrained(checkpoint)
-        self._scaler = transformers.Wav2Vec2FeatureExtractor.from_pretrained(
-            **checkpoint.location()
-        )
+        self._scaler = _library.Wav2Vec2FeatureExtractor.from_pretrained(**checkpoint.location())
         # A batch norm ahead of the position convolution would turn padding into signal.
         self.pads = not getattr(self.network.config, "conv_pos_batch_norm", False)
         self.hop: int = math.prod(self.network.config.conv_stride)
@@ -99,8 +99,8 @@ Encoder = WhisperEncoder | WaveformEncoder
 
 def load(checkpoint: Checkpoint) -> Encoder:
     """Load the weights in single precision, on the CPU."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+    _library.logging.set_verbosity_error()
+    _library.logging.disable_progress_bar()
     kind = WhisperEncoder if checkpoint.architecture == "whisper" else WaveformEncoder
     try:
         return kind(checkpoint)
@@ -122,8 +122,8 @@ def padded(frames: Sequence[Tensor]) -> tuple[Tensor, Tensor | None]:
     return batch, None if real.all() else real
 
 
-def _pretrained(checkpoint: Checkpoint, **changes: int) -> Any:
-    network, report = transformers.AutoModel.from_pretrained(
+def _pretrained(checkpoint: Checkpoint, **changes: Any) -> Any:
+    network, report = _library.AutoModel.from_pretrained(
         **checkpoint.location(),
         **changes,
         dtype=torch.float32,

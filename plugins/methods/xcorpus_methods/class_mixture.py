@@ -65,7 +65,7 @@ def _climb(
         # Least squares for the centres, where a clip's row is its class less its speaker's mix.
         normal = np.diag(sizes + prior) - members.T @ mixes - mixes.T @ members + mixes.T @ mixes
         centres = np.linalg.solve(normal, (members - mixes).T @ points + prior * scale * means)
-        scale = max(np.vdot(centres, means) / np.vdot(means, means), _LEAST_SCALE)
+        scale = max(float(np.vdot(centres, means) / np.vdot(means, means)), _LEAST_SCALE)
 
         distances = _squared_distances(points + mixes @ centres, centres)
         strain = prior * np.square(centres - scale * means).sum()
@@ -77,7 +77,7 @@ def _climb(
             break
     likelihood = np.logaddexp.reduce(joint, axis=1).sum()
     fit = likelihood + (prior + 1) * log_shares.sum() - strain / (2 * noise)
-    return Mixture(float(fit), members, float(scale))
+    return Mixture(float(fit), members, scale)
 
 
 def _squared_distances(points: Doubles, centres: Doubles) -> Doubles:

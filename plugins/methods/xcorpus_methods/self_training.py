@@ -32,7 +32,7 @@ def relabel(features: Floats, guide: Guide, penalty: float, rounds: int) -> Ids:
         return first
     corners = linalg.null_space(np.ones((1, k)))
     labels = np.searchsorted(guide.classes, first)
-    scores = _scores(features, guide, corners) if guide.margins else corners[labels]
+    scores = _scores(features, guide, corners)
 
     order = np.random.default_rng(0).permutation(len(features))
     teachers, pupils = np.sort(order[:MOST_TEACHERS]), order[MOST_TEACHERS:]
@@ -61,7 +61,8 @@ def relabel(features: Floats, guide: Guide, penalty: float, rounds: int) -> Ids:
 
 def _scores(features: Floats, guide: Guide, corners: Doubles) -> Doubles:
     """Map the margins linearly, so that each training class's mean falls on its corner."""
-    assert guide.margins
+    if guide.margins is None:  # the classifier then gives only the first labels
+        return np.zeros((len(features), corners.shape[1]))
     means = guide.margins(guide.means).astype(np.float64)
     centre = means.mean(axis=0)
     mapping = np.linalg.lstsq(means - centre, corners, rcond=1e-4)[0]
