@@ -41,11 +41,8 @@ class FeatureCache:
     """The entries of one extractor, at one version and with one choice of settings."""
 
     def __init__(self, extractor: FeatureExtractor) -> None:
-        identity = [audio.VERSION, extractor.name, extractor.version, settings_of(extractor)]
-        described = json.dumps([*identity, list(extractor.names())], sort_keys=True, default=str)
         label = re.sub(r"[^\w.-]", "_", extractor.name)
-        digest = hashlib.sha256(described.encode()).hexdigest()[:16]
-        self._folder = cache_folder() / "features" / f"{label}-{digest}"
+        self._folder = cache_folder() / "features" / f"{label}-{identity(extractor)}"
 
     def get(self, key: str) -> Outcome | None:
         """Return the stored outcome for a clip, if there is a whole one."""
@@ -80,6 +77,13 @@ class FeatureCache:
 
     def _path(self, key: str) -> Path:
         return self._folder / key[:2] / key[2:]
+
+
+def identity(extractor: FeatureExtractor) -> str:
+    """Hash everything but the audio that an extractor's values depend on."""
+    facts = [audio.VERSION, extractor.name, extractor.version, settings_of(extractor)]
+    described = json.dumps([*facts, list(extractor.names())], sort_keys=True, default=str)
+    return hashlib.sha256(described.encode()).hexdigest()[:16]
 
 
 def file_digest(file: str) -> str | None:

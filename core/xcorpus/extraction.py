@@ -10,8 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from xcorpus import speakers
-from xcorpus.cache import FeatureCache, Outcome, clip_key, file_digest
+from xcorpus.cache import FeatureCache, Outcome, clip_key, file_digest, identity
 from xcorpus.errors import XcError
 from xcorpus.extractor_calls import Request, describe_clips
 from xcorpus.feature_sets import FeatureSet
@@ -82,9 +81,8 @@ def extract_features(
     faulty = described.assign(reason=found["fault"], detail=found["detail"])[found["fault"].notna()]
     if not lenient:
         _check_losses(described, faulty)
-    described = speakers.identify(described, corpora.sources, corpora.fixed_casts)
-    notes = [*corpora.notes, *_flaw_notes(utterances["corpus"], found["flaws"])]
-    usable = replace(corpora, utterances=described, notes=notes).without(faulty)
+    notes = dict.fromkeys([*corpora.notes, *_flaw_notes(utterances["corpus"], found["flaws"])])
+    usable = replace(corpora, notes=list(notes)).with_recordings(described).without(faulty)
     return Features(usable, feature_set, _close_gaps(matrix, faulty.index), len(extracted))
 
 
@@ -114,7 +112,7 @@ def _fill(
         else:
             missing.append(requests[rows[0]])
 
-    work = functools.partial(describe_clips, extractor)
+    work = functools.partial(describe_clips, extractor, identity(extractor))
     finished = workers.in_processes(work, missing, max(_BATCH, extractor.batch_size))
     extracted, crashes = set[int](), 0
     for request, outcome in workers.track(finished, len(missing), f"Extracting {extractor.name}"):

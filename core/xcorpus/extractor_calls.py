@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xcorpus.audio import fingerprint, load_with_flaws
-from xcorpus.cache import Outcome, file_digest
+from xcorpus.cache import Outcome, file_digest, identity
 from xcorpus.errors import UnusableAudio, XcError
 from xcorpus.protocols import SAMPLE_RATE, FeatureExtractor, Floats
 
@@ -25,8 +25,15 @@ class Request(NamedTuple):
     """If given, the content that the worker must find: another machine may hold another file."""
 
 
-def describe_clips(extractor: FeatureExtractor, requests: Sequence[Request]) -> list[Outcome]:
+def describe_clips(
+    extractor: FeatureExtractor, expected: str, requests: Sequence[Request]
+) -> list[Outcome]:
     """Load each clip and extract its features, or say why it has none."""
+    if identity(extractor) != expected:
+        raise XcError(
+            f"A worker has another version of '{extractor.name}' or of xcorpus. Install the same "
+            "everywhere; in a notebook, restart the kernel."
+        )
     for file, digest in {request.file: request.digest for request in requests}.items():
         if not Path(file).is_file() or (digest and file_digest(file) != digest):
             raise XcError(

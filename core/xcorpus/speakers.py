@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import PurePath
 
 import pandas as pd
@@ -17,7 +17,8 @@ def identify(
     """Add the columns `scope` and `person`: an id means one person within one scope.
 
     Corpora share a scope if a loader in `fixed_casts` read both, if they draw on the same folders
-    of audio, or if they hold the same recording under the same speaker id.
+    of audio, or if they hold the same recording under the same speaker id. Two corpora's speakers
+    are also one person, whatever their ids, if most of either's recordings are the other's too.
     """
     ids = utterances["speaker"].map(fold, na_action="ignore").astype("str")
     marks = {}
@@ -30,13 +31,14 @@ def identify(
             named = own & ids.notna() & utterances["recording"].notna()
             marks[source.name].update(zip(utterances["recording"][named], ids[named], strict=True))
 
-    scopes = {name: name for name in marks}
-    for a, b in itertools.combinations(marks, 2):
-        if not marks[a].isdisjoint(marks[b]):
-            kept, merged = sorted((scopes[a], scopes[b]))
-            scopes = {name: kept if scope == merged else scope for name, scope in scopes.items()}
-    scope = utterances["corpus"].map(scopes).astype("str")
-    return utterances.assign(scope=scope, person=scope + ":" + ids)
+    pairs = itertools.combinations(marks, 2)
+    scopes = _merged((a, b) for a, b in pairs if not marks[a].isdisjoint(marks[b]))
+    scope = utterances["corpus"].replace(scopes)
+    identified = utterances.assign(scope=scope, person=scope + ":" + ids)
+    if "recording" in utterances:
+        aliases = _merged(_aliases(identified))
+        identified["person"] = identified["person"].replace(aliases)
+    return identified
 
 
 def doubts(utterances: pd.DataFrame, loose: Collection[str]) -> list[str]:
@@ -60,6 +62,26 @@ def doubts(utterances: pd.DataFrame, loose: Collection[str]) -> list[str]:
             "--set table.same_speakers=true."
         )
     return notes
+
+
+def _aliases(utterances: pd.DataFrame) -> Iterable[tuple[str, str]]:
+    clips = utterances[["corpus", "person", "recording"]].dropna().drop_duplicates()
+    clips["size"] = clips.groupby(["corpus", "person"])["recording"].transform("size")
+    copies = clips[clips.duplicated("recording", keep=False)]
+    both = copies.merge(copies, on="recording").query("corpus_x != corpus_y")
+    shared = both.groupby(["corpus_x", "person_x", "size_x", "corpus_y", "person_y"]).size()
+    counts = shared.reset_index(name="shared")
+    most = counts[counts["shared"] > counts["size_x"] / 2]
+    return zip(most["person_x"], most["person_y"], strict=True)
+
+
+def _merged(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Map each name that pairs connect with an earlier one to the earliest."""
+    groups: dict[str, set[str]] = {}
+    for a, b in pairs:
+        group = groups.get(a, {a}) | groups.get(b, {b})
+        groups.update(dict.fromkeys(group, group))
+    return {name: min(group) for name, group in groups.items() if name != min(group)}
 
 
 def _in_several_scopes(rows: pd.DataFrame) -> bool:

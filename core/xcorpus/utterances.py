@@ -35,6 +35,13 @@ class Corpora:
     errors: Sequence[str] = ()
     """What would have stopped the loading, had it not been lenient."""
 
+    def with_recordings(self, utterances: pd.DataFrame) -> "Corpora":
+        """Take the same rows with a `recording` column, which may show who is who."""
+        identified = speakers.identify(utterances, self.sources, self.fixed_casts)
+        settled = _doubts(self.utterances, self.sources)
+        notes = [note for note in self.notes if note not in settled]
+        return replace(self, utterances=identified, notes=notes + _doubts(identified, self.sources))
+
     def without(self, dropped: pd.DataFrame) -> "Corpora":
         """Move rows, given with a `reason` and a `detail`, to the skipped ones."""
         return replace(
@@ -92,7 +99,7 @@ def load_corpora(
     skipped = everything[left_out].assign(reason="left out").rename(columns={"left_out": "detail"})
     kept = everything[~left_out].drop(columns="left_out").reset_index(drop=True)
     utterances = speakers.identify(kept, sources, fixed_casts)
-    notes += speakers.doubts(utterances, [s.name for s in sources if s.loader == TABLE_LOADER])
+    notes += _doubts(utterances, sources)
     casts = frozenset(fixed_casts)
     return Corpora(sources, utterances, skipped[SKIPPED_COLUMNS], notes, casts, errors)
 
@@ -107,6 +114,10 @@ def clip_names(utterances: pd.DataFrame) -> list[str]:
         f"{file}#t={seconds(start)},{seconds(end)}".removesuffix(",").removesuffix("#t=")
         for file, start, end in utterances[["file", "start", "end"]].itertuples(index=False)
     ]
+
+
+def _doubts(utterances: pd.DataFrame, sources: Sequence[Source]) -> list[str]:
+    return speakers.doubts(utterances, [s.name for s in sources if s.loader == TABLE_LOADER])
 
 
 def _table(source: Source, clips: list[Clip], refuse: Callable[[str], None]) -> pd.DataFrame:

@@ -59,6 +59,7 @@ def test_earlier_runs_can_be_compared(xc):
         ("a.csv --features is13", "Did you mean 'is12'"),
         ("a.csv --classes anger", "two or more"),
         ("a.csv --classes anger,glee", "'glee'"),
+        ("a.csv --selector information-gain", "--select N"),
         ("a.csv --select 0", "1 or more"),
         ("a.csv --select 7000", "more than"),
         ("a.csv --jobs 0", "1 or more"),

@@ -36,7 +36,7 @@ def test_a_second_run_extracts_nothing_and_gives_identical_results(tmp_path, xc)
         assert (tmp_path / "1" / name).read_bytes() == (tmp_path / "2" / name).read_bytes()
 
 
-def test_the_key_is_content_segment_name_version_and_settings(tmp_path, monkeypatch):
+def test_the_key_is_content_segment_name_version_and_settings(tmp_path):
     file = write_tone(tmp_path / "x" / "a.wav", "joy")
     table = table_of(tmp_path, "x/a.wav")
     original = extract(table).matrix
@@ -56,8 +56,16 @@ def test_the_key_is_content_segment_name_version_and_settings(tmp_path, monkeypa
     assert not np.array_equal(both[0], original[0])
     assert np.array_equal(both[1], original[0])
 
-    monkeypatch.setattr(toy_plugins.Bands, "version", "2")
-    assert extract(table).extracted == 2
+    newer = toy_plugins.Bands()
+    newer.version = "2"
+    corpora, workers = xcorpus.load_corpora([table]), xcorpus.Workers(1)
+    assert xcorpus.extract_features(corpora, xcorpus.FeatureSet([newer]), workers).extracted == 2
+
+
+def test_a_worker_with_another_version_cannot_fill_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(toy_plugins.Bands, "version", "2")  # in this process only
+    with pytest.raises(XcError, match="another version of 'bands'"):
+        extract(write_corpus(tmp_path, "a"))
 
 
 def test_labels_are_never_cached(tmp_path):

@@ -84,6 +84,15 @@ def test_a_copy_of_a_corpus_has_the_same_speakers(tmp_path):
     assert run(train=tmp_path / "one" / "a.csv", test=test).scores["left_out_speaker"].item() == 9
 
 
+@pytest.mark.parametrize("alias", ["3", "Anna"])
+def test_a_speaker_under_another_id_is_known_by_their_recordings(tmp_path, alias):
+    train = write_corpus(tmp_path, "a", ["03", "08", "09"])
+    rows = [row | {"speaker": alias} for row in read_rows(train)[:9:3]]
+    results = run(train=train, test=write_rows(tmp_path / "b.csv", rows))
+    assert results.scores["left_out_speaker"].item() == 9
+    assert not any("different people" in note for note in results.record.notes)
+
+
 def test_a_subset_shares_its_corpus_s_speakers(real_data):
     folder = real_data / "corpora" / "emodb"
     with pytest.raises(XcError, match="no clips are left to train on"):

@@ -34,7 +34,9 @@ def gather(arguments: Iterable[str | os.PathLike[str]]) -> Corpora:
         raise XcError("Name an audio file, a folder or a table to predict.")
     utterances = pd.concat(tables, ignore_index=True)
     none = pd.DataFrame(columns=[*utterances.columns, "reason", "detail"])
-    numbered = utterances.assign(position=utterances.index)
+    numbered = utterances.assign(
+        position=utterances.index, scope=utterances["corpus"], person=utterances["speaker"]
+    )
     return Corpora(
         sources, numbered, pd.concat([none, *skipped], ignore_index=True), (), frozenset()
     )
