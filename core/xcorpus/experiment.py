@@ -87,6 +87,8 @@ def declare(
                 f"{both.pop()} is on both sides. To evaluate within it, name it without "
                 "--train and --test."
             )
+    if selector and not select:
+        raise XcError("--selector only says what --select ranks by. Add --select N.")
     return Experiment(
         corpora=(*named, *sources, *targets),
         evaluators=() if targets else _names(evaluator) or DEFAULT_EVALUATORS,

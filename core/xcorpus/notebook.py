@@ -16,7 +16,7 @@ from xcorpus.separation import Separator
 
 
 @overload
-def normalize(  # type: ignore[overload-overlap]
+def normalize(
     features: pd.DataFrame, speakers: ArrayLike, corpora: ArrayLike | None = ...,
     norm: str = ..., settings: Mapping[str, Any] | None = ...,
 ) -> pd.DataFrame: ...  # fmt: skip

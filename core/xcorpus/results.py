@@ -128,7 +128,7 @@ def open_run(folder: str | os.PathLike[str]) -> Results:
 
 
 def combine(parts: Sequence[Results]) -> Results:
-    """Join results, so that their methods can be compared or reported together."""
+    """Join results, so that their methods can be compared. Studies' exhibits are left behind."""
     if len(parts) == 1:
         return parts[0]
     scores, predictions, first = [], [], 0
@@ -141,6 +141,8 @@ def combine(parts: Sequence[Results]) -> Results:
     records = [part.record for part in parts]
     record = replace(
         records[0],
+        study=None,
+        exhibits=(),
         **{
             key: _distinct(item for record in records for item in getattr(record, key))
             for key in ("notes", "experiments", "corpora", "plugins")
@@ -151,8 +153,7 @@ def combine(parts: Sequence[Results]) -> Results:
         _stacked(predictions),
         pd.concat([part.skipped for part in parts]).drop_duplicates(ignore_index=True),
         record,
-        [exhibit for part in parts for exhibit in part.exhibits],
-        sum(part.extracted for part in parts),
+        extracted=sum(part.extracted for part in parts),
     )
 
 

@@ -166,7 +166,7 @@ def _sheets(path: Path) -> Iterator[tuple[str, _Lines]]:
                 sheet = book.get_sheet_by_name(
                     name, load_merged_cells=path.suffix.lower() != ".ods"
                 )
-                grid = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+                grid: list[Any] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
                 for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
                     for row in grid[top + 1 : bottom + 1]:  # it stands for each row that it spans
                         row[left : left + 1] = grid[top][left : left + 1]

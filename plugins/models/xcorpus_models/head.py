@@ -62,9 +62,9 @@ class Head:
             side = side._replace(features=side.features.copy())
             method.scale(Moments(*self.scaling), side.features)
         if self.class_moments is not None:
-            side = method.refined(
-                side, Guide(self._vote, np.arange(self.n_classes), *self.class_moments)
-            )
+            means, variances = self.class_moments
+            guide = Guide(self._vote, np.arange(self.n_classes), means, variances, self._margins)
+            side = method.refined(side, guide)
         if method.adapter and self.features is not None and self.identities is not None:
             speakers, corpora, labels = self.identities
             training = Side(self.features, speakers, corpora)
