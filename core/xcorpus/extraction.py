@@ -133,7 +133,7 @@ def _fill(
 
 def _flaw_notes(corpora: Iterable[str], flaws: Iterable[Iterable[str]]) -> list[str]:
     counts = Counter((c, flaw) for c, own in zip(corpora, flaws, strict=True) for flaw in own)
-    return [f"{count} clips of {corpus} {flaw}." for (corpus, flaw), count in counts.items()]
+    return [f"Clips of {corpus} that {flaw}: {count}." for (corpus, flaw), count in counts.items()]
 
 
 def _check_losses(utterances: pd.DataFrame, faulty: pd.DataFrame) -> None:

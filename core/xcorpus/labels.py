@@ -16,6 +16,8 @@ from xcorpus.vocabulary import emotion_name, fold, near_miss
 
 DEFAULT_MAPPING = "default"
 
+_NO_LABEL = ("na", "n/a", "<na>", "nan", "null", "-", "?", ".")  # as R, pandas and SPSS write it
+
 LEVELS = {"arousal": ("low", "high"), "valence": ("negative", "positive")}
 _OPTIONAL = ["emotion", *LEVELS, "corpus"]
 
@@ -86,7 +88,7 @@ class Labeller:
 
     def interpret(
         self, source: Source, label: str, refuse: Callable[[str], None] = stop
-    ) -> tuple[str, str | None, str | None]:
+    ) -> tuple[str | None, str | None, str | None]:
         """Give the emotion, and the arousal and valence where they are defined."""
         names = [n for n in (source.loader, DEFAULT_MAPPING) if n in plugins().names("mapping")]
         mappings = [self._components.get("mapping", name) for name in names]
@@ -97,6 +99,8 @@ class Labeller:
 
         rules = self._rules_for(source, label, emotion)
         renamed = next((rule.emotion for rule in rules if rule.emotion), None)
+        if not (renamed or listed or rules) and fold(label) in _NO_LABEL:
+            return None, None, None
         if not (renamed or listed or rules) and (meant := near_miss(label)):
             refuse(
                 f"{source.path} has the unknown label '{label}'. Did you mean '{meant}'? Correct "

@@ -87,7 +87,7 @@ def check_normalizer(normalizer: Normalizer, utterances: pd.DataFrame, side: str
             "Fill in the speaker column, or use --norm corpus."
         )
     speakers = utterances.groupby(["corpus", "person"])["emotion"].agg(["nunique", "count", "size"])
-    monotone = speakers[(speakers["nunique"] == 1) & (speakers["count"] == speakers["size"])]
+    monotone = speakers[(speakers["nunique"] == 1) & (2 * speakers["count"] >= speakers["size"])]
     finding = (
         f"{len(monotone)} speakers of {side}, with {monotone['size'].sum()} of its "
         f"{len(utterances)} clips, show one emotion only, which --norm {normalizer.name} removes."
@@ -99,6 +99,14 @@ def check_normalizer(normalizer: Normalizer, utterances: pd.DataFrame, side: str
 
 def remarks(trials: Sequence[Trial], utterances: pd.DataFrame) -> Iterator[str]:
     """Say which clips and classes the trials leave out, and why."""
+    copies = utterances[utterances.duplicated(["corpus", "recording"], keep=False)]
+    for name, clips in copies.groupby("corpus", sort=False):
+        conflicts = int((clips.groupby("recording")["emotion"].nunique() > 1).sum())
+        yield (
+            f"{name} holds identical audio more than once, and each copy is scored (extra copies: "
+            f"{clips['recording'].duplicated().sum()}; recordings with two labels: {conflicts}). "
+            "`xc inspect` lists them."
+        )
     corpus = utterances["corpus"].to_numpy()
     used: dict[str, Ids] = {}
     for trial in trials:
@@ -140,6 +148,11 @@ class _Coder:
 
     def problem(self, task: str, classes: Classes) -> Problem:
         column, names = classes.column, tuple(sorted(classes.names))
+        if joined := [name for name in names if "+" in name]:
+            raise XcError(
+                f"The class '{joined[0]}' has a +, which joins classes in the results. "
+                "Rename it with --mapping."
+            )
         if column not in self._columns:
             codes, values = pd.factorize(self._utterances[column].where(self._wanted))
             self._columns[column] = codes, list(values)

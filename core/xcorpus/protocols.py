@@ -68,6 +68,8 @@ class Corpus(Component, Protocol):
     """Where to apply for the corpus."""
     same_speakers: bool = True
     """Whether a speaker id means one person in every folder that this loader reads."""
+    speakers_of: str = ""
+    """Another loader, if this one's ids mean that corpus's people."""
 
     def clips(self, path: Path, subset: str | None) -> Iterable[Clip]:
         """List the clips below `path`, or raise `XcError` if it is not this corpus."""

@@ -1,8 +1,13 @@
-"""Which speaker ids mean the same person."""
+"""Which speaker ids mean the same person.
+
+A mistake here that splits one person in two leaks them into training. One that joins two people
+only costs training clips, and is counted on screen. So evidence that ids belong together wins.
+"""
 
 import itertools
 import os
-from collections.abc import Collection, Iterable, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import PurePath
 
 import pandas as pd
@@ -10,23 +15,28 @@ import pandas as pd
 from xcorpus.sources import Source
 from xcorpus.vocabulary import fold
 
+_SPLIT = re.compile(
+    r"(?i)(?<![a-z])(train(ing)?|test(ing)?|dev(el(opment)?)?|val(id(ation)?)?|eval)(?![a-z])"
+)
+_DECORATION = r"^(?:speaker|spkr?|actor|subject|s)?[\W_]*0*(?=\d)"
+
 
 def identify(
-    utterances: pd.DataFrame, sources: Sequence[Source], fixed_casts: Collection[str]
+    utterances: pd.DataFrame, sources: Sequence[Source], casts: Mapping[str, str]
 ) -> pd.DataFrame:
     """Add the columns `scope` and `person`: an id means one person within one scope.
 
-    Corpora share a scope if a loader in `fixed_casts` read both, if they draw on the same folders
-    of audio, or if they hold the same recording under the same speaker id. Two corpora's speakers
-    are also one person, whatever their ids, if most of either's recordings are the other's too.
+    Corpora share a scope if their loaders have one of the `casts`, if they draw on the same folders
+    of audio or on folders such as `train` and `test` of one place, or if they hold the same
+    recording under the same speaker id.
     """
     ids = utterances["speaker"].map(fold, na_action="ignore").astype("str")
     marks = {}
     for source in sources:
         own = utterances["corpus"] == source.name
-        marks[source.name] = _folders(utterances.loc[own, "file"])
-        if source.loader in fixed_casts:
-            marks[source.name].add(("loader", source.loader))
+        marks[source.name] = _folders(utterances.loc[own, "file"].unique())
+        if source.loader in casts:
+            marks[source.name].add(("cast", casts[source.loader]))
         if "recording" in utterances:
             named = own & ids.notna() & utterances["recording"].notna()
             marks[source.name].update(zip(utterances["recording"][named], ids[named], strict=True))
@@ -34,38 +44,61 @@ def identify(
     pairs = itertools.combinations(marks, 2)
     scopes = _merged((a, b) for a, b in pairs if not marks[a].isdisjoint(marks[b]))
     scope = utterances["corpus"].replace(scopes)
-    identified = utterances.assign(scope=scope, person=scope + ":" + ids)
-    if "recording" in utterances:
-        aliases = _merged(_aliases(identified))
-        identified["person"] = identified["person"].replace(aliases)
-    return identified
+    table = utterances.assign(scope=scope, person=scope + ":" + ids)
+    same = itertools.chain(_respelt(table), _aliases(table) if "recording" in table else ())
+    return table.assign(
+        person=table["person"].map(_merged(same)).astype("str").fillna(table["person"])
+    )
 
 
 def doubts(utterances: pd.DataFrame, loose: Collection[str]) -> list[str]:
     """Say how ids that look alike were read. `loose` names the corpora that are users' own."""
     notes = []
-    cast = utterances[["corpus", "scope", "speaker", "person"]].dropna().drop_duplicates()
-    for _, spellings in cast.groupby("person")["speaker"]:
-        if spellings.nunique() > 1:
-            notes.append(f"The speaker ids {_listed(spellings)} are read as one person.")
-    for _, alike in cast.groupby([cast["scope"], cast["speaker"].str.lstrip("0")]):
+    cast = _cast(utterances)
+    respelt = [ids for _, ids in cast.groupby("person")["speaker"] if ids.nunique() > 1]
+    if respelt:
+        others = f", and likewise for {len(respelt) - 1} more" if respelt[1:] else ""
+        notes.append(f"The speaker ids {_listed(respelt[0])} are read as one person{others}.")
+    for _, alike in cast.groupby(["scope", "bare"]):
         if alike["person"].nunique() > 1:
             notes.append(
                 f"The speaker ids {_listed(alike['speaker'])} are read as different people. "
-                "If a spreadsheet dropped the zeros, put them back."
+                "If they are one, as when a spreadsheet drops zeros, write them alike."
             )
-    shared = cast[cast["corpus"].isin(loose)].groupby("speaker").filter(_in_several_scopes)
-    if len(shared):
+    apart = cast.groupby("bare").filter(
+        lambda alike: alike["scope"].nunique() > 1 and alike["corpus"].isin(loose).any()
+    )
+    if len(apart):
+        named = sorted(set(apart["corpus"]) - set(loose))
+        remedy = f"speakers_of={named[0].split(':')[0]}" if named else "same_speakers=true"
         notes.append(
-            f"{_listed(shared['corpus'])} use the same speaker ids for audio in different folders, "
-            "so these are read as different people. If they are the same people, add "
-            "--set table.same_speakers=true."
+            f"{_listed(apart['corpus'])} use the same speaker ids for audio in different folders, "
+            f"so these are read as different people. If they are one, add --set table.{remedy}."
         )
     return notes
 
 
+def _cast(utterances: pd.DataFrame) -> pd.DataFrame:
+    """List each corpus's speakers. `bare` is the same for `03`, `3` and `Actor_03`."""
+    cast = utterances[["corpus", "scope", "speaker", "person"]].dropna().drop_duplicates()
+    return cast.assign(bare=[re.sub(_DECORATION, "", fold(name)) for name in cast["speaker"]])
+
+
+def _respelt(utterances: pd.DataFrame) -> Iterable[tuple[str, str]]:
+    """Pair ids of one scope that differ only in decoration, unless one corpus tells them apart."""
+    for _, alike in (
+        _cast(utterances).drop_duplicates(["corpus", "person"]).groupby(["scope", "bare"])
+    ):
+        if alike["corpus"].is_unique:
+            yield from itertools.pairwise(alike["person"])
+
+
 def _aliases(utterances: pd.DataFrame) -> Iterable[tuple[str, str]]:
-    clips = utterances[["corpus", "person", "recording"]].dropna().drop_duplicates()
+    """Pair two corpora's speakers if most of either's recordings are, or lie in, the other's."""
+    whole = utterances[utterances["start"].isna() & utterances["end"].isna()]
+    of_file = whole.drop_duplicates("digest").set_index("digest")["recording"]
+    recording = utterances["digest"].map(of_file).astype("str").fillna(utterances["recording"])
+    clips = utterances[["corpus", "person"]].assign(recording=recording).dropna().drop_duplicates()
     clips["size"] = clips.groupby(["corpus", "person"])["recording"].transform("size")
     copies = clips[clips.duplicated("recording", keep=False)]
     both = copies.merge(copies, on="recording").query("corpus_x != corpus_y")
@@ -84,17 +117,16 @@ def _merged(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     return {name: min(group) for name, group in groups.items() if name != min(group)}
 
 
-def _in_several_scopes(rows: pd.DataFrame) -> bool:
-    return rows["scope"].nunique() > 1
-
-
 def _listed(values: "pd.Series[str]") -> str:
     return " and ".join(f"'{value}'" for value in sorted(set(values)))
 
 
-def _folders(files: "pd.Series[str]") -> set[tuple[str, str]]:
-    """Mark each folder that holds audio, and on each drive the folder that holds them all."""
+def _folders(files: Collection[str]) -> set[tuple[str, str]]:
+    """Mark each folder that holds audio or a link's target, and the folder that holds them all."""
     folders = sorted({file.rpartition(os.sep)[0] for file in files})
     by_drive = itertools.groupby(folders, key=lambda folder: PurePath(folder).anchor)
     roots = [os.path.commonpath(list(group)) for _, group in by_drive]
-    return {("folder", os.path.realpath(folder)) for folder in (*folders, *roots)}
+    linked = {
+        os.path.realpath(file).rpartition(os.sep)[0] for file in filter(os.path.islink, files)
+    }
+    return {("folder", _SPLIT.sub("*", os.path.realpath(f))) for f in (*folders, *roots, *linked)}

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -30,14 +30,14 @@ class Corpora:
     utterances: pd.DataFrame
     skipped: pd.DataFrame
     notes: Sequence[str]
-    fixed_casts: frozenset[str]
-    """The loaders whose speaker ids mean the same people in any folder."""
+    casts: Mapping[str, str]
+    """For loaders whose ids mean the same people in any folder, whose people those are."""
     errors: Sequence[str] = ()
     """What would have stopped the loading, had it not been lenient."""
 
     def with_recordings(self, utterances: pd.DataFrame) -> "Corpora":
         """Take the same rows with a `recording` column, which may show who is who."""
-        identified = speakers.identify(utterances, self.sources, self.fixed_casts)
+        identified = speakers.identify(utterances, self.sources, self.casts)
         settled = _doubts(self.utterances, self.sources)
         notes = [note for note in self.notes if note not in settled]
         return replace(self, utterances=identified, notes=notes + _doubts(identified, self.sources))
@@ -71,7 +71,7 @@ def load_corpora(
     if not sources:
         raise XcError("Name at least one corpus: NAME=FOLDER, or a table.")
     labeller = Labeller(read_mapping(mapping), components)
-    tables, notes, fixed_casts = [], list[str](), set()
+    tables, notes, casts = [], list[str](), {}
     for source in sources:
         loader: Corpus = components.get("corpus", source.loader)
         table = _table(source, list(loader.clips(source.path, source.subset)), refuse)
@@ -90,17 +90,22 @@ def load_corpora(
         tables.append(table)
         used = table[table["left_out"].isna()]
         notes += [f"{source.name}: {remark}" for remark in loader.remarks(used, source.subset)]
-        if loader.same_speakers:
-            fixed_casts.add(source.loader)
-    notes += [f"No clip has the label '{rule.label}' of the mapping." for rule in labeller.unused]
+        if loader.speakers_of and loader.speakers_of not in (s.loader for s in sources):
+            raise XcError(
+                f"{source.loader}.speakers_of names '{loader.speakers_of}', which is not in use."
+            )
+        if loader.same_speakers or loader.speakers_of:
+            casts[source.loader] = loader.speakers_of or source.loader
+    for rule in labeller.unused:
+        where = f" of a corpus called '{rule.corpus}'" if rule.corpus else ""
+        notes.append(f"No clip{where} has the label '{rule.label}' of the mapping.")
 
     everything = pd.concat(tables, ignore_index=True)
     left_out = everything["left_out"].notna()
     skipped = everything[left_out].assign(reason="left out").rename(columns={"left_out": "detail"})
     kept = everything[~left_out].drop(columns="left_out").reset_index(drop=True)
-    utterances = speakers.identify(kept, sources, fixed_casts)
+    utterances = speakers.identify(kept, sources, casts)
     notes += _doubts(utterances, sources)
-    casts = frozenset(fixed_casts)
     return Corpora(sources, utterances, skipped[SKIPPED_COLUMNS], notes, casts, errors)
 
 

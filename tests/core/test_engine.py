@@ -118,6 +118,7 @@ def test_statistics_come_from_all_clips_unless_a_setting_restricts_them(
 def test_speakers_with_one_emotion_stop_speaker_normalisation(tmp_path):
     a, b = write_corpus(tmp_path, "a"), write_corpus(tmp_path, "b")
     write_rows(b, [row | {"speaker": row["speaker"] + row["emotion"]} for row in read_rows(b)])
+    write_rows(b, [row if n % 3 else row | {"emotion": ""} for n, row in enumerate(read_rows(b))])
     for train, test in ((a, b), (b, a)):
         with pytest.raises(XcError, match=r"one emotion only.*--norm corpus"):
             run(train=train, test=test)
@@ -126,13 +127,20 @@ def test_speakers_with_one_emotion_stop_speaker_normalisation(tmp_path):
     assert any("9 speakers of b" in note for note in flagged.record.notes)
 
 
-def test_unlabelled_clips_are_listed_and_not_scored(tmp_path):
+@pytest.mark.parametrize("marker", ["", "NA", "n/a", "NaN"])
+def test_unlabelled_clips_are_listed_and_not_scored(tmp_path, marker):
     table = write_corpus(tmp_path, "a")
     rows = read_rows(table)
-    rows[0]["emotion"] = ""
+    rows[0]["emotion"] = marker
     results = run(write_rows(table, rows))
     assert results.scores["n_test"].item() == 26
     assert list(results.skipped["reason"]) == ["no label"]
+
+
+def test_identical_clips_within_a_corpus_are_pointed_out(tmp_path):
+    rows = read_rows(table := write_corpus(tmp_path, "a"))
+    (tmp_path / rows[3]["file"]).write_bytes((tmp_path / rows[0]["file"]).read_bytes())
+    assert "extra copies: 1; recordings with two labels: 1" in run(table).record.notes[0]
 
 
 def test_a_class_that_one_speaker_alone_has_is_pointed_out(tmp_path):

@@ -137,7 +137,9 @@ def test_the_user_is_told_of_narrow_band_and_clipped_audio_also_from_the_cache(t
     write_tone(tmp_path / "phone.wav", rate=8000)
     soundfile.write(tmp_path / "loud.wav", (10 * tone()).clip(-1, 1), 16_000)
     table = table_of(tmp_path, "phone.wav", "loud.wav", write_tone(tmp_path / "fine.wav"))
-    expected = ["1 clips of table lack the band above 4 kHz.", "1 clips of table are clipped."]
+    expected = [
+        f"Clips of table that {x}: 1." for x in ("lack the band above 4 kHz", "are clipped")
+    ]
     assert extract(table).corpora.notes == extract(table).corpora.notes == expected
 
 

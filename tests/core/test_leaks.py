@@ -8,6 +8,7 @@ import pytest
 import soundfile
 
 import xcorpus
+from corpora import stand_ins
 from tones import LABELS, read_rows, tone, write_corpus, write_rows
 from xcorpus import Evaluator, Split, XcError, hookimpl
 
@@ -91,6 +92,49 @@ def test_a_speaker_under_another_id_is_known_by_their_recordings(tmp_path, alias
     results = run(train=train, test=write_rows(tmp_path / "b.csv", rows))
     assert results.scores["left_out_speaker"].item() == 9
     assert not any("different people" in note for note in results.record.notes)
+
+
+@pytest.mark.parametrize("layout", ["train and test folders", "links", "respelt", "segments"])
+def test_the_usual_ways_to_split_a_corpus_keep_its_speakers_together(tmp_path, layout):
+    rows = read_rows(write_corpus(tmp_path, "train", ["03", "08", "09"]))
+    train, test = [row for row in rows if row not in rows[:9:3]], list(map(dict, rows[:9:3]))
+    for row in test:
+        old = tmp_path / row["file"]
+        if layout == "respelt":
+            row["speaker"] = "Actor_3"
+        elif layout == "segments":
+            row.update(speaker="Anna", start=0.05, end=0.25)
+            train = rows
+        else:
+            row["file"] = f"{'elsewhere' if layout == 'links' else 'test'}/{old.name}"
+            (new := tmp_path / row["file"]).parent.mkdir(exist_ok=True)
+            new.symlink_to(old) if layout == "links" else old.rename(new)
+    sides = dict(
+        train=write_rows(tmp_path / "a.csv", train), test=write_rows(tmp_path / "b.csv", test)
+    )
+    assert run(**sides).scores["n_train"].item() == 18
+
+
+def test_a_table_can_say_that_it_has_a_named_corpus_s_speakers(tmp_path):
+    sides = dict(
+        train=f"emodb={stand_ins.emodb(tmp_path / 'emodb')}",
+        test=write_corpus(tmp_path, "b", ["3"]),
+    )
+    assert any("table.speakers_of=emodb" in note for note in run(**sides).record.notes)
+    score = run(**sides, settings={"table.speakers_of": "emodb"}).scores.iloc[0]
+    assert (score["n_train"], score["left_out_speaker"]) == (12, 6)
+
+
+@pytest.mark.parametrize(
+    "columns", [{"Speaker ID": "x"}, {"speaker": "x", "start": 0, "duration": 0.2}]
+)
+def test_a_column_that_would_be_passed_over_at_a_cost_is_refused(tmp_path, columns):
+    rows = [
+        {"file": r["file"], "emotion": r["emotion"]} | columns
+        for r in read_rows(write_corpus(tmp_path, "a"))
+    ]
+    with pytest.raises(XcError, match="has a column"):
+        run(write_rows(tmp_path / "a.csv", rows))
 
 
 def test_a_subset_shares_its_corpus_s_speakers(real_data):

@@ -54,7 +54,7 @@ def test_a_mapping_renames_and_sets_levels(meanings):
         "neutral high positive",
         "stress high positive",
         "sadness low negative",
-        "No clip has the label 'sad' of the mapping.",
+        "No clip of a corpus called 'other' has the label 'sad' of the mapping.",
     ]
 
 

@@ -13,7 +13,12 @@ from xcorpus import Clip, Corpus, XcError, hookimpl, read_table
 from xcorpus_corpora.times import segments
 
 _OPTIONAL = ["speaker", "emotion", "start", "end", "gender", "group"]
-_TIME_COLUMNS = {"start": "start|begin|onset", "end": "end|stop|offset"}
+_TIME = "(?:seg(?:ment)?|time|t)?(?:{})(?:time)?(?:in)?(?:m?s|secs?|seconds)?"
+_LOOKALIKES = {
+    "start": _TIME.format("start|begin|onset"),
+    "end": _TIME.format("end|stop|offset"),
+    "speaker": "(?:speaker|spkr?|actor|subject|participant|talker)s?(?:id|name|no|nr|number)?",
+}
 
 
 @dataclass
@@ -22,6 +27,7 @@ class Table(Corpus):
 
     name = "table"
     same_speakers: bool = False
+    speakers_of: str = ""
 
     def clips(self, path: Path, subset: str | None) -> list[Clip]:
         return table_clips(path)
@@ -43,7 +49,7 @@ def table_clips(path: Path, required: Sequence[str] = ("file",)) -> list[Clip]:
     """Read a table of clips. Its paths are relative to the table, with either kind of slash."""
     rows = read_table(path, required, [name for name in _OPTIONAL if name not in required])
     if rows:
-        _check_time_columns(path, rows[0].columns)
+        _check_columns(path, rows[0].columns)
     folder = functools.cache(lambda parent: _folder(path, parent))
     clips = []
     for row, (start, end) in zip(rows, segments(rows), strict=True):
@@ -71,13 +77,21 @@ def _on_disk(file: Path) -> Path:
     return next(filter(os.path.isfile, [file, *forms]), file)
 
 
-def _check_time_columns(path: Path, columns: Sequence[str]) -> None:
-    """If a column of times were passed over, whole recordings would stand in for their segments."""
-    for name, spellings in _TIME_COLUMNS.items():
-        pattern = rf"(?:seg(?:ment)?|time|t)?(?:{spellings})(?:time)?(?:in)?(?:m?s|secs?|seconds)?"
-        for column in columns if name not in columns else ():
-            if re.fullmatch(pattern, re.sub(r"[\W_]", "", column)):
+def _check_columns(path: Path, columns: Sequence[str]) -> None:
+    """Passed over, times would leave whole recordings as segments, and speakers would leak."""
+    plain = {column: re.sub(r"[\W_]", "", column) for column in columns}
+    for column, word in plain.items() if "end" not in columns else ():
+        starts = any(re.fullmatch(_LOOKALIKES["start"], w) or w == "offset" for w in plain.values())
+        if starts and re.fullmatch(_TIME.format("dur|duration|length"), word):
+            raise XcError(
+                f"{path} has a column '{column}'. Give each segment's times in the columns 'start' "
+                "and 'end' instead, in seconds."
+            )
+    for name, pattern in _LOOKALIKES.items():
+        for column, word in plain.items() if name not in columns else ():
+            if re.fullmatch(pattern, word):
+                unit = "" if name == "speaker" else " in seconds"
                 raise XcError(
-                    f"{path} has a column '{column}'. If it holds each clip's {name} in seconds, "
+                    f"{path} has a column '{column}'. If it holds each clip's {name}{unit}, "
                     f"rename it to '{name}'; if not, give it a name that is less like that."
                 )

@@ -37,6 +37,4 @@ def gather(arguments: Iterable[str | os.PathLike[str]]) -> Corpora:
     numbered = utterances.assign(
         position=utterances.index, scope=utterances["corpus"], person=utterances["speaker"]
     )
-    return Corpora(
-        sources, numbered, pd.concat([none, *skipped], ignore_index=True), (), frozenset()
-    )
+    return Corpora(sources, numbered, pd.concat([none, *skipped], ignore_index=True), (), {})

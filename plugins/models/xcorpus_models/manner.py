@@ -1,5 +1,7 @@
 """A clip's manner of speaking in a few plain numbers, and whether it is speech at all."""
 
+import dataclasses
+
 import numpy as np
 import pandas as pd
 
@@ -54,7 +56,7 @@ def measure(corpora: Corpora, workers: Workers) -> pd.DataFrame:
     """Give the measures for each utterance. They are missing where there is no speech."""
     numbered = corpora.utterances.assign(row=range(len(corpora.utterances)))
     found = xcorpus.extract_features(
-        xcorpus.Corpora(corpora.sources, numbered, corpora.skipped, (), corpora.fixed_casts),
+        dataclasses.replace(corpora, utterances=numbered),
         xcorpus.FeatureSet([Manner()]),
         workers,
         lenient=True,

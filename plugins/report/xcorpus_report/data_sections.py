@@ -49,7 +49,7 @@ def left_out(digest: Digest) -> Iterator[Section]:
         table = Table.of(most.reset_index())
         blocks.append(Block("left-out", "Left out of training", caption, table=table))
     else:
-        text += " No training clip shared a speaker id or its audio with the test side."
+        text += " No training clip's speaker or audio was found on the test side."
     yield Section("data", "Data and notes", [text], blocks, results.record.notes)
 
 

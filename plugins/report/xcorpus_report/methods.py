@@ -155,7 +155,7 @@ class _Writer:
         if across:
             yield f"Across corpora, the classifier was trained {', and '.join(across)}."
         yield (
-            "Any clip that shared a speaker id or its audio with the test side was left out of "
+            "Any clip whose speaker or audio was known to be on the test side was left out of "
             "training."
         )
         asked = (self._task(name, e) for e in self.experiments for name in e.tasks)
