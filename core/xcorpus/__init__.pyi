@@ -35,6 +35,7 @@ from .folders import audio_files as audio_files
 from .folders import data_folder as data_folder
 from .folders import files_below as files_below
 from .hookspecs import hookimpl as hookimpl
+from .joining import compare_runs as compare_runs
 from .labels import Rule as Rule
 from .labels import read_mapping as read_mapping
 from .learning import Learner as Learner
@@ -42,6 +43,7 @@ from .learning import speaker_folds as speaker_folds
 from .moments import Moments as Moments
 from .notebook import normalize as normalize
 from .notebook import splits as splits
+from .output import check_file_free as check_file_free
 from .output import check_free as check_free
 from .output import publishing as publishing
 from .output import publishing_file as publishing_file

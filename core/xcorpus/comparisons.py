@@ -9,9 +9,10 @@ from scipy import special
 from xcorpus.protocols import Ids
 from xcorpus.scores import class_average, coded
 
-_SAME_TEST = ["train", "test", "task", "classes", "evaluator"]
+SAME_TEST = ["train", "test", "task", "classes", "evaluator"]
+_LEAST_SHARED = 0.95  # one feature set may have lost a few clips that another has
 _COLUMNS = [
-    *_SAME_TEST, "method_a", "method_b", "n_test", "difference", "difference_low",
+    *SAME_TEST, "method_a", "method_b", "n_test", "difference", "difference_low",
     "difference_high", "only_a_right", "only_b_right", "mcnemar_p", "mcnemar_p_holm",
 ]  # fmt: skip
 
@@ -25,7 +26,7 @@ def compare(scores: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
     """
     pairs = [
         pair
-        for _, rivals in scores.groupby(_SAME_TEST, sort=False)
+        for _, rivals in scores.groupby(SAME_TEST, sort=False)
         if len(rivals) > 1
         for pair in itertools.combinations(rivals.to_dict("records"), 2)
     ]
@@ -40,7 +41,7 @@ def compare(scores: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
     for a, b in pairs:
         in_a, in_b = (np.asarray(rows_of[rival["evaluation"]]) for rival in (a, b))
         _, of_a, of_b = np.intersect1d(clip[in_a], clip[in_b], return_indices=True)
-        if len(of_a):
+        if len(of_a) >= _LEAST_SHARED * max(len(in_a), len(in_b)):
             rows = in_a[of_a]
             gain = hit[in_b[of_b]] - hit[rows]
             estimate = class_average(gain, truth[rows], speaker[rows])
@@ -48,7 +49,7 @@ def compare(scores: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame(
         [
             (
-                *(a[key] for key in _SAME_TEST), a["method"], b["method"], n, estimate.value,
+                *(a[key] for key in SAME_TEST), a["method"], b["method"], n, estimate.value,
                 *np.clip(estimate.interval(1 - 0.05 / len(found)), -1, 1),
                 only_a, only_b, mcnemar(only_a, only_b),
             )
@@ -86,7 +87,7 @@ def distance_to_maximum(scores: pd.DataFrame) -> pd.DataFrame:
         ", ".join(part for part in method.split(", ") if part.split(".")[0] != normalizer)
         for method, normalizer in zip(scores["method"], scores["normalizer"], strict=True)
     ]
-    setting = [*_SAME_TEST, "features"]
+    setting = [*SAME_TEST, "features"]
     scores = scores.assign(features=others).drop_duplicates([*setting, "normalizer"])
     rivals = scores.groupby(setting)["normalizer"].transform("nunique")
     scores = scores[(rivals == rivals.max()) & (rivals > 1)]

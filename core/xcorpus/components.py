@@ -66,12 +66,13 @@ def settings_of(component: Any) -> dict[str, Any]:
 
 def parse_settings(assignments: Iterable[str] | None) -> dict[str, str]:
     """Read the values of `--set PLUGIN.KEY=VALUE`."""
-    settings = {}
+    settings: dict[str, str] = {}
     for assignment in assignments or ():
         setting, equals, value = assignment.partition("=")
         if not equals:
             raise XcError(f"--set takes PLUGIN.KEY=VALUE, not '{assignment}'.")
-        settings[setting.strip()] = value.strip()
+        if settings.setdefault(setting.strip(), value.strip()) != value.strip():
+            raise XcError(f"--set {setting} has two values. Make two runs, and use `xc compare`.")
     return settings
 
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from xcorpus.errors import XcError
 from xcorpus.extraction import Features
-from xcorpus.output import check_free, publishing_file
+from xcorpus.output import check_file_free, publishing_file
 from xcorpus.spreadsheets import defused
 from xcorpus.utterances import clip_names
 
@@ -25,7 +25,7 @@ def check_feature_file(path: Path) -> None:
     """Raise `XcError` if features cannot be saved under this name."""
     if path.suffix.lower() not in _WRITERS:
         raise XcError(f"--out must end in one of {', '.join(_WRITERS)}, unlike {path.name}.")
-    check_free(path.parent, [path.name])
+    check_file_free(path)
 
 
 def save_features(features: Features, path: Path) -> None:

@@ -127,8 +127,8 @@ def speaker_folds(speakers: Ids, most: int) -> list[tuple[Rows, Rows]]:
     )
     if len(ids) < 2 or (ids.dtype.kind == "i" and ids[0] < 0):
         raise XcError(
-            "Speaker-disjoint folds, as --tune uses, need a speaker id for every training clip "
-            "and at least two speakers."
+            "Speaker-disjoint folds, as --tune uses, need an id for every training clip and two "
+            "speakers on each training side, which within one corpus takes three."
         )
     group, loads = np.zeros(len(ids), np.intp), np.zeros(min(most, len(ids)))
     for at in np.lexsort((first, -sizes)):  # largest first, whatever the speakers are called

@@ -18,6 +18,9 @@ from filelock import FileLock
 from xcorpus.cache import file_digest
 from xcorpus.errors import XcError
 
+RUN = "run"
+"""The owner of a run folder's files."""
+
 _LEDGER = "written.json"
 _ABANDONED = 24 * 3600  # seconds after which a staging folder belongs to a run that was killed
 
@@ -25,12 +28,17 @@ Ledger = dict[str, dict[str, str]]
 """By owner, each file's relative path and hash. An owner's files are replaced as a whole."""
 
 
-def check_free(folder: Path, names: Iterable[str]) -> None:
+def check_free(folder: Path, names: Iterable[str], owner: str = RUN) -> None:
     """Raise `XcError` if writing these names into the folder would destroy somebody's file."""
     if folder.exists() and not folder.is_dir():
         raise XcError(f"{folder} is a file, but a folder is needed. Choose another --out.")
     finish(folder)
-    _check(folder, names, _read(folder / ".xc"))
+    _check(folder, names, _read(folder / ".xc"), owner)
+
+
+def check_file_free(path: Path) -> None:
+    """Raise `XcError` if `publishing_file` would refuse this path."""
+    check_free(path.parent, [path.name], f"file {path.name}")
 
 
 @contextlib.contextmanager
@@ -51,7 +59,7 @@ def publishing(folder: Path, owner: str) -> Iterator[Path]:
             with FileLock(home / "lock"):
                 _move_in(folder)
                 ledger = _read(home)
-                _check(folder, written, ledger)
+                _check(folder, written, ledger, owner)
                 (staged.parent / _LEDGER).write_text(json.dumps(ledger | {owner: written}))
                 staged.parent.rename(home / "ready")
                 _move_in(folder)
@@ -93,15 +101,20 @@ def _move_in(folder: Path) -> None:
     shutil.rmtree(ready, ignore_errors=True)
 
 
-def _check(folder: Path, names: Iterable[str], ledger: Ledger) -> None:
+def _check(folder: Path, names: Iterable[str], ledger: Ledger, owner: str) -> None:
     for name in names:
-        path = folder / name
-        ours = [files[name] for files in ledger.values() if name in files]
-        in_the_way = [p for p in Path(name).parents if (folder / p).is_file()]
-        if in_the_way or (path.exists() and file_digest(str(path)) not in ours):
-            why = "has been edited since xc wrote it" if ours else "was not written by xc"
-            blocker = folder / in_the_way[0] if in_the_way else path
-            raise XcError(f"{blocker} {why}, so it is kept. Move it, or choose another --out.")
+        path, ours = folder / name, ledger.get(owner, {}).get(name)
+        if in_the_way := [folder / p for p in Path(name).parents if (folder / p).is_file()]:
+            path, why = in_the_way[0], "is a file where a folder is needed"
+        elif not path.exists() or (ours and file_digest(str(path)) == ours):
+            continue
+        elif ours:
+            why = "has been edited since xc wrote it"
+        elif any(name in files for files in ledger.values()):
+            why = "belongs to the output of another command"
+        else:
+            why = "was not written by xc"
+        raise XcError(f"{path} {why}, so it is kept. Move it, or choose another --out.")
 
 
 def _names(folder: Path) -> list[str]:

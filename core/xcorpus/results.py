@@ -20,6 +20,17 @@ from xcorpus.spreadsheets import read_csv, write_csv
 RUN_FILES = ("results.csv", "predictions.parquet", "run.toml", "skipped.csv", "report.html")
 
 _SCORE_TEXT = [*EVALUATION_KEYS, "method", "kind", "evaluator", "target", "train_counts"]
+_PREDICTION_COLUMNS = [
+    "evaluation",
+    *EVALUATION_KEYS,
+    "file",
+    "start",
+    "end",
+    "speaker",
+    "person",
+    "truth",
+    "prediction",
+]
 _SKIPPED_TEXT = ["corpus", "file", "speaker", "emotion", "reason", "detail"]
 
 
@@ -48,8 +59,8 @@ class Results:
     skipped: pd.DataFrame
     record: Record
     exhibits: Sequence[Exhibit] = ()
-    extracted: int = 0
-    """How many feature vectors were not in the cache. It is not stored."""
+    extracted: int | None = None
+    """How many feature vectors were not in the cache. A run that was opened has no count."""
 
     @functools.cached_property
     def comparisons(self) -> pd.DataFrame:
@@ -67,7 +78,7 @@ class Results:
 
     def save(self, out: str | os.PathLike[str]) -> None:
         """Write the run folder, with the files of every installed reporter."""
-        with output.publishing(Path(out), "run") as folder:
+        with output.publishing(Path(out), output.RUN) as folder:
             write_csv(self.scores, folder / "results.csv")
             write_csv(self.skipped, folder / "skipped.csv")
             self.predictions.to_parquet(folder / "predictions.parquet", index=False)
@@ -118,7 +129,7 @@ def open_run(folder: str | os.PathLike[str]) -> Results:
         ]
         return Results(
             read_csv(folder / "results.csv", _SCORE_TEXT),
-            pd.read_parquet(folder / "predictions.parquet"),
+            pd.read_parquet(folder / "predictions.parquet")[_PREDICTION_COLUMNS],
             read_csv(folder / "skipped.csv", _SKIPPED_TEXT),
             record,
             exhibits,
@@ -139,6 +150,7 @@ def combine(parts: Sequence[Results]) -> Results:
         )
         first = int(scores[-1]["evaluation"].max()) + 1
     records = [part.record for part in parts]
+    counts = [part.extracted for part in parts if part.extracted is not None]
     record = replace(
         records[0],
         study=None,
@@ -153,7 +165,7 @@ def combine(parts: Sequence[Results]) -> Results:
         _stacked(predictions),
         pd.concat([part.skipped for part in parts]).drop_duplicates(ignore_index=True),
         record,
-        extracted=sum(part.extracted for part in parts),
+        extracted=sum(counts) if counts else None,
     )
 
 

@@ -58,7 +58,8 @@ def show_notes(
 ) -> None:
     """Print notes, and count skipped clips by corpus, reason and class, naming `most` of each."""
     for note in notes:
-        say(f"Note: {note}", "yellow")
+        console = _console()
+        console.print(plain(f"Note: {note}", "yellow"), soft_wrap=not console.is_terminal)
     if skipped is None:
         return
     for (corpus, reason), clips in skipped.groupby(["corpus", "reason"], sort=False):

@@ -17,7 +17,10 @@ _INTERVALS = "In brackets: 95% interval over speakers."
 def show_results(results: Results, out: Path | None = None) -> None:
     """Print notes, then a study's exhibits or else the train × test tables."""
     screen.show_notes(results.record.notes, results.skipped)
-    screen.say(f"Extracted {results.extracted} feature vectors; any others came from the cache.")
+    if results.extracted is not None:
+        screen.say(
+            f"Extracted {results.extracted} feature vectors; any others came from the cache."
+        )
     for exhibit in results.exhibits:
         show_exhibit(exhibit)
     if not results.exhibits:
@@ -74,7 +77,9 @@ def show_comparisons(table: pd.DataFrame) -> None:
             )
             for row in table.to_dict("records")
         ]
-        caption = f"Intervals and p-values are corrected for {len(table)} comparisons."
+        caption = (
+            f"Intervals and p-values are corrected for the number of comparisons ({len(table)})."
+        )
         header = ["train → test", "task", "a", "b", "UAR of b - a", "McNemar p"]
         screen.show_table("Paired comparisons", header, rows, caption)
 

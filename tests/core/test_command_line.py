@@ -1,7 +1,9 @@
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
-from tones import write_corpus
+from tones import read_rows, write_corpus, write_rows
 
 pytestmark = pytest.mark.usefixtures("toys")
 
@@ -40,6 +42,11 @@ def test_earlier_runs_can_be_compared(xc):
     assert row["method_b"] == "bands, speaker, select 1"
     assert row["difference"] == pytest.approx(uars[1] - uars[0])
 
+    assert "differ in their method" in xc("compare", "all", "all", "--out", "x", status=1).err
+    write_rows(Path("a.csv"), read_rows(Path("a.csv"))[1:])
+    xc("run", "a.csv", "--features", "bands", "--norm", "none", "--out", "fewer")
+    assert "other clips" in xc("compare", "all", "fewer", "--out", "x", status=1).err
+
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
@@ -60,6 +67,9 @@ def test_earlier_runs_can_be_compared(xc):
         ("a.csv --classes anger", "two or more"),
         ("a.csv --classes anger,glee", "'glee'"),
         ("a.csv --selector information-gain", "--select N"),
+        ("a.csv --select 2 --select=3", "only once"),
+        ("a.csv --set svm.c=1 --set svm.c=2", "two values"),
+        ("a.csv --set within.grouped=c", "not in this run"),
         ("a.csv --select 0", "1 or more"),
         ("a.csv --select 7000", "more than"),
         ("a.csv --jobs 0", "1 or more"),

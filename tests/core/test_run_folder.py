@@ -30,6 +30,7 @@ def publish(folder, files, owner="run"):
             (staged / name).write_bytes(text)
 
 
+@pytest.mark.filterwarnings("ignore:invalid escape")
 def test_a_run_folder_opens_as_it_was_saved_and_holds_data_only(tmp_path, empty_cache):
     a, b = (
         write_corpus(tmp_path, "=a", ["03", "NA"], ["1", "-2"]),
@@ -120,6 +121,8 @@ def test_own_files_are_replaced_and_others_kept(tmp_path):
     (tmp_path / "edited").write_bytes(b"mine")
     with pytest.raises(XcError, match="has been edited"):
         publish(tmp_path, {"a": b"2", "edited": b"2"})
+    with pytest.raises(XcError, match="another command"):
+        publish(tmp_path, {"a": b"2", "other": b"2"})
     assert contents(tmp_path)["a"] == b"1"
     publish(tmp_path, {"a": b"2"})
     assert contents(tmp_path) == {"a": b"2", "other": b"1", "notes": b"mine", "edited": b"mine"}

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Callable, Sequence
 from importlib import metadata
 from typing import Annotated
@@ -50,13 +51,25 @@ def main(arguments: Sequence[str] | None = None) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     collect_garbage_rarely()
     try:
-        build()(arguments, prog_name="xc")
+        app = build()
+        _refuse_repeats(app, sys.argv[1:] if arguments is None else arguments)
+        app(arguments, prog_name="xc")
     except (XcError, OSError) as error:
         screen.say(f"Error: {error}", "red", stderr=True)
         sys.exit(1)
     except MemoryError:
         screen.say("Error: out of memory. Try fewer --jobs or a smaller feature set.", stderr=True)
         sys.exit(1)
+
+
+def _refuse_repeats(app: typer.Typer, arguments: Sequence[str]) -> None:
+    """typer would silently keep the last value of an option that takes one."""
+    counts = Counter(argument.partition("=")[0] for argument in arguments if argument[:2] == "--")
+    repeated = {flag for flag, count in counts.items() if count > 1}
+    commands = getattr(typer.main.get_command(app), "commands", {}) if repeated else {}
+    for option in commands[arguments[0]].params if commands and arguments[0] in commands else ():
+        if not option.multiple and (flags := repeated.intersection(option.opts)):
+            raise XcError(f"{flags.pop()} can be given only once.")
 
 
 def _add_broken(app: typer.Typer, name: str, reason: str) -> None:

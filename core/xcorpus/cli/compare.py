@@ -14,13 +14,11 @@ def compare(
     out: options.OutFolder,
 ) -> None:
     """Join earlier runs, and compare their methods on the clips that they share."""
-    from xcorpus.results import combine, open_run
+    from xcorpus.joining import compare_runs
     from xcorpus.summary import show_results
 
     if out.resolve() in [run.resolve() for run in runs]:
         raise XcError("--out is one of the runs to compare. Choose another folder.")
-    results = combine([open_run(run) for run in runs])
-    if results.comparisons.empty:
-        raise XcError("No two evaluations have the same training side, test clips and classes.")
+    results = compare_runs(*runs)
     results.save(out)
     show_results(results, out)

@@ -29,6 +29,8 @@ class Within(Evaluator):
             raise XcError(f"within.groups must be 2 or more, not {self.groups}.")
 
     def splits(self, utterances: pd.DataFrame) -> Iterator[Split]:
+        if unknown := set(self.grouped) - set(_corpora(utterances)):
+            raise XcError(f"within.grouped names '{min(unknown)}', which is not in this run.")
         for corpus in _corpora(utterances):
             rows = _rows(utterances, [corpus])
             people = utterances["person"].iloc[rows]
@@ -37,7 +39,7 @@ class Within(Evaluator):
                 raise XcError(
                     f"{corpus} has {lacks or 'only one speaker'}, so it cannot be evaluated within "
                     "itself. Fill in the speaker column, or evaluate across corpora only, with "
-                    "--evaluator pairwise or with --train and --test."
+                    "`xc run --train CORPUS --test CORPUS`."
                 )
             grouped = people.nunique() > self.most_speakers or corpus in self.grouped
             count = self.groups if grouped else people.nunique()

@@ -27,6 +27,7 @@ class Common(Task):
         names = sorted(wanted or set.intersection(*own))
         if len(names) < 2:
             remedy = "Try --task subsets or --task arousal, or relabel with --mapping."
+            remedy = remedy if len(own) > 1 else "Add clips of another emotion."
             raise XcError(
                 f"The classes that all corpora have are: {', '.join(names) or 'none'}. "
                 f"At least two are needed. {remedy}"

@@ -89,8 +89,13 @@ def predict(
     )
     shown = table.head(_MOST_SHOWN) if out else table
     shown = shown.assign(file=[Path(file).name for file in shown["file"]])
-    last = "towards_target" if "towards_target" in table else None
-    screen.show_frame(f"{len(shown)} of {len(table)} clips", shown.loc[:, :last])
+    if "towards_target" in table:
+        for row in shown.dropna(subset="emotion").to_dict("records"):
+            screen.say(f"\n{row['file']}: {row['emotion']} ({row[row['emotion']]:.2f})", "bold")
+            screen.say(f"  against the speaker's other clips: {row['versus_speaker']}")
+            screen.say(f"  towards {row['target']}: {row['towards_target']}")
+    else:
+        screen.show_frame(f"{len(shown)} of {len(table)} clips", shown)
     for file, reason in table.attrs["rejected"].items():
         screen.say(f"No emotion for {file} ({reason})", "yellow")
     if out:

@@ -46,7 +46,7 @@ def predict(
     if out is not None:
         if Path(out).suffix.lower() != ".csv":
             raise XcError(f"--out must end in .csv, unlike {out}.")
-        xcorpus.check_free(Path(out).parent, [Path(out).name])
+        xcorpus.check_file_free(Path(out))
     feature_set, methods = model.components()
     given = gather(inputs)
 
@@ -84,6 +84,10 @@ def predict(
     if progress:
         screen.show_notes(features.corpora.notes)
         screen.say(f"Judged {grouped} clips grouped by speaker and {len(clips) - grouped} alone.")
+        if grouped:
+            screen.say(
+                "Grouping needs a mix of emotions: leave out the id of a speaker with only one."
+            )
     if out is not None:
         with xcorpus.publishing_file(Path(out)) as draft:
             xcorpus.write_csv(table, draft)

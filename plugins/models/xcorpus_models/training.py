@@ -51,7 +51,7 @@ def train(
     if max(map(len, (experiment.features, experiment.normalizers, experiment.tasks))) > 1:
         raise XcError("A model has one feature set, one normaliser and one task. Give one of each.")
     if out is not None:
-        xcorpus.check_free(Path(out).parent, [Path(out).name])
+        xcorpus.check_file_free(Path(out))
     components = Components(experiment.settings)
     feature_set = xcorpus.feature_set(experiment.features[0], components)
     methods = methods_of(experiment, feature_set, components)
@@ -65,7 +65,9 @@ def train(
     utterances = features.corpora.utterances
     classes, labels = _labels(experiment, utterances, components)
     if progress:
-        unused = utterances[labels < 0]["emotion"].fillna("no label").value_counts().sort_index()
+        unused = (
+            utterances[labels < 0]["emotion"].fillna("unlabelled clips").value_counts().sort_index()
+        )
         left = ", ".join(f"{emotion} ({count})" for emotion, count in unused.items())
         notes = [*features.corpora.notes, *([f"The model leaves out {left}."] if left else [])]
         screen.show_notes(notes, features.corpora.skipped)

@@ -50,8 +50,13 @@ class Ranker:
         return np.asarray((self.clips["corpus"] == corpus) | (corpus is None))
 
 
-def prepare(experiment: Experiment, classes: Sequence[str], workers: Workers) -> Ranker:
-    """Extract and normalise as an experiment's first feature set and normaliser would."""
+def prepare(
+    experiment: Experiment, classes: Sequence[str], workers: Workers, *, strict: bool = False
+) -> Ranker:
+    """Extract and normalise as an experiment's first feature set and normaliser would.
+
+    If `strict`, a setting that has no effect on that is an error.
+    """
     components = Components(experiment.settings)
     corpora = xcorpus.load_corpora(experiment.corpora, experiment.mapping, components)
     ranked = xcorpus.feature_set(experiment.features[0], components)
@@ -60,6 +65,9 @@ def prepare(experiment: Experiment, classes: Sequence[str], workers: Workers) ->
         components.get("normalizer", experiment.normalizers[0]),
         xcorpus.Learner.of(experiment, components),
     )
+    selector = components.get("selector", experiment.selector)
+    if strict:
+        components.check_all_used()
     raw = xcorpus.extract_features(corpora, xcorpus.FeatureSet([*ranked.parts, prosodic]), workers)
     utterances = raw.corpora.utterances
     wanted = utterances["emotion"].isin(classes).to_numpy()
@@ -69,5 +77,4 @@ def prepare(experiment: Experiment, classes: Sequence[str], workers: Workers) ->
     ids = (utterances[column][seen].factorize()[0] for column in ("person", "corpus"))
     normalized = method.normalized(Side(raw.matrix[seen], *ids)).features[wanted[seen]]
     candidates, beside = np.split(np.arange(raw.matrix.shape[1]), [len(ranked.names())])
-    selector = components.get("selector", experiment.selector)
     return Ranker(raw, candidates, beside, normalized, utterances[wanted], selector)

@@ -39,10 +39,12 @@ def rank_features(
         raise XcError("Relevance is ranked for one feature set and one normaliser at a time.")
     if out is not None:
         xcorpus.check_free(
-            Path(out), [f"{name}.csv" for name in ("gains", "best", "groups", "skipped")]
+            Path(out),
+            [f"{name}.csv" for name in ("gains", "best", "groups", "skipped")],
+            "relevance",
         )
     classes = _classes(experiment)
-    ranker = prepare(experiment, classes, Workers(jobs, progress=progress))
+    ranker = prepare(experiment, classes, Workers(jobs, progress=progress), strict=True)
     loaded = ranker.raw.corpora
     rankings = {source.name: ranker.ranked(source.name) for source in loaded.sources}
     exhibits = list(_best(ranker, rankings, best))

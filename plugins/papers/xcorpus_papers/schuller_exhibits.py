@@ -79,7 +79,12 @@ def within(scores: pd.DataFrame) -> Exhibit:
     series = rows["target"].replace("emotion", "all classes")
     panels = [
         pd.DataFrame(
-            {"panel": m.upper(), "x": rows["test"], "series": series, "value": (100 * rows[m]).round(1)}
+            {
+                "panel": m.upper(),
+                "x": rows["test"],
+                "series": series,
+                "value": (100 * rows[m]).round(1),
+            }
         )
         for m in ("uar", "war")
     ]
