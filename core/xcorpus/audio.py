@@ -1,11 +1,11 @@
 """The one place where audio becomes the 16 kHz mono signal that every extractor sees."""
 
-import hashlib
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 import soxr
+import xxhash
 from numpy.typing import ArrayLike
 
 from xcorpus.decoding import decode
@@ -96,7 +96,7 @@ def strongest_channel(samples: Floats) -> Floats:
 def fingerprint(signal: Floats) -> str:
     """Identify a prepared signal, whatever its container, channels, padding and polarity."""
     polarity = np.sign(signal[(signal != 0).argmax()])
-    return hashlib.sha256((signal * polarity + np.float32(0)).data).hexdigest()[:32]
+    return xxhash.xxh3_128_hexdigest((signal * polarity + np.float32(0)).data)
 
 
 def _check_duration(seconds: float) -> None:

@@ -112,6 +112,8 @@ def _fill(
         else:
             missing.append(requests[rows[0]])
 
+    if missing and not workers.scheduler and (most := extractor.most_jobs()):
+        workers = replace(workers, jobs=min(workers.cores, most))
     work = functools.partial(describe_clips, extractor, identity(extractor))
     finished = workers.in_processes(work, missing, max(_BATCH, extractor.batch_size))
     extracted, crashes = set[int](), 0

@@ -114,9 +114,17 @@ class FeatureExtractor(Component, Protocol):
         """Give what `extract` gives for each signal."""
         return [self.extract(signal) for signal in signals]
 
+    def most_jobs(self) -> int | None:
+        """Limit how many processes extract at once on this machine, as for a large model."""
+        return None
+
 
 class Normalizer(Component, Protocol):
-    """Removes speaker or corpus differences from features. It is never handed labels."""
+    """Removes speaker or corpus differences from features. It is never handed labels.
+
+    If it has a method `refine(test: Side, guide: Guide) -> Floats`, that is called after training
+    to correct the normalised test rows with the classifier's help.
+    """
 
     per_speaker: bool = False
     """It needs speaker ids, and would remove the emotion of a speaker who shows only one."""
@@ -208,7 +216,10 @@ class Adapter(Component, Protocol):
 
 
 class Learn(Protocol):
-    """Fits the run's selector and classifier, and returns an object with `predict(features)`."""
+    """Fits the run's selector and classifier, and returns an object with `predict(features)`.
+
+    `Guide.of_fitted` takes that object.
+    """
 
     def __call__(self, side: Side, labels: Ids) -> Any: ...
 

@@ -21,6 +21,7 @@ _ONE_THREAD = dict.fromkeys(
     + ["VECLIB_MAXIMUM_THREADS"],
     "1",
 )
+_NO_LEAK_CHECK = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(2**50)}  # loading a model looks like a leak
 
 
 class Pool(Protocol):
@@ -144,7 +145,7 @@ class _Processes:
         import loky
 
         self._executor = loky.get_reusable_executor(
-            self.width, env=_ONE_THREAD, initializer=_start_worker
+            self.width, env=_ONE_THREAD | _NO_LEAK_CHECK, initializer=_start_worker
         )
         future: futures.Future[Result] = self._executor.submit(function, *arguments)
         return future
