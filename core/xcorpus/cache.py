@@ -43,6 +43,7 @@ class FeatureCache:
     def __init__(self, extractor: FeatureExtractor) -> None:
         label = re.sub(r"[^\w.-]", "_", extractor.name)
         self._folder = cache_folder() / "features" / f"{label}-{identity(extractor)}"
+        self._made = set[str]()
 
     def get(self, key: str) -> Outcome | None:
         """Return the stored outcome for a clip, if there is a whole one."""
@@ -62,11 +63,13 @@ class FeatureCache:
         path = self._path(key)
         draft = path.with_name(f"{uuid.uuid4().hex}.draft")
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            if key[:2] not in self._made:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                self._made.add(key[:2])
             draft.write_bytes(_checksum(key, body) + body)
             draft.replace(path)
         except FileNotFoundError:
-            return  # somebody is clearing the cache
+            self._made.clear()  # somebody has cleared the cache
         except OSError as error:
             with contextlib.suppress(OSError):
                 draft.unlink()
@@ -76,7 +79,7 @@ class FeatureCache:
             ) from error
 
     def _path(self, key: str) -> Path:
-        return self._folder / key[:2] / key[2:]
+        return self._folder.joinpath(key[:2], key[2:])
 
 
 def identity(extractor: FeatureExtractor) -> str:

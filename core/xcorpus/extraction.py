@@ -21,7 +21,7 @@ from xcorpus.workers import Workers
 MOST_UNREADABLE = 0.05
 """The share of a corpus that may be unreadable or too long before a run stops."""
 
-_BATCH = 16
+_BATCH = 32
 _MOST_CRASHES_IN_A_ROW = 8
 _LASTING_FAULTS = (None, "silent", "too short")  # the others may be the machine's, so are retried
 _CRASH = Outcome(None, fault="unreadable", detail="it crashed the process that analysed it")
@@ -54,8 +54,11 @@ def extract_features(
     """Describe every clip. Unusable ones are skipped; unless `lenient`, too many are an error."""
     utterances = corpora.utterances
     files = utterances["file"].unique().tolist()
+    digests: dict[str, str | None] = {}
     with ThreadPoolExecutor(workers.cores) as threads:
-        digests = dict(zip(files, threads.map(file_digest, files), strict=True))
+        shares = (files[at : at + _BATCH] for at in range(0, len(files), _BATCH))
+        for found_digests in threads.map(lambda share: {f: file_digest(f) for f in share}, shares):
+            digests |= found_digests
     requests = []
     for file, *times in utterances[["file", "start", "end"]].itertuples(index=False):
         start, end = (None if math.isnan(time) else float(time) for time in times)

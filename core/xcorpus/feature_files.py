@@ -51,7 +51,12 @@ def _parquet(about: pd.DataFrame, features: Features, path: Path) -> None:
 
     blocks = _blocks(about, features, features.feature_set.names())
     first = next(blocks)
-    options = {"use_dictionary": False, "write_statistics": False, "compression": "none"}
+    options = {
+        "use_dictionary": False,
+        "write_statistics": False,
+        "compression": "none",
+        "store_schema": False,
+    }
     with parquet.ParquetWriter(path, first.schema, **options) as writer:
         for block in itertools.chain([first], blocks):
             writer.write_table(block)

@@ -30,7 +30,12 @@ def identify(
     of audio or on folders such as `train` and `test` of one place, or if they hold the same
     recording under the same speaker id.
     """
-    ids = utterances["speaker"].map(fold, na_action="ignore").astype("str")
+    names = utterances["speaker"].dropna().unique()
+    ids = utterances["speaker"].map({name: fold(name) for name in names}).astype("str")
+    if len(sources) == 1:
+        return utterances.assign(
+            scope=utterances["corpus"], person=utterances["corpus"] + ":" + ids
+        )
     marks = {}
     for source in sources:
         own = utterances["corpus"] == source.name
@@ -55,6 +60,9 @@ def doubts(utterances: pd.DataFrame, loose: Collection[str]) -> list[str]:
     """Say how ids that look alike were read. `loose` names the corpora that are users' own."""
     notes = []
     cast = _cast(utterances)
+    cast = cast[cast.duplicated("bare", keep=False) | cast.duplicated("person", keep=False)]
+    if cast.empty:
+        return []
     respelt = [ids for _, ids in cast.groupby("person")["speaker"] if ids.nunique() > 1]
     if respelt:
         others = f", and likewise for {len(respelt) - 1} more" if respelt[1:] else ""

@@ -63,11 +63,20 @@ def extraction(scratch):
         return timed(*XC, "extract", corpus, *flags, XC_CACHE=str(scratch / "empty"))
 
     extract(EMODB, "is12+supra1406+pros", 1)  # compiles the kernels
-    ours = [extract(RAVDESS, "is12", 1) for _ in range(2)]
-    theirs = timed(sys.executable, "-c", OPENSMILE, DATA / "ravdess")[0]
-    cpu, wall = np.median([*ours, *(extract(RAVDESS, "is12", 1) for _ in range(3))], axis=0)
-    yield f"is12 on RAVDESS: {cpu:.1f} s CPU; openSMILE {theirs:.1f} s; {theirs / cpu:.1f}× faster"
-    two = np.median([extract(RAVDESS, "is12", 2)[1] for _ in range(3)])
+    rounds = [  # by turns, since a shared machine's speed drifts
+        [
+            *extract(RAVDESS, "is12", 1),
+            extract(RAVDESS, "is12", 2)[1],
+            timed(sys.executable, "-c", OPENSMILE, DATA / "ravdess")[0],
+            *extract(RAVDESS, "is12", 1),
+        ]
+        for _ in range(3)
+    ]
+    table = np.array(rounds)
+    cpu, wall = table[:, [0, 4]].mean(axis=1), np.median(table[:, [1, 5]])
+    two, theirs = np.median(table[:, 2:4], axis=0)
+    ratios = ", ".join(f"{ratio:.1f}" for ratio in table[:, 3] / cpu)
+    yield f"is12 on RAVDESS: {np.median(cpu):.1f} s CPU; openSMILE {theirs:.1f} s; {theirs / np.median(cpu):.1f}× faster (rounds: {ratios})"
     yield f"two jobs: {two:.1f} s wall; one job {wall:.1f} s; {wall / two:.2f}× faster"
     for name in ("supra1406", "pros"):
         cpu = extract(RAVDESS, name, 1)[0]

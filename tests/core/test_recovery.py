@@ -79,7 +79,7 @@ def test_a_run_killed_at_any_moment_resumes_and_leaves_earlier_output_whole(
     earlier = {path: path.read_bytes() for path in out.glob("*.*") if path.is_file()}
     moments = [
         (signal.SIGINT, lambda: entries(empty_cache) >= 16),
-        (signal.SIGKILL, lambda: entries(empty_cache) >= 72),
+        (signal.SIGKILL, lambda: entries(empty_cache) >= 80),
         (signal.SIGKILL, lambda: any(out.glob(".xc/staging-*/ready/files/results.csv"))),
     ]
     for blow, moment in moments:

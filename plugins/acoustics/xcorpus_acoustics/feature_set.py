@@ -26,6 +26,7 @@ class FeatureSet(FeatureExtractor):
     """An extractor whose subclasses give `blocks`, `contours` and `group`."""
 
     blocks: ClassVar[Sequence[Block]]
+    batch_size = 16  # decoding between clips would push the kernels out of the processor's caches
 
     def contours(self, signal: Floats) -> Mapping[str, Floats]:
         """Compute the contours that the blocks name, all of one length."""

@@ -29,7 +29,7 @@ np.empty(16 << 20, np.uint8)
 def aligned(rows: int, width: int) -> Floats:
     """An empty array that starts on a cache line, so that no SIMD load straddles two."""
     spare = np.empty(rows * width + _LANES, np.float32)
-    return np.ndarray((rows, width), np.float32, spare, -spare.ctypes.data % (4 * _LANES))
+    return np.ndarray((rows, width), np.float32, spare, _to_next_line(spare))
 
 
 def power_spectra(signal: Floats, window: Floats = HAMMING) -> Iterator[tuple[slice, Floats]]:
@@ -56,6 +56,12 @@ def _tables(size: int) -> tuple[Floats, Rows]:
     turns = np.exp(-2j * np.pi * np.arange(size) / size).astype(np.complex64)
     order = np.arange(size // 2).reshape([2] * (size.bit_length() - 2)).T.flatten()
     return turns.view(np.float32).reshape(size, 2), order
+
+
+@kernel
+def _to_next_line(array: Floats) -> int:
+    """Bytes from an array's start to a cache line's. Python takes ten times as long to ask."""
+    return int(-np.int64(array.ctypes.data) % (4 * _LANES))
 
 
 @kernel
