@@ -70,6 +70,7 @@ BROKEN = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:divide by zero")
 @pytest.mark.parametrize("message", BROKEN)
 def test_a_broken_plugin_fails_with_a_useful_message(registry, xc, tmp_path, message):
     kind, broken = BROKEN[message]

@@ -19,7 +19,7 @@ def problem(seed, sizes=(60, 25, 10, 40), width=30, offset=0.0):
     ), labels
 
 
-@settings(max_examples=12)
+@settings(max_examples=40)
 @given(st.integers(0, 999), st.sampled_from(["gram", "descent"]), st.sampled_from([0.0, 1.5]))
 def test_each_pair_is_libsvm_s_balanced_machine(seed, solver, offset):
     features, labels = problem(seed, offset=offset)
@@ -28,7 +28,9 @@ def test_each_pair_is_libsvm_s_balanced_machine(seed, solver, offset):
         rows = np.isin(labels, pair)
         reference = SVC(kernel="linear", C=1 / 30, class_weight="balanced", tol=1e-6)
         expected = -reference.fit(features[rows], labels[rows]).decision_function(features)
-        assert margins[:, column] == pytest.approx(expected, abs=0.005 if solver == "gram" else 0.1)
+        assert margins[:, column] == pytest.approx(
+            expected, abs=0.005 if solver == "gram" else 0.02
+        )
 
 
 @given(st.permutations(list("abcde")))

@@ -2,7 +2,8 @@
 
 The method is that of Hsieh et al. (ICML 2008), on rows of a float32 matrix that is never copied.
 That method has no free intercept, which would need Σ y·alpha = 0. Here the method of multipliers
-enforces it: the intercept is the multiplier, so the solution is libsvm's.
+enforces it: the intercept is the multiplier, so the solution is libsvm's. With a free
+intercept the rows can be centred, without which a shared offset makes each step undo the last.
 """
 
 from typing import Any
@@ -10,9 +11,9 @@ from typing import Any
 import numba
 import numpy as np
 
-from xcorpus import Floats, Ids, Rows, XcError
+from xcorpus import Floats, Ids, Moments, Rows, XcError
 
-_TOLERANCE = 0.01  # the most by which any clip's margin may miss its optimality condition
+_TOLERANCE = 0.002  # the most by which any clip's margin may miss its optimality condition
 _MOST_PASSES = 5000  # in units of all rows
 
 
@@ -21,23 +22,26 @@ def solve(features: Floats, rows: Rows, positive: Ids, costs: Ids, seed: int) ->
     features = features.view()
     features.flags.writeable = False  # one array type, and so one compilation
     signs = np.where(positive, 1.0, -1.0)
-    norms = _squared_norms(features, rows)
+    mean = Moments.of(features, rows).mean.astype(np.float32)
+    norms = _squared_norms(features, rows, mean)
     penalty = max(float(norms.mean()) / 100, 1e-12)
     alphas, weights = np.zeros(len(rows)), np.zeros(features.shape[1], np.float32)
+    unit = float(costs.mean() * np.sqrt(len(rows))) / 10  # in which the imbalance is judged
     random = np.random.default_rng(seed)
     everyone = active = np.arange(len(rows))
     multiplier, visits, slack = 0.0, 0, np.inf
     while visits < _MOST_PASSES * len(rows):
         order = random.permutation(active)
         worst, slopes = _sweep(
-            features, rows, signs, costs, norms, order, alphas, weights, multiplier, penalty
+            features, rows, mean, signs, costs, norms, order, alphas, weights, multiplier, penalty
         )
-        step = penalty * float(signs @ alphas)
-        multiplier += step
+        imbalance = float(signs @ alphas)
+        multiplier += penalty * imbalance
         visits += len(order)
-        if max(worst, abs(step)) < _TOLERANCE:
+        if max(worst, abs(imbalance) * max(penalty, 1 / unit)) < _TOLERANCE:
             if len(order) == len(rows):
-                return signs * alphas, multiplier
+                duals = signs * alphas  # less their mean, they give `weights` from uncentred rows
+                return duals - duals.mean(), multiplier - float(weights @ mean)
             active, slack = everyone, np.inf
             continue
         # Clips that press firmly against a bound will stay there: skip them until the last check.
@@ -48,17 +52,17 @@ def solve(features: Floats, rows: Rows, positive: Ids, costs: Ids, seed: int) ->
 
 
 @numba.njit(nogil=True, fastmath=True)
-def _squared_norms(features: Floats, rows: Rows) -> Any:
+def _squared_norms(features: Floats, rows: Rows, mean: Floats) -> Any:
     norms = np.zeros(len(rows))
     for at, row in enumerate(rows):
-        for value in features[row]:
-            norms[at] += value * value
+        for j in range(len(mean)):
+            norms[at] += (features[row, j] - mean[j]) ** 2
     return norms
 
 
 @numba.njit(nogil=True, fastmath=True)
 def _sweep(
-    features: Floats, rows: Rows, signs: Any, costs: Any, norms: Any, order: Rows,
+    features: Floats, rows: Rows, mean: Floats, signs: Any, costs: Any, norms: Any, order: Rows,
     alphas: Any, weights: Floats, multiplier: float, penalty: float,
 ) -> tuple[float, Any]:  # fmt: skip
     """Optimise each alpha in turn. Gives the largest projected gradient, and every gradient."""
@@ -69,7 +73,7 @@ def _sweep(
     for at, i in enumerate(order):
         x, product = features[rows[i]], np.float32(0)
         for j in range(len(x)):
-            product += x[j] * weights[j]
+            product += (x[j] - mean[j]) * weights[j]
         slope = slopes[at] = signs[i] * (product + multiplier + penalty * imbalance) - 1
         if (alphas[i] == 0 and slope >= 0) or (alphas[i] == costs[i] and slope <= 0):
             continue
@@ -78,5 +82,5 @@ def _sweep(
         change, alphas[i] = signs[i] * (moved - alphas[i]), moved
         imbalance += change
         for j in range(len(x)):
-            weights[j] += np.float32(change) * x[j]
+            weights[j] += np.float32(change) * (x[j] - mean[j])
     return worst, slopes
