@@ -10,11 +10,9 @@ from .audio import prepare_audio as prepare_audio
 from .audio import strongest_channel as strongest_channel
 from .cache import cache_usage as cache_usage
 from .cache import clear_cache as clear_cache
-from .comparisons import compare as compare
 from .comparisons import distance_to_maximum as distance_to_maximum
 from .components import Components as Components
 from .components import parse_settings as parse_settings
-from .components import settings_of as settings_of
 from .decoding import LONGEST_CLIP as LONGEST_CLIP
 from .decoding import decode as decode
 from .engine import evaluate as evaluate
@@ -47,7 +45,6 @@ from .output import check_file_free as check_file_free
 from .output import check_free as check_free
 from .output import publishing as publishing
 from .output import publishing_file as publishing_file
-from .plan import check_normalizer as check_normalizer
 from .prediction import Guide as Guide
 from .prediction import Method as Method
 from .protocols import SAMPLE_RATE as SAMPLE_RATE
@@ -86,6 +83,7 @@ from .scores import score as score
 from .separation import Separator as Separator
 from .sources import Source as Source
 from .sources import parse_source as parse_source
+from .speaker_variety import check_normalizer as check_normalizer
 from .spreadsheets import write_csv as write_csv
 from .summary import show_exhibit as show_exhibit
 from .summary import show_results as show_results

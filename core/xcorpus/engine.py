@@ -1,25 +1,26 @@
 """Runs experiments: corpora to features, features to predictions, predictions to results."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from xcorpus.components import Components, settings_of
+from xcorpus.components import Components
 from xcorpus.errors import XcError
 from xcorpus.experiment import Experiment
 from xcorpus.extraction import Features, extract_features
 from xcorpus.feature_sets import FeatureSet, feature_set
 from xcorpus.learning import Learner
-from xcorpus.plan import Trial, check_normalizer, dropped, plan, remarks
+from xcorpus.plan import Trial, dropped, plan
 from xcorpus.prediction import Job, Method, Question, answer
-from xcorpus.protocols import Ids, Normalizer, Rows
 from xcorpus.record import record_of
-from xcorpus.registry import plugins
+from xcorpus.remarks import remarks
 from xcorpus.results import Results, combine
-from xcorpus.scores import EVALUATION_KEYS, score
+from xcorpus.scores import score
+from xcorpus.speaker_variety import check_trials
+from xcorpus.tabulation import prediction_table, setting_columns
 from xcorpus.utterances import Corpora, load_corpora
 from xcorpus.workers import Workers
 
@@ -76,7 +77,7 @@ def evaluate(
     work = []
     for name in experiment.normalizers:
         method = method_of(experiment, features.feature_set, name, components)
-        notes += _check(method.normalizer, trials, utterances)
+        notes += check_trials(method.normalizer, trials, utterances)
         work += [(trial, _job(method, trial, utterances)) for trial in trials if trial.problems]
 
     jobs = [job for _, job in work]
@@ -86,7 +87,7 @@ def evaluate(
     for answered, (trial, job) in zip(
         workers.track(answers, len(jobs), "Evaluating"), work, strict=True
     ):
-        setting = _setting(experiment, features.feature_set, job.method, trial)
+        setting = setting_columns(experiment, features.feature_set, job.method, trial)
         trained = np.unique(np.concatenate([fold.train for fold in trial.folds]))
         left_out = dropped(trial, "same_speaker"), dropped(trial, "same_recording")
         for problem, question, numbers in zip(trial.problems, job.questions, answered, strict=True):
@@ -109,7 +110,7 @@ def evaluate(
             )
 
     evaluations = pd.DataFrame(described)
-    predictions = _predictions(evaluations, utterances, tested, truths, predicted)
+    predictions = prediction_table(evaluations, utterances, tested, truths, predicted)
     unlabelled = utterances[utterances["emotion"].isna()].assign(
         reason="no label", detail="not scored; it still counts in normalisation statistics"
     )
@@ -134,26 +135,9 @@ def _prepare(experiment: Experiment) -> _Prepared:
     corpora = load_corpora(experiment.corpora, experiment.mapping, components)
     trials = plan(experiment, corpora, components)
     for method in methods[: len(experiment.normalizers)]:
-        _check(method.normalizer, trials, corpora.utterances)
+        check_trials(method.normalizer, trials, corpora.utterances)
     components.check_all_used()
     return _Prepared(experiment, components, corpora, feature_sets)
-
-
-def _check(normalizer: Normalizer, trials: Sequence[Trial], utterances: pd.DataFrame) -> list[str]:
-    """Check each side of each trial, on the clips that the normaliser will be handed."""
-    if not normalizer.per_speaker:
-        return []
-    corpus = utterances["corpus"].to_numpy()
-    checked: dict[tuple[tuple[str, ...], bytes], list[str]] = {}
-    for trial in trials:
-        handed = [problem.codes >= 0 for problem in trial.problems]
-        if normalizer.statistics == "all":
-            handed = [np.ones(len(corpus), bool)] if handed else []
-        for side in (trial.train, (trial.test,)):
-            for rows in (np.isin(corpus, side) & mask for mask in handed):
-                if (key := (side, rows.tobytes())) not in checked:
-                    checked[key] = check_normalizer(normalizer, utterances[rows], "+".join(side))
-    return [note for notes in checked.values() for note in notes]
 
 
 def _job(method: Method, trial: Trial, utterances: pd.DataFrame) -> Job:
@@ -180,73 +164,3 @@ def _job(method: Method, trial: Trial, utterances: pd.DataFrame) -> Job:
         pd.factorize(utterances[key].iloc[rows])[0] for key in ("person", "corpus")
     )
     return Job(method, rows, speakers, corpora, folds, questions)
-
-
-def _setting(
-    experiment: Experiment, chosen: FeatureSet, method: Method, trial: Trial
-) -> dict[str, Any]:
-    steps = [("features", part) for part in chosen.parts] + [
-        ("normalizer", method.normalizer),
-        ("classifier", method.learner.classifier),
-        ("selector", method.learner.selector),
-        ("adapter", method.adapter),
-    ]
-    changed = [
-        f"{step.name}.{key}={value}"
-        for kind, step in steps
-        if step and step.name in plugins().names(kind)
-        for key, value in settings_of(step).items()
-        if value != getattr(plugins().get(kind, step.name), key)
-    ]
-    label = [
-        chosen.name,
-        method.normalizer.name,
-        experiment.classifier != Experiment.classifier and experiment.classifier,
-        experiment.select and f"select {experiment.select}",
-        experiment.select and experiment.selector != Experiment.selector and experiment.selector,
-        experiment.tune and "tuned",
-        experiment.adapt,
-        experiment.seed and f"seed {experiment.seed}",
-        *changed,
-    ]
-    kind = (
-        "within"
-        if trial.train == (trial.test,)
-        else "pairwise"
-        if len(trial.train) == 1
-        else "pooled"
-    )
-    return {
-        "train": "+".join(trial.train),
-        "test": trial.test,
-        "features": chosen.name,
-        "normalizer": method.normalizer.name,
-        "method": ", ".join(str(part) for part in label if part),
-        "kind": kind,
-        "evaluator": trial.evaluator,
-    }
-
-
-def _predictions(
-    evaluations: pd.DataFrame,
-    utterances: pd.DataFrame,
-    tested: list[Rows],
-    truths: list[Ids],
-    predicted: list[Ids],
-) -> pd.DataFrame:
-    numbers = np.repeat(np.arange(len(tested), dtype=np.int32), [len(rows) for rows in tested])
-    clips = utterances[["file", "start", "end", "speaker", "person"]].astype(
-        dict.fromkeys(["file", "speaker", "person"], "category")
-    )
-    names = pd.CategoricalDtype(sorted({name for classes in truths for name in set(classes)}))
-    table = pd.concat(
-        [
-            evaluations[EVALUATION_KEYS].astype("category").take(numbers).reset_index(drop=True),
-            clips.take(np.concatenate(tested)).reset_index(drop=True),
-        ],
-        axis=1,
-    )
-    table.insert(0, "evaluation", numbers)
-    table["truth"] = pd.Categorical(np.concatenate(truths), dtype=names)
-    table["prediction"] = pd.Categorical(np.concatenate(predicted), dtype=names)
-    return table

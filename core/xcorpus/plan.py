@@ -9,7 +9,7 @@ import pandas as pd
 from xcorpus.components import Components
 from xcorpus.errors import XcError
 from xcorpus.experiment import Experiment
-from xcorpus.protocols import Classes, Ids, Normalizer, Rows, Split
+from xcorpus.protocols import Classes, Ids, Rows, Split
 from xcorpus.separation import Fold, Separator
 from xcorpus.sources import parse_source
 from xcorpus.utterances import Corpora
@@ -77,65 +77,6 @@ def plan(experiment: Experiment, corpora: Corpora, components: Components) -> li
     return list(trials.values())
 
 
-def check_normalizer(normalizer: Normalizer, utterances: pd.DataFrame, side: str) -> list[str]:
-    """Refuse per-speaker statistics where they would be meaningless. Returns warnings."""
-    if not normalizer.per_speaker:
-        return []
-    if nameless := int(utterances["person"].isna().sum()):
-        raise XcError(
-            f"{nameless} clips of {side} have no speaker id, which --norm {normalizer.name} needs. "
-            "Fill in the speaker column, or use --norm corpus."
-        )
-    speakers = utterances.groupby(["corpus", "person"])["emotion"].agg(["nunique", "count", "size"])
-    monotone = speakers[(speakers["nunique"] == 1) & (2 * speakers["count"] >= speakers["size"])]
-    finding = (
-        f"{len(monotone)} speakers of {side}, with {monotone['size'].sum()} of its "
-        f"{len(utterances)} clips, show one emotion only, which --norm {normalizer.name} removes."
-    )
-    if monotone["size"].sum() > len(utterances) / 2 and normalizer.one_emotion == "stop":
-        raise XcError(f"{finding} Use --norm corpus.")
-    return [finding] if len(monotone) else []
-
-
-def remarks(trials: Sequence[Trial], utterances: pd.DataFrame) -> Iterator[str]:
-    """Say which clips and classes the trials leave out, and why."""
-    copies = utterances[utterances.duplicated(["corpus", "recording"], keep=False)]
-    for name, clips in copies.groupby("corpus", sort=False):
-        conflicts = int((clips.groupby("recording")["emotion"].nunique() > 1).sum())
-        yield (
-            f"{name} holds identical audio more than once, and each copy is scored (extra copies: "
-            f"{clips['recording'].duplicated().sum()}; recordings with two labels: {conflicts}). "
-            "`xc inspect` lists them."
-        )
-    corpus = utterances["corpus"].to_numpy()
-    used: dict[str, Ids] = {}
-    for trial in trials:
-        if not trial.problems:
-            yield f"{trial.title} is not evaluated, as its sides share fewer than two classes."
-        involved = np.isin(corpus, [*trial.train, trial.test])
-        scored = np.zeros(len(utterances), bool)
-        for problem in trial.problems:
-            scored |= problem.codes >= 0
-            used[problem.task] = used.get(problem.task, False) | (involved & (problem.codes >= 0))
-        for cause, what in (("same_speaker", "speaker"), ("same_recording", "audio")):
-            if count := scored[dropped(trial, cause)].sum():
-                yield (
-                    f"{trial.title}: {count} clips are left out of training, as their {what} is "
-                    "also on the test side."
-                )
-        for name in sorted({name for p in trial.problems for name in _unlearnable(trial, p)}):
-            yield f"{trial.title}: a fold has no training clip of '{name}', so cannot predict it."
-    involved = np.isin(corpus, [name for trial in trials for name in (*trial.train, trial.test)])
-    for task, rows in used.items():
-        left = utterances[involved & ~rows].groupby(["corpus", "emotion"]).size()
-        parts = [
-            f"{name}'s " + ", ".join(f"{emotion} ({n})" for (_, emotion), n in counts.items())  # type: ignore[misc,has-type]
-            for name, counts in left.groupby(level="corpus")
-        ]
-        if parts:
-            yield f"The task '{task}' leaves out {'; '.join(parts)}."
-
-
 def dropped(trial: Trial, cause: str) -> Rows:
     """Give the rows that any fold left out of training for one cause."""
     return np.unique(np.concatenate([getattr(fold, cause) for fold in trial.folds]))
@@ -178,15 +119,6 @@ def _splits(
 def _positions(rows: Rows) -> Rows:
     rows = np.asarray(rows)
     return np.flatnonzero(rows) if rows.dtype == bool else np.sort(rows).astype(np.intp)
-
-
-def _unlearnable(trial: Trial, problem: Problem) -> set[str]:
-    size = len(problem.classes.names) + 1
-    lacking = np.zeros(size, bool)
-    for fold in trial.folds:
-        train, test = (np.bincount(problem.codes[rows] + 1, minlength=size) for rows in fold[:2])
-        lacking |= (train == 0) & (test > 0)
-    return {name for name, lacks in zip(problem.classes.names, lacking[1:], strict=True) if lacks}
 
 
 def _check_classes(trial: Trial) -> None:
