@@ -80,6 +80,8 @@ def _check_exists(setting: str) -> None:
     name, _, key = setting.rpartition(".")
     namesakes = [entry for entry in plugins().entries() if entry.name == name]
     if not namesakes:
+        if hint := plugins().install_hint(name):
+            raise XcError(hint)
         raise XcError(
             f"--set takes PLUGIN.KEY=VALUE, and '{setting}' names no plugin. See `xc list-plugins`."
         )

@@ -102,6 +102,14 @@ class Registry:
         """List the names of one kind."""
         return sorted({entry.name for entry in self._entries if entry.kind == kind})
 
+    def install_hint(self, name: str, kind: str | None = None) -> str | None:
+        """Say how to get a component that is installed separately, if some plugin knows."""
+        for hints in self._manager.hook.xcorpus_install_hints():
+            for (its_kind, its_name), hint in hints.items():
+                if its_name == name and kind in (None, its_kind):
+                    return f"'{name}' is installed separately: {hint}"
+        return None
+
     def _with_clash(self, entry: Entry) -> Entry:
         rivals = [e for e in self._entries if (e.kind, e.name) == (entry.kind, entry.name)]
         if entry.error or len(rivals) == 1:
@@ -117,9 +125,8 @@ class Registry:
         for entry in broken:
             if entry.name == name:
                 return f"The plugin '{name}' of {entry.distribution} failed to load: {entry.error}"
-        for hints in self._manager.hook.xcorpus_install_hints():
-            if (kind, name) in hints:
-                return f"'{name}' is installed separately: {hints[kind, name]}"
+        if hint := self.install_hint(name, kind):
+            return hint
         known = self.names(kind)
         close = difflib.get_close_matches(name.lower(), known, n=1)
         return (

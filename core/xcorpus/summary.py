@@ -1,6 +1,7 @@
 """The tables that close a run on the screen."""
 
 import math
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -64,24 +65,28 @@ def show_comparisons(table: pd.DataFrame) -> None:
             f"\nOf {len(table)} paired comparisons, {clear} have an interval that excludes 0."
         )
     elif len(table):
-        rows = [
-            (
-                f"{row['train']} → {row['test']}",
-                row["task"]
-                if table["task"].nunique() == table["classes"].nunique()
-                else row["classes"],
-                row["method_a"],
-                row["method_b"],
-                _with_interval(row, "difference", "+.1f"),
-                f"{row['mcnemar_p_holm']:.2g}",
-            )
-            for row in table.to_dict("records")
-        ]
         caption = (
             f"Intervals and p-values are corrected for the number of comparisons ({len(table)})."
         )
-        header = ["train → test", "task", "a", "b", "UAR of b - a", "McNemar p"]
-        screen.show_table("Paired comparisons", header, rows, caption)
+        tests = table.groupby(["train", "test", "classes"], sort=False)
+        for number, (_, pairs) in enumerate(tests, start=1):
+            rows = [
+                (
+                    row["method_a"],
+                    row["method_b"],
+                    _with_interval(row, "difference", "+.1f"),
+                    f"{row['mcnemar_p_holm']:.2g}",
+                )
+                for row in pairs.to_dict("records")
+            ]
+            first = pairs.iloc[0]
+            classes = f" ({first['classes']})" if table["classes"].nunique() > 1 else ""
+            screen.show_table(
+                f"Paired comparisons: {first['train']} → {first['test']}{classes}",
+                ["a", "b", "UAR of b - a", "McNemar p"],
+                rows,
+                caption if number == len(tests) else "",
+            )
 
 
 def _show_grid(title: str, rows: pd.DataFrame) -> None:
@@ -91,6 +96,7 @@ def _show_grid(title: str, rows: pd.DataFrame) -> None:
         + ("" if uniform else f"\nchance {100 * row['chance']:.1f}")
         for row in rows.to_dict("records")
     }
+    joint = " + " if sys.stdout.isatty() else "+"  # a narrow terminal then wraps between corpora
     tests = list(dict.fromkeys(rows["test"]))
     trains = dict.fromkeys(
         [*(name for name in tests if name in set(rows["train"])), *rows["train"]]
@@ -102,7 +108,10 @@ def _show_grid(title: str, rows: pd.DataFrame) -> None:
     screen.show_table(
         f"UAR in % ({title})",
         ["train \\ test", *tests],
-        [[train, *(cells.get((train, test), "") for test in tests)] for train in trains],
+        [
+            [train.replace("+", joint), *(cells.get((train, test), "") for test in tests)]
+            for train in trains
+        ],
         (classes if uniform else "") + _INTERVALS,
     )
 

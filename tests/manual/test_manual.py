@@ -75,7 +75,7 @@ def test_the_readme_and_the_first_experiment(follow):
     ]
     assert numbers[0][: len(numbers[1])] == pytest.approx(numbers[1], abs=1.5)
     shown = "".join(follow(code) for _, code in blocks("docs/first-experiment.md", "sh"))
-    assert shown.count("Paired comparisons") == 2
+    assert shown.count("Paired comparisons") == 1 + 4
     assert (
         Path("runs/again/results.csv").read_bytes() == Path("runs/first/results.csv").read_bytes()
     )
