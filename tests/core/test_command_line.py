@@ -1,9 +1,11 @@
+import io
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from tones import read_rows, write_corpus, write_rows
+from xcorpus.cli.app import main
 
 pytestmark = pytest.mark.usefixtures("toys")
 
@@ -95,3 +97,10 @@ def test_users_text_stays_text_in_the_terminal(xc, tmp_path):
     assert "[bold]c" in shown
     assert "[/red]" in shown
     assert "\x1b" not in shown
+
+
+def test_output_survives_an_encoding_that_lacks_its_characters(monkeypatch):
+    monkeypatch.setattr("sys.stdout", stream := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    with pytest.raises(SystemExit, match="0"):
+        main(["run", "a.csv", "--features", "bands", "--out", "out"])
+    assert b"Chance: 33.3" in stream.buffer.getvalue()

@@ -1,5 +1,6 @@
 """Assembles `xc` from the core's commands and the plugins'."""
 
+import io
 import os
 import sys
 from collections import Counter
@@ -50,6 +51,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # Jobs are this program's unit of parallel work. Idle BLAS threads would spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     collect_garbage_rarely()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a log file's encoding may lack "→" or a name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app = build()
         _refuse_repeats(app, sys.argv[1:] if arguments is None else arguments)
