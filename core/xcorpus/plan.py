@@ -14,6 +14,11 @@ from xcorpus.separation import Fold, Separator
 from xcorpus.sources import parse_source
 from xcorpus.utterances import Corpora
 
+_IF_OTHERS = (
+    "Corpora that share folders of audio share their speaker ids; if these are different people, "
+    "give them different ids."
+)
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -67,6 +72,12 @@ def plan(experiment: Experiment, corpora: Corpora, components: Components) -> li
         ]
         trial = Trial(evaluator, tuple(sorted(split.train)), split.test, folds, problems)
         _check_classes(trial)
+        kept = np.concatenate([fold.train for fold in folds])
+        if gone := set(utterances["corpus"].iloc[trained]) - set(utterances["corpus"].iloc[kept]):
+            raise XcError(
+                f"{trial.title}: all of {min(gone)} has the test side's speakers or recordings, so "
+                f"none of it could be trained on. Leave it out. {_IF_OTHERS}"
+            )
         content = b"|".join(fold.train.tobytes() + fold.test.tobytes() for fold in folds)
         trials.setdefault((trial.train, trial.test, content), trial)
     if not any(trial.problems for trial in trials.values()):
@@ -138,7 +149,7 @@ def _check_classes(trial: Trial) -> None:
         if ((train.sum(axis=1) == 0) & (test.sum(axis=1) > 0)).any():
             raise XcError(
                 f"{trial.title}: no clips are left to train on{why}. Use sides with different "
-                "speakers, or one table, which is then evaluated within itself."
+                f"speakers, or one table, which is then evaluated within itself. {_IF_OTHERS}"
             )
         for counts, side in ((train, f"training side{why}"), (test, "test side")):
             if not counts.sum(axis=0).all():

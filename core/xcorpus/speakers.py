@@ -27,8 +27,7 @@ def identify(
     """Add the columns `scope` and `person`: an id means one person within one scope.
 
     Corpora share a scope if their loaders have one of the `casts`, if they draw on the same folders
-    of audio or on folders such as `train` and `test` of one place, or if they hold the same
-    recording under the same speaker id.
+    of audio, or if some id has mostly the same recordings in both.
     """
     names = utterances["speaker"].dropna().unique()
     ids = utterances["speaker"].map({name: fold(name) for name in names}).astype("str")
@@ -39,21 +38,20 @@ def identify(
     marks = {}
     for source in sources:
         own = utterances["corpus"] == source.name
-        marks[source.name] = _folders(utterances.loc[own, "file"].unique())
+        marks[source.name] = _folders(utterances.loc[own, "file"], ids[own])
         if source.loader in casts:
-            marks[source.name].add(("cast", casts[source.loader]))
-        if "recording" in utterances:
-            named = own & ids.notna() & utterances["recording"].notna()
-            marks[source.name].update(zip(utterances["recording"][named], ids[named], strict=True))
+            marks[source.name].add("corpus " + casts[source.loader])
+    aliases = _aliases(utterances.assign(id=ids)) if "recording" in utterances else []
 
-    pairs = itertools.combinations(marks, 2)
-    scopes = _merged((a, b) for a, b in pairs if not marks[a].isdisjoint(marks[b]))
+    alike = [(a, b) for a, b in itertools.combinations(marks, 2) if marks[a] & marks[b]]
+    scopes = _merged([*alike, *((a, b) for a, id_a, b, id_b in aliases if id_a == id_b)])
     scope = utterances["corpus"].replace(scopes)
     table = utterances.assign(scope=scope, person=scope + ":" + ids)
-    same = itertools.chain(_respelt(table), _aliases(table) if "recording" in table else ())
-    return table.assign(
-        person=table["person"].map(_merged(same)).astype("str").fillna(table["person"])
-    )
+    same = [
+        (f"{scopes.get(a, a)}:{id_a}", f"{scopes.get(b, b)}:{id_b}") for a, id_a, b, id_b in aliases
+    ]
+    merged = table["person"].map(_merged([*same, *_respelt(table)])).astype("str")
+    return table.assign(person=merged.fillna(table["person"]))
 
 
 def doubts(utterances: pd.DataFrame, loose: Collection[str]) -> list[str]:
@@ -101,19 +99,18 @@ def _respelt(utterances: pd.DataFrame) -> Iterable[tuple[str, str]]:
             yield from itertools.pairwise(alike["person"])
 
 
-def _aliases(utterances: pd.DataFrame) -> Iterable[tuple[str, str]]:
-    """Pair two corpora's speakers if most of either's recordings are, or lie in, the other's."""
+def _aliases(utterances: pd.DataFrame) -> list[tuple[str, ...]]:
+    """Pair (corpus, id) with another corpus's if most of its recordings are, or lie in, that's."""
     whole = utterances[utterances["start"].isna() & utterances["end"].isna()]
     of_file = whole.drop_duplicates("digest").set_index("digest")["recording"]
     recording = utterances["digest"].map(of_file).astype("str").fillna(utterances["recording"])
-    clips = utterances[["corpus", "person"]].assign(recording=recording).dropna().drop_duplicates()
-    clips["size"] = clips.groupby(["corpus", "person"])["recording"].transform("size")
+    clips = utterances[["corpus", "id"]].assign(recording=recording).dropna().drop_duplicates()
+    clips["size"] = clips.groupby(["corpus", "id"])["recording"].transform("size")
     copies = clips[clips.duplicated("recording", keep=False)]
     both = copies.merge(copies, on="recording").query("corpus_x != corpus_y")
-    shared = both.groupby(["corpus_x", "person_x", "size_x", "corpus_y", "person_y"]).size()
-    counts = shared.reset_index(name="shared")
-    most = counts[counts["shared"] > counts["size_x"] / 2]
-    return zip(most["person_x"], most["person_y"], strict=True)
+    pair = ["corpus_x", "id_x", "corpus_y", "id_y"]
+    counts = both.groupby([*pair, "size_x"]).size().reset_index(name="shared")
+    return list(counts.loc[counts["shared"] > counts["size_x"] / 2, pair].itertuples(index=False))
 
 
 def _merged(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
@@ -129,12 +126,20 @@ def _listed(values: "pd.Series[str]") -> str:
     return " and ".join(f"'{value}'" for value in sorted(set(values)))
 
 
-def _folders(files: Collection[str]) -> set[tuple[str, str]]:
-    """Mark each folder that holds audio or a link's target, and the folder that holds them all."""
-    folders = sorted({file.rpartition(os.sep)[0] for file in files})
-    by_drive = itertools.groupby(folders, key=lambda folder: PurePath(folder).anchor)
-    roots = [os.path.commonpath(list(group)) for _, group in by_drive]
-    linked = {
-        os.path.realpath(file).rpartition(os.sep)[0] for file in filter(os.path.islink, files)
-    }
-    return {("folder", _SPLIT.sub("*", os.path.realpath(f))) for f in (*folders, *roots, *linked)}
+def _folders(files: "pd.Series[str]", ids: "pd.Series[str]") -> set[str]:
+    """Mark the folders that hold a corpus's audio, with words such as `train` masked.
+
+    So does a folder further up that is named after the speaker or a split, and that of a link's
+    target of the same name. (A store that names files by their content holds many corpora.)
+    """
+    folders = set()
+    for folder, speaker in set(zip(files.str.rpartition(os.sep)[0], ids.fillna(""), strict=True)):
+        folders.add(path := PurePath(folder))
+        folders.update(up for up in path.parents if up.name and fold(up.name) == speaker)
+    if common := set.intersection(*({folder, *folder.parents} for folder in folders)):
+        root = max(common, key=lambda folder: len(folder.parts))
+        folders.update([root] if _SPLIT.fullmatch(root.name) else [])
+    for link in filter(os.path.islink, files.unique()):
+        if (target := PurePath(os.path.realpath(link))).name == PurePath(link).name:
+            folders.add(target.parent)
+    return {_SPLIT.sub("*", os.path.realpath(folder)) for folder in folders}

@@ -9,7 +9,7 @@ import soundfile
 
 import xcorpus
 from corpora import stand_ins
-from tones import LABELS, read_rows, tone, write_corpus, write_rows
+from tones import LABELS, read_rows, tone, write_corpus, write_rows, write_tone
 from xcorpus import Evaluator, Split, XcError, hookimpl
 
 pytestmark = pytest.mark.usefixtures("toys")
@@ -113,6 +113,46 @@ def test_the_usual_ways_to_split_a_corpus_keep_its_speakers_together(tmp_path, l
         train=write_rows(tmp_path / "a.csv", train), test=write_rows(tmp_path / "b.csv", test)
     )
     assert run(**sides).scores["n_train"].item() == 18
+
+
+@pytest.mark.parametrize("layout", ["sibling folders", "one planted copy", "links into one store"])
+def test_distinct_corpora_with_the_same_ids_stay_distinct(tmp_path, layout):
+    tables = [write_corpus(tmp_path, name, ["1", "2", "3"]) for name in "ab"]
+    for table in tables:
+        rows = read_rows(table)
+        for number, row in enumerate(rows):
+            old = tmp_path / row["file"]
+            if layout == "sibling folders":
+                row["file"] = f"all/{table.stem}_{row['speaker']}/{old.name}"
+                (tmp_path / row["file"]).parent.mkdir(parents=True, exist_ok=True)
+                old.rename(tmp_path / row["file"])
+            elif layout == "links into one store":
+                old.symlink_to(old.rename(tmp_path / f"{table.stem}{number}"))
+        write_rows(table, rows)
+    if planted := layout == "one planted copy":
+        shutil.copy(tmp_path / "a" / "0-0.wav", tmp_path / "b" / "0-0.wav")
+    assert run(train=tables[0], test=tables[1]).scores["n_train"].item() == 27 - planted
+
+
+def test_sessions_below_a_speaker_s_folder_have_one_speaker(tmp_path):
+    tables = [
+        write_rows(
+            tmp_path / f"{day}.csv",
+            [
+                dict(
+                    file=write_tone(tmp_path / who / day / f"{label}.wav", label, who + day),
+                    speaker=who,
+                    emotion=label,
+                )
+                for who in cast
+                for label in LABELS
+            ],
+        )
+        for day, cast in (("monday", ["ann", "bo"]), ("friday", ["ann"]))
+    ]
+    assert run(train=tables[0], test=tables[1]).scores["left_out_speaker"].item() == 3
+    with pytest.raises(XcError, match="all of friday has the test side's speakers"):
+        run(train=[tables[1], write_corpus(tmp_path, "a")], test=tables[0])
 
 
 def test_a_table_can_say_that_it_has_a_named_corpus_s_speakers(tmp_path):
