@@ -72,7 +72,9 @@ def connect(address: str) -> Iterator[Cluster]:
             client.wait_for_workers(1)
         try:
             yield Cluster(client)
-        except futures.CancelledError as error:
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, futures.CancelledError):
+                raise
             raise XcError(f"Lost the scheduler at {address}. Run again to resume.") from error
 
 

@@ -51,6 +51,7 @@ class Learner:
         selector = components.get("selector", experiment.selector) if experiment.select else None
         if experiment.tune and not classifier.grid(1):
             raise XcError(f"The classifier '{classifier.name}' has nothing for --tune to search.")
+        classifier.estimator(experiment.seed)  # imports its libraries before threads race to
         return cls(classifier, selector, experiment.select, experiment.tune, experiment.seed)
 
     @property

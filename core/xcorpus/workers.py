@@ -2,9 +2,12 @@
 
 import atexit
 import contextlib
+import functools
 import gc
-import itertools
+import os
 import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent import futures
@@ -93,14 +96,12 @@ class Workers:
             with connect(self.scheduler) as cluster:
                 yield from cluster.map(work, shared, items)
             return
+        from multiprocessing.pool import ThreadPool  # Ctrl-C need not wait for its threads
+
         from threadpoolctl import threadpool_limits
 
-        threads = futures.ThreadPoolExecutor(max(1, min(self.cores, most)))
-        try:
-            with threadpool_limits(1):
-                yield from threads.map(work, itertools.repeat(shared), items)
-        finally:
-            threads.shutdown(wait=False, cancel_futures=True)
+        with ThreadPool(max(1, min(self.cores, most))) as threads, threadpool_limits(1):
+            yield from threads.imap(functools.partial(work, shared), items)
 
     def track(self, items: Iterable[Item], total: int, description: str) -> Iterator[Item]:
         """Pass items through, with a progress bar on standard error if that was asked for."""
@@ -145,7 +146,10 @@ class _Processes:
         import loky
 
         self._executor = loky.get_reusable_executor(
-            self.width, env=_ONE_THREAD | _NO_LEAK_CHECK, initializer=_start_worker
+            self.width,
+            env=_ONE_THREAD | _NO_LEAK_CHECK,
+            initializer=_start_worker,
+            initargs=(os.getpid(),),
         )
         future: futures.Future[Result] = self._executor.submit(function, *arguments)
         return future
@@ -161,9 +165,18 @@ def collect_garbage_rarely() -> None:
     atexit.register(gc.freeze)
 
 
-def _start_worker() -> None:
+def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
+    threading.Thread(target=_end_with, args=[parent], daemon=True).start()  # unless it is killed
     collect_garbage_rarely()
+
+
+def _end_with(parent: int) -> None:
+    import psutil
+
+    while psutil.pid_exists(parent):
+        time.sleep(1)
+    os._exit(1)
 
 
 def _until_a_death(

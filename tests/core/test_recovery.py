@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 import xcorpus
@@ -93,6 +94,17 @@ def test_a_run_killed_at_any_moment_resumes_and_leaves_earlier_output_whole(
     assert process.wait(180) == 0
     assert "Extracted 0 " in process.log.read_text()
     assert (out / "results.csv").read_bytes() == expected
+
+
+def test_workers_do_not_outlive_a_killed_run(start, job, empty_cache):
+    process = start(*job[0], "--jobs", 1, "--out", "out")
+    wait_for(lambda: entries(empty_cache), process)
+    children = psutil.Process(process.pid).children()
+    process.kill()
+    process.wait()
+    alive = psutil.wait_procs(children, timeout=8)[1]
+    assert children
+    assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
 
 
 def test_two_runs_share_one_cache(tmp_path, start, job, empty_cache):

@@ -4,7 +4,7 @@ import os
 import platform
 from typing import Any
 
-import psutil  # type: ignore[import-untyped, unused-ignore]
+import psutil
 import torch
 from torch import Tensor, nn
 
