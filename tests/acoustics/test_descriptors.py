@@ -13,6 +13,7 @@ import xcorpus_acoustics as acoustics
 from acoustics.voices import noise, utterance, vowel
 from xcorpus import XcError
 from xcorpus_acoustics.filter_bank import apply_bank
+from xcorpus_acoustics.logarithm import log_magnitudes
 from xcorpus_acoustics.spectrum import power_spectra
 
 HERTZ = np.arange(257) * 31.25
@@ -157,3 +158,10 @@ def test_unusable_signals_are_refused(descriptor, signal):
 def test_only_a_mel_spectrum_is_taken_for_one():
     with pytest.raises(XcError, match="mel_spectrum"):
         acoustics.mfcc(np.ones((10, 26), np.float32), 12)
+
+
+@given(st.lists(st.floats(width=32, allow_nan=False, allow_infinity=False), min_size=1))
+def test_logarithms_match_numpys_to_float32_precision(values):
+    values = np.float32([*values, 0, 1, -1, *np.linspace(0.5, 2, 999)])
+    magnitudes = np.maximum(np.abs(values, dtype=float), 2.0**-126)
+    assert_allclose(log_magnitudes(values), np.log(magnitudes) * (values != 0), rtol=3e-7)

@@ -8,7 +8,8 @@ from xcorpus_acoustics.auditory import BANDS, band_powers
 from xcorpus_acoustics.compilation import kernel
 from xcorpus_acoustics.filter_bank import apply_bank
 from xcorpus_acoustics.frames import checked_signal, frame_count
-from xcorpus_acoustics.spectrum import FREQUENCIES, aligned, power_spectra
+from xcorpus_acoustics.logarithm import log_magnitudes
+from xcorpus_acoustics.spectrum import FREQUENCIES, power_spectra
 
 SHAPES = (
     *("band_250_650", "band_1000_4000", "rolloff25", "rolloff50", "rolloff75", "rolloff90"),
@@ -75,21 +76,19 @@ def _shape(power: Floats) -> Floats:
     out[12] = sharpness * inverse
     _harmonicity(power, out[13])
     _flux(power, out[_FLUX])
-    shares, logs = power, aligned(*power.shape)
-    _to_shares(shares, inverse, logs)
+    shares = power
+    _to_shares(shares, inverse)
     _rolloffs(shares, _HERTZ[0], out[2:6])
     _central_moments(shares, _HERTZ, first_moment * inverse, out[8:11])
-    _entropy(shares, np.log2(logs, out=logs), out[7])
+    _entropy(shares, log_magnitudes(shares), out[7])
     return out
 
 
 @kernel
-def _to_shares(power: Floats, inverse: Floats, positive: Floats) -> None:
-    """Scale each frame in place, and make a copy that has a logarithm."""
+def _to_shares(power: Floats, inverse: Floats) -> None:
     for k in range(len(power)):
         for t in range(len(inverse)):
-            share = power[k, t] * inverse[t]
-            power[k, t], positive[k, t] = share, max(share, _SILENT)
+            power[k, t] *= inverse[t]
 
 
 @kernel
@@ -97,6 +96,8 @@ def _entropy(shares: Floats, logs: Floats, out: Floats) -> None:
     for k in range(len(shares)):
         for t in range(len(out)):
             out[t] -= shares[k, t] * logs[k, t]
+    for t in range(len(out)):
+        out[t] /= np.log(2)
 
 
 @kernel

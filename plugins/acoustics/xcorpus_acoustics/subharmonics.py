@@ -134,25 +134,27 @@ def _best_peaks(scores: Floats, means: Floats, first: int, preference: Floats, o
     are too low to be a pitch: they are never preferred, and their strength is given as 0.
     """
     width, zero, one = len(means), np.float32(0), np.float32(1)
-    places, strengths = np.empty(width, np.float32), np.empty(width, np.float32)
     merits, too_low = np.zeros(width, np.float32), np.zeros(width, np.float32)
+    is_peak, peaks = np.empty(width, np.uint8), np.empty(width, np.uint64)
     for i in range(1, len(scores) - 1):
         for t in range(width):
             s, mean = scores[i, t], means[t]
-            left, right = s - scores[i - 1, t], s - scores[i + 1, t]
-            is_peak = (left > 0) & (right > 0) & (s > mean) & (mean > 0)
-            shift = np.float32(0.5) * (left - right) / (left + right if is_peak else one)
-            height = s + np.float32(0.25) * (left - right) * shift
-            places[t] = np.float32(i) + shift
-            strengths[t] = (one - mean / (height if is_peak else one)) * np.float32(is_peak)
-        highest = too_low if i < first else out[2]
-        for t in range(width):
-            highest[t] = max(highest[t], strengths[t])
-        weight = preference[i]
-        for t in range(width if i >= first else 0):
-            merit = strengths[t] * weight + np.float32(strengths[t] >= np.float32(_VOICED))
+            is_peak[t] = (s > scores[i - 1, t]) & (s > scores[i + 1, t]) & (s > mean) & (mean > 0)
+        count = np.uint64(0)
+        for t in range(width):  # peaks are rare, so listing them beats refining every score
+            peaks[count] = t
+            count += np.uint64(is_peak[t])
+        for t in peaks[:count]:
+            left, right = scores[i, t] - scores[i - 1, t], scores[i, t] - scores[i + 1, t]
+            shift = np.float32(0.5) * (left - right) / (left + right)
+            strength = one - means[t] / (scores[i, t] + np.float32(0.25) * (left - right) * shift)
+            if i < first:
+                too_low[t] = max(too_low[t], strength)
+                continue
+            out[2, t] = max(out[2, t], strength)
+            merit = strength * preference[i] + np.float32(strength >= np.float32(_VOICED))
             if merit > merits[t]:
-                merits[t], out[0, t], out[1, t] = merit, places[t], strengths[t]
+                merits[t], out[0, t], out[1, t] = merit, np.float32(i) + shift, strength
     for t in range(width):
         out[2, t] = out[2, t] if out[2, t] > too_low[t] else zero
 

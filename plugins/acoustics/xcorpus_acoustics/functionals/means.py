@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from xcorpus import Floats, Rows
 from xcorpus_acoustics.compilation import kernel
+from xcorpus_acoustics.logarithm import log_magnitudes
 
 NAMES = ("root_mean_square", "positive_mean", "flatness")
 
 
 def compute(rows: Floats, lengths: Rows, out: NDArray[np.float64]) -> None:
-    _means(rows, np.log(np.abs(rows) + (rows == 0)), lengths, out)
+    _means(rows, log_magnitudes(rows), lengths, out)
 
 
 @kernel
