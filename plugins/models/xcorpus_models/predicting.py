@@ -86,7 +86,8 @@ def predict(
         screen.say(f"Judged {grouped} clips grouped by speaker and {len(clips) - grouped} alone.")
         if grouped:
             screen.say(
-                "Grouping needs a mix of emotions: leave out the id of a speaker with only one."
+                "Grouping gives wrong answers for a speaker who shows one emotion only. "
+                "Leave such a speaker's id empty."
             )
     if out is not None:
         with xcorpus.publishing_file(Path(out)) as draft:
