@@ -17,6 +17,7 @@ from .decoding import LONGEST_CLIP as LONGEST_CLIP
 from .decoding import decode as decode
 from .engine import evaluate as evaluate
 from .engine import method_of as method_of
+from .engine import normalized_side as normalized_side
 from .engine import run_experiments as run_experiments
 from .errors import UnusableAudio as UnusableAudio
 from .errors import XcError as XcError
@@ -83,7 +84,6 @@ from .scores import score as score
 from .separation import Separator as Separator
 from .sources import Source as Source
 from .sources import parse_source as parse_source
-from .speaker_variety import check_normalizer as check_normalizer
 from .spreadsheets import write_csv as write_csv
 from .summary import show_exhibit as show_exhibit
 from .summary import show_results as show_results

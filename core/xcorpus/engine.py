@@ -1,6 +1,7 @@
 """Runs experiments: corpora to features, features to predictions, predictions to results."""
 
 import dataclasses
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -15,11 +16,12 @@ from xcorpus.feature_sets import FeatureSet, feature_set
 from xcorpus.learning import Learner
 from xcorpus.plan import Trial, dropped, plan
 from xcorpus.prediction import Job, Method, Question, answer
+from xcorpus.protocols import Ids, Side
 from xcorpus.record import record_of
 from xcorpus.remarks import remarks
 from xcorpus.results import Results, combine
 from xcorpus.scores import score
-from xcorpus.speaker_variety import check_trials
+from xcorpus.speaker_variety import check_normalizer, check_trials
 from xcorpus.tabulation import prediction_table, setting_columns
 from xcorpus.utterances import Corpora, load_corpora
 from xcorpus.workers import Workers
@@ -62,6 +64,19 @@ def method_of(
     )
 
 
+def normalized_side(method: Method, features: Features, wanted: Ids) -> tuple[Ids, Side]:
+    """Check and normalise whole corpora, outside any split.
+
+    Also marks the clips that the side holds: the `wanted` ones, or all if statistics come from all.
+    """
+    utterances = features.corpora.utterances
+    seen = wanted | (method.normalizer.statistics == "all")
+    for corpus, clips in utterances[seen].groupby("corpus"):
+        check_normalizer(method.normalizer, clips, str(corpus))
+    ids = (utterances[column].factorize()[0][seen] for column in ("person", "corpus"))
+    return seen, method.normalized(Side(features.matrix[seen], *ids))
+
+
 def evaluate(
     experiment: Experiment,
     features: Features,
@@ -95,7 +110,7 @@ def evaluate(
             tested.append(rows)
             truths.append(names[problem.codes[rows]])
             predicted.append(names[np.searchsorted(question.classes, numbers[numbers >= 0])])
-            counts = np.bincount(problem.codes[trained] + 1, minlength=len(names) + 1)[1:]
+            counts = problem.counts(trained)
             described.append(
                 setting
                 | {
@@ -148,12 +163,13 @@ def _job(method: Method, trial: Trial, utterances: pd.DataFrame) -> Job:
         involved[fold.test] = True
     rows = np.flatnonzero(involved | trained)
 
+    names = defaultdict[str, set[str]](set)
+    for problem in trial.problems:
+        names[problem.classes.column].update(problem.classes.names)
     questions = []
     for problem in trial.problems:
         column = problem.classes.column
-        known = sorted(
-            {n for p in trial.problems if p.classes.column == column for n in p.classes.names}
-        )
+        known = sorted(names[column])
         classes = [known.index(name) for name in problem.classes.names]
         numbers = np.array([*classes, -1], np.int16)[problem.codes[rows]]
         questions.append(

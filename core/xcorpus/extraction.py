@@ -40,12 +40,15 @@ class Features:
     extracted: int
     """How many clips were not in the cache."""
 
+    def about(self) -> pd.DataFrame:
+        """Give the columns file, speaker and emotion."""
+        utterances = self.corpora.utterances
+        return utterances[["file", "speaker", "emotion"]].assign(file=clip_names(utterances))
+
     def frame(self) -> pd.DataFrame:
         """Give the columns file, speaker and emotion, then the features."""
-        utterances = self.corpora.utterances
-        about = utterances[["file", "speaker", "emotion"]].assign(file=clip_names(utterances))
         values = pd.DataFrame(self.matrix, columns=self.feature_set.names(), copy=False)
-        return pd.concat([about, values], axis=1)
+        return pd.concat([self.about(), values], axis=1)
 
 
 def extract_features(

@@ -13,7 +13,6 @@ from xcorpus.errors import XcError
 from xcorpus.extraction import Features
 from xcorpus.output import check_file_free, publishing_file
 from xcorpus.spreadsheets import defused
-from xcorpus.utterances import clip_names
 
 _ROWS_AT_ONCE = 4096
 _ARFF_ESCAPES = str.maketrans(
@@ -30,10 +29,8 @@ def check_feature_file(path: Path) -> None:
 
 def save_features(features: Features, path: Path) -> None:
     """Write the columns file, speaker and emotion, then the features. The suffix is the format."""
-    utterances = features.corpora.utterances
-    about = utterances[["file", "speaker", "emotion"]].assign(file=clip_names(utterances))
     with publishing_file(path) as draft:
-        _WRITERS[path.suffix.lower()](about, features, draft)
+        _WRITERS[path.suffix.lower()](features.about(), features, draft)
 
 
 def _blocks(about: pd.DataFrame, features: Features, names: list[str]) -> Iterator[pa.Table]:

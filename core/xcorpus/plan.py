@@ -28,6 +28,10 @@ class Problem:
     classes: Classes
     codes: Ids
 
+    def counts(self, rows: Rows) -> Ids:
+        """Count the clips of each class among some rows."""
+        return np.bincount(self.codes[rows] + 1, minlength=len(self.classes.names) + 1)[1:]
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -133,19 +137,11 @@ def _positions(rows: Rows) -> Rows:
 
 
 def _check_classes(trial: Trial) -> None:
+    shared = any(len(fold.same_speaker) or len(fold.same_recording) for fold in trial.folds)
+    why = " once test speakers and recordings are left out" if shared else ""
     for problem in trial.problems:
-        size = len(problem.classes.names) + 1
-        train, test = (
-            np.array(
-                [
-                    np.bincount(problem.codes[fold[side]] + 1, minlength=size)[1:]
-                    for fold in trial.folds
-                ]
-            )
-            for side in (0, 1)
-        )
-        shared = len(dropped(trial, "same_speaker")) + len(dropped(trial, "same_recording"))
-        why = " once test speakers and recordings are left out" if shared else ""
+        train = np.array([problem.counts(fold.train) for fold in trial.folds])
+        test = np.array([problem.counts(fold.test) for fold in trial.folds])
         if ((train.sum(axis=1) == 0) & (test.sum(axis=1) > 0)).any():
             raise XcError(
                 f"{trial.title}: no clips are left to train on{why}. Use sides with different "

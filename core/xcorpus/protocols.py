@@ -207,6 +207,10 @@ class Side(NamedTuple):
     speakers: Ids
     corpora: Ids
 
+    def take(self, rows: Ids) -> Side:
+        """Copy some rows, given by position or as a mask."""
+        return Side(self.features[rows], self.speakers[rows], self.corpora[rows])
+
 
 class Adapter(Component, Protocol):
     """Uses the test side's features, never its labels or class shares, to predict it better."""

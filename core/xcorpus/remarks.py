@@ -49,9 +49,10 @@ def remarks(trials: Sequence[Trial], utterances: pd.DataFrame) -> Iterator[str]:
 
 
 def _unlearnable(trial: Trial, problem: Problem) -> set[str]:
-    size = len(problem.classes.names) + 1
-    lacking = np.zeros(size, bool)
-    for fold in trial.folds:
-        train, test = (np.bincount(problem.codes[rows] + 1, minlength=size) for rows in fold[:2])
-        lacking |= (train == 0) & (test > 0)
-    return {name for name, lacks in zip(problem.classes.names, lacking[1:], strict=True) if lacks}
+    return {
+        problem.classes.names[at]
+        for fold in trial.folds
+        for at in np.flatnonzero(
+            (problem.counts(fold.train) == 0) & (problem.counts(fold.test) > 0)
+        )
+    }

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xcorpus import Floats, XcError
+from xcorpus import Floats, Rows, XcError
 from xcorpus_acoustics.compilation import kernel, kernel_layout
 
 
@@ -37,6 +37,13 @@ def as_rows(contours: Floats) -> Floats:
     if np.ndim(contours) not in (1, 2) or not np.size(contours):
         raise XcError(f"Expected frames, or contours × frames, not shape {np.shape(contours)}.")
     return kernel_layout(np.array(contours, copy=None, ndmin=2))
+
+
+def padded(rows: Floats, lengths: Rows, filling: Floats | np.float32) -> Floats:
+    """Replace whatever follows the first `lengths[r]` frames of each row `r`."""
+    if lengths.min() >= rows.shape[1]:
+        return rows
+    return np.where(np.arange(rows.shape[1]) < lengths[:, None], rows, filling)
 
 
 @kernel

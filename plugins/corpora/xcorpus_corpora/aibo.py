@@ -5,8 +5,8 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from xcorpus import Clip, Corpus, LabelMapping, XcError, audio_files, files_below, hookimpl
-from xcorpus_corpora.named_files import best_copies_first
+from xcorpus import Clip, Corpus, LabelMapping, XcError, files_below, hookimpl
+from xcorpus_corpora.named_files import audio_by_stem
 from xcorpus_corpora.text_lines import numbered_lines
 
 _LABEL_FILE = "chunk_labels_5cl_corpus.txt"
@@ -44,7 +44,7 @@ class Aibo(Corpus):
 
     def clips(self, path: Path, subset: str | None) -> list[Clip]:
         chunks = _all_chunks(path)
-        audio = {file.stem.lower(): file for file in reversed(best_copies_first(audio_files(path)))}
+        audio = audio_by_stem(path)
         unlisted = sorted(audio.keys() - {chunk.name.lower() for chunk in chunks})
         if subset == "marchi":
             chunks = marchi_subset(chunks)

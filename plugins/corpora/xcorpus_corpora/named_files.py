@@ -1,7 +1,7 @@
 """Reads corpora whose file or folder names carry the speaker and the label."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 from xcorpus import AUDIO_EXTENSIONS, Clip, XcError, audio_files
@@ -20,7 +20,7 @@ def clips_by_name(
     A folder with too large a share of other names is refused. Otherwise a stray file, or a second
     copy of a name, is marked as left out; of several copies the lossless one is used.
     """
-    files = best_copies_first(audio_files(folder))
+    files = _best_copies_first(folder)
     if not files:
         raise XcError(f"{folder} holds no audio files. Give the folder of {corpus}, unpacked.")
     ending = re.compile(rf"(?<=/)(?:{pattern})\Z", re.IGNORECASE)
@@ -44,9 +44,14 @@ def clips_by_name(
     return clips
 
 
-def best_copies_first(files: Iterable[Path]) -> list[Path]:
+def audio_by_stem(folder: Path) -> dict[str, Path]:
+    """Find the best copy of each audio file, by its name in lower case without the extension."""
+    return {file.stem.lower(): file for file in reversed(_best_copies_first(folder))}
+
+
+def _best_copies_first(folder: Path) -> list[Path]:
     """Sort audio files by name; among namesakes, lossless formats and upper folders come first."""
     return sorted(
-        files,
+        audio_files(folder),
         key=lambda f: (f.stem.lower(), AUDIO_EXTENSIONS.index(f.suffix.lower()), len(f.parts), f),
     )

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xcorpus import Clip, Corpus, LabelMapping, XcError, audio_files, files_below, hookimpl
+from xcorpus import Clip, Corpus, LabelMapping, XcError, files_below, hookimpl
 from xcorpus_corpora.levels import levels
-from xcorpus_corpora.named_files import best_copies_first
+from xcorpus_corpora.named_files import audio_by_stem
 from xcorpus_corpora.partitur import TICKS_PER_SECOND, longest_overlap, read_tiers
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class SmartKom(Corpus):
                 f"{path} is not SmartKom: it has no Partitur file named like w001_pk_AAA.par. "
                 "Use another loader, or a table."
             )
-        audio = {file.stem.lower(): file for file in reversed(best_copies_first(audio_files(path)))}
+        audio = audio_by_stem(path)
         clips = list[Clip]()
         for annotation, name in users:
             recording = name["recording"].lower()

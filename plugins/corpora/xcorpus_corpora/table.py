@@ -80,8 +80,8 @@ def _on_disk(file: Path) -> Path:
 def _check_columns(path: Path, columns: Sequence[str]) -> None:
     """Passed over, times would leave whole recordings as segments, and speakers would leak."""
     plain = {column: re.sub(r"[\W_]", "", column) for column in columns}
+    starts = any(re.fullmatch(_LOOKALIKES["start"], w) or w == "offset" for w in plain.values())
     for column, word in plain.items() if "end" not in columns else ():
-        starts = any(re.fullmatch(_LOOKALIKES["start"], w) or w == "offset" for w in plain.values())
         if starts and re.fullmatch(_TIME.format("dur|duration|length"), word):
             raise XcError(
                 f"{path} has a column '{column}'. Give each segment's times in the columns 'start' "

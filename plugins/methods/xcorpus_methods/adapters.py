@@ -71,8 +71,7 @@ class InstanceSelection(Adapter):
         from xcorpus_methods import instance_selection
 
         rows = instance_selection.nearest_rows(train.features, labels, test.features, self.keep)
-        chosen = Side(*(part[rows] for part in train))
-        predicted: Ids = learn(chosen, labels[rows]).predict(test.features)
+        predicted: Ids = learn(train.take(rows), labels[rows]).predict(test.features)
         return predicted
 
 

@@ -33,7 +33,7 @@ class Head:
     def fit(cls, method: Method, side: Side, labels: Rows) -> Self:
         """Fit on normalised rows. Those labelled -1 count only towards the scaling."""
         known = labels >= 0
-        training, labels = Side(*(part[known] for part in side)), labels[known]
+        training, labels = side.take(known), labels[known]
         scaling = None
         if not method.normalizer.standardizes:
             method.scale(moments := Moments.of(side.features), training.features)

@@ -19,7 +19,6 @@ from xcorpus import (
     Features,
     Method,
     Rows,
-    Side,
     Workers,
     XcError,
     screen,
@@ -145,28 +144,21 @@ def _folds(utterances: pd.DataFrame, labels: Rows) -> _Folds:
 def _fit(
     name: str, method: Method, features: Features, labels: Rows, folds: _Folds, workers: Workers
 ) -> tuple[Head, list[Score]]:
-    utterances = features.corpora.utterances
-    seen = (labels >= 0) | (method.normalizer.statistics == "all")
-    for corpus, clips in utterances[seen].groupby("corpus"):
-        xcorpus.check_normalizer(method.normalizer, clips, str(corpus))
-    speakers, corpora = (utterances[column].factorize()[0] for column in ("person", "corpus"))
-    side = method.normalized(Side(features.matrix[seen], speakers[seen], corpora[seen]))
+    seen, side = xcorpus.normalized_side(method, features, labels >= 0)
     place = np.cumsum(seen) - 1
-
-    def part(rows: Rows) -> Side:
-        return Side(*(array[place[rows]] for array in side))
 
     evidence = []
     for _, rows, test in workers.track(folds, len(folds), f"Calibrating for clips {name}"):
         rows = rows[seen[rows]]
-        evidence.append(Head.fit(method, part(rows), labels[rows]).evidence(method, part(test)))
+        head = Head.fit(method, side.take(place[rows]), labels[rows])
+        evidence.append(head.evidence(method, side.take(place[test])))
     held_out, tested = np.concatenate(evidence), np.concatenate([test for _, _, test in folds])
     hits = held_out[:, :, 1].argmax(axis=1) == labels[tested]
     titles = np.repeat([title for title, _, _ in folds], [len(test) for _, _, test in folds])
     scores = []
     for title in dict.fromkeys(titles.tolist()):
         rows = tested[titles == title]
-        uar = xcorpus.class_average(hits[titles == title], labels[rows], speakers[rows])
+        uar = xcorpus.class_average(hits[titles == title], labels[rows], side.speakers[place[rows]])
         low, high = (None if math.isnan(x) else float(x) for x in np.clip(uar.interval(), 0, 1))
         scores.append(Score(name, title, len(set(titles)) > 1, uar.value, low, high))
     head = Head.fit(method, side, labels[seen])

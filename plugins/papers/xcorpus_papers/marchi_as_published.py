@@ -29,7 +29,7 @@ class AsPublished:
 def as_published(held_out: Sequence[Experiment], workers: Workers) -> AsPublished:
     """Run the held-out experiments' splits again, with selection and C decided on everything."""
     within, across = held_out[0], held_out[-1]
-    ranker = prepare(within, paper.CLASSES, workers)
+    ranker = prepare(within, workers)
     corpora = ranker.raw.corpora
     scores = [_over_c(within, ranker, "pros", ranker.prosodic, workers)]
     selected, correlations = {}, {}

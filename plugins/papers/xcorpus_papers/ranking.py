@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import xcorpus
-from xcorpus import Components, Experiment, Features, Floats, Ids, Rows, Selector, Side, Workers
+from xcorpus import Components, Experiment, Features, Floats, Ids, Rows, Selector, Workers, XcError
 
 GROUPS = ("prosodic", "spectral", "voice quality")
 PROSODIC_SET = "pros"
@@ -23,6 +23,7 @@ class Ranker:
     prosodic: Rows
     normalized: Floats
     clips: pd.DataFrame
+    classes: Sequence[str]
     selector: Selector
 
     def ranked(self, corpus: str | None = None) -> pd.DataFrame:
@@ -50,15 +51,14 @@ class Ranker:
         return np.asarray((self.clips["corpus"] == corpus) | (corpus is None))
 
 
-def prepare(
-    experiment: Experiment, classes: Sequence[str], workers: Workers, *, strict: bool = False
-) -> Ranker:
+def prepare(experiment: Experiment, workers: Workers, *, strict: bool = False) -> Ranker:
     """Extract and normalise as an experiment's first feature set and normaliser would.
 
     If `strict`, a setting that has no effect on that is an error.
     """
     components = Components(experiment.settings)
     corpora = xcorpus.load_corpora(experiment.corpora, experiment.mapping, components)
+    classes = _classes(experiment, corpora.utterances)
     ranked = xcorpus.feature_set(experiment.features[0], components)
     prosodic = components.get("features", PROSODIC_SET)
     method = xcorpus.Method(
@@ -71,10 +71,19 @@ def prepare(
     raw = xcorpus.extract_features(corpora, xcorpus.FeatureSet([*ranked.parts, prosodic]), workers)
     utterances = raw.corpora.utterances
     wanted = utterances["emotion"].isin(classes).to_numpy()
-    seen = wanted | (method.normalizer.statistics == "all")
-    for name, clips in utterances[seen].groupby("corpus"):
-        xcorpus.check_normalizer(method.normalizer, clips, str(name))
-    ids = (utterances[column][seen].factorize()[0] for column in ("person", "corpus"))
-    normalized = method.normalized(Side(raw.matrix[seen], *ids)).features[wanted[seen]]
+    seen, side = xcorpus.normalized_side(method, raw, wanted)
     candidates, beside = np.split(np.arange(raw.matrix.shape[1]), [len(ranked.names())])
-    return Ranker(raw, candidates, beside, normalized, utterances[wanted], selector)
+    return Ranker(
+        raw, candidates, beside, side.features[wanted[seen]], utterances[wanted], classes, selector
+    )
+
+
+def _classes(experiment: Experiment, clips: pd.DataFrame) -> list[str]:
+    """Gains compare across corpora only if they are about the same classes."""
+    shared = set.intersection(*(set(own.dropna()) for _, own in clips.groupby("corpus")["emotion"]))
+    if len(shared) < 2 or not shared.issuperset(experiment.classes):
+        raise XcError(
+            f"The classes that all corpora have are: {', '.join(sorted(shared)) or 'none'}. "
+            "Two or more of them are needed; choose other --classes or fewer corpora."
+        )
+    return sorted(experiment.classes or shared)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import xcorpus
-from xcorpus import Exhibit, Experiment, Workers, XcError
+from xcorpus import Exhibit, Workers, XcError
 from xcorpus_papers.ranking import GROUPS, Ranker, prepare
 
 MATTERS = 0.1
@@ -43,8 +43,7 @@ def rank_features(
             [f"{name}.csv" for name in ("gains", "best", "groups", "skipped")],
             "relevance",
         )
-    classes = _classes(experiment)
-    ranker = prepare(experiment, classes, Workers(jobs, progress=progress), strict=True)
+    ranker = prepare(experiment, Workers(jobs, progress=progress), strict=True)
     loaded = ranker.raw.corpora
     rankings = {source.name: ranker.ranked(source.name) for source in loaded.sources}
     exhibits = list(_best(ranker, rankings, best))
@@ -57,7 +56,7 @@ def rank_features(
         ],
         ignore_index=True,
     )[["corpus", "rank", "feature", "group", "gain"]]
-    notes = [*loaded.notes, f"Classes: {', '.join(classes)}."]
+    notes = [*loaded.notes, f"Classes: {', '.join(ranker.classes)}."]
     if out is not None:
         with xcorpus.publishing(Path(out), "relevance") as folder:
             tables = {e.name: e.table for e in exhibits} | {
@@ -67,19 +66,6 @@ def rank_features(
             for name, table in tables.items():
                 xcorpus.write_csv(table, folder / f"{name}.csv")
     return Relevance({exhibit.name: exhibit for exhibit in exhibits}, gains, notes, loaded.skipped)
-
-
-def _classes(experiment: Experiment) -> list[str]:
-    """Gains compare across corpora only if they are about the same classes."""
-    components = xcorpus.Components(experiment.settings)
-    clips = xcorpus.load_corpora(experiment.corpora, experiment.mapping, components).utterances
-    shared = set.intersection(*(set(own.dropna()) for _, own in clips.groupby("corpus")["emotion"]))
-    if len(shared) < 2 or not shared.issuperset(experiment.classes):
-        raise XcError(
-            f"The classes that all corpora have are: {', '.join(sorted(shared)) or 'none'}. "
-            "Two or more of them are needed; choose other --classes or fewer corpora."
-        )
-    return sorted(experiment.classes or shared)
 
 
 def _best(ranker: Ranker, rankings: dict[str, pd.DataFrame], count: int) -> tuple[Exhibit, Exhibit]:

@@ -77,15 +77,9 @@ class Schuller2010(Study):
         corpora = xcorpus.load_corpora(experiment.corpora, experiment.mapping)
         covered, permutations = self.plan(corpora)
         exhibits = [covered, show.mapping(corpora), show.counts(corpora), show.features()]
-        exhibits.append(show.within(results.scores))
+        exhibits += [show.within(results.scores), permutations]
         if len(results.distances):
-            exhibits += [
-                permutations,
-                show.distances(results.distances),
-                show.boxes(results.scores),
-            ]
-        else:
-            exhibits.append(permutations)
+            exhibits += [show.distances(results.distances), show.boxes(results.scores)]
         return exhibits
 
 

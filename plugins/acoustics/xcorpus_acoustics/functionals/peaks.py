@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from xcorpus import Floats, Rows
 from xcorpus_acoustics.compilation import kernel
+from xcorpus_acoustics.contours import padded
 from xcorpus_acoustics.frames import FRAME_RATE
 
 NAMES = (
@@ -28,8 +29,7 @@ _HIGHER = 1.05
 
 def compute(rows: Floats, lengths: Rows, out: NDArray[np.float64]) -> None:
     means = rows.sum(axis=1, dtype=np.float64) / np.maximum(lengths, 1)  # the rest is zeros
-    if lengths.min() < rows.shape[1]:
-        rows = np.where(np.arange(rows.shape[1]) < lengths[:, None], rows, rows[:, :1])
+    rows = padded(rows, lengths, rows[:, :1])
     spans = np.ptp(rows, axis=1)
     # Each row lists the frames of its turning points: as they are for peaks, negated for valleys.
     turns, counts = np.empty(rows.shape, np.intp), np.empty(len(rows), np.intp)

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from xcorpus import Floats, Rows
 from xcorpus_acoustics.compilation import kernel
+from xcorpus_acoustics.contours import padded
 
 NAMES = (
     *("min", "percentile1", "quartile1", "quartile2", "quartile3", "percentile99", "max"),
@@ -16,8 +17,7 @@ _RANGES = ((0, 6), (1, 5), (2, 4), (0, 2), (2, 3), (3, 4), (4, 6))
 
 
 def compute(rows: Floats, lengths: Rows, out: NDArray[np.float64]) -> None:
-    if lengths.min() < rows.shape[1]:
-        rows = np.where(np.arange(rows.shape[1]) < lengths[:, None], rows, np.float32(np.inf))
+    rows = padded(rows, lengths, np.float32(np.inf))
     _read_sorted(np.sort(rows, axis=1), lengths, out)
 
 

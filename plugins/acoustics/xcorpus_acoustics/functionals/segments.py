@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from xcorpus import Floats, Rows
 from xcorpus_acoustics.compilation import kernel
+from xcorpus_acoustics.contours import padded
 from xcorpus_acoustics.frames import FRAME_RATE
 
 NAMES = tuple(
@@ -20,8 +21,7 @@ NAMES = tuple(
 
 
 def compute(rows: Floats, lengths: Rows, out: NDArray[np.float64]) -> None:
-    if lengths.min() < rows.shape[1]:
-        rows = np.where(np.arange(rows.shape[1]) < lengths[:, None], rows, rows[:, :1])
+    rows = padded(rows, lengths, rows[:, :1])
     crossings = np.zeros(rows.shape, np.uint8)
     _mark_crossings(rows, rows.min(axis=1), rows.max(axis=1), crossings)
     _measure(crossings, lengths, out)

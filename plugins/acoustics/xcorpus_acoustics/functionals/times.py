@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from xcorpus import Floats, Rows
 from xcorpus_acoustics.compilation import kernel
+from xcorpus_acoustics.contours import padded
 
 _LEVELS = (0.25, 0.5, 0.75, 0.9)
 
@@ -20,8 +21,7 @@ NAMES = (
 
 
 def compute(rows: Floats, lengths: Rows, out: NDArray[np.float64]) -> None:
-    if lengths.min() < rows.shape[1]:
-        rows = np.where(np.arange(rows.shape[1]) < lengths[:, None], rows, rows[:, :1])
+    rows = padded(rows, lengths, rows[:, :1])
     _levels(rows, lengths, rows.argmin(axis=1), rows.argmax(axis=1), out)
     _directions(rows, lengths, out)
 
