@@ -12,13 +12,13 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import opensmile
 import pandas as pd
 import parselmouth
 import soundfile
 from parselmouth.praat import call
 from scipy.stats import rankdata
 
-import opensmile
 import xcorpus_acoustics as acoustics
 from xcorpus import SAMPLE_RATE, load_audio
 from xcorpus_acoustics.is12 import Is12
