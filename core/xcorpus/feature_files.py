@@ -54,7 +54,10 @@ def _parquet(about: pd.DataFrame, features: Features, path: Path) -> None:
         "compression": "none",
         "store_schema": False,
     }
-    with parquet.ParquetWriter(path, first.schema, **options) as writer:
+    with (
+        pa.output_stream(path, compression=None, buffer_size=1 << 20) as stream,
+        parquet.ParquetWriter(stream, first.schema, **options) as writer,
+    ):
         for block in itertools.chain([first], blocks):
             writer.write_table(block)
 

@@ -17,7 +17,7 @@ from xcorpus_acoustics.logarithm import log_magnitudes
 from xcorpus_acoustics.spectrum import power_spectra
 
 HERTZ = np.arange(257) * 31.25
-SIGNAL = np.concatenate([noise(9000), vowel(140, hnr=20), noise(20_000, 1) / 5])
+SIGNAL = np.concatenate([noise(9000), vowel(140, hnr=20), noise(120_000, 1) / 5])
 
 
 def framed(signal, size=320):
@@ -28,7 +28,7 @@ def power(signal):
     return np.abs(np.fft.rfft(framed(signal) * np.hamming(320), 512)) ** 2
 
 
-@given(st.integers(1600, 70_000), st.sampled_from([(320, 512), (480, 512), (960, 1024)]))
+@given(st.integers(1600, 200_000), st.sampled_from([(320, 512), (480, 512), (960, 1024)]))
 def test_power_spectra_are_numpys(samples, sizes):
     signal, window = noise(samples), np.hamming(sizes[0]).astype(np.float32)
     expected = np.abs(np.fft.rfft(framed(signal, sizes[0]) * window, sizes[1])).T ** 2
@@ -96,7 +96,6 @@ def test_spectral_shape():
     expected = {
         "band_250_650": (spectra[:, 7:19].sum(1) + 0.8 * spectra[:, 19]) / 256,
         "band_1000_4000": spectra[:, (f >= 1000) & (f <= 4000)].sum(1) / 256,
-        **{f"rolloff{s}": f[(p.cumsum(1) >= s / 100).argmax(1)] for s in (25, 50, 75, 90)},
         "flux": np.sqrt((changes**2).mean(1)),
         "entropy": -(p * np.log2(p)).sum(1),
         "variance": second,
@@ -110,6 +109,10 @@ def test_spectral_shape():
     for name, values in expected.items():
         found = shape[acoustics.SHAPES.index(name)]
         assert_allclose(found, values, rtol=1e-4, atol=1e-6 * np.max(np.abs(values)), err_msg=name)
+    for share in (25, 50, 75, 90):  # a sum within float32's rounding of it may fall either way
+        low, high = (f[(p.cumsum(1) >= share / 100 + slack).argmax(1)] for slack in (-1e-6, 1e-6))
+        found = shape[acoustics.SHAPES.index(f"rolloff{share}")]
+        assert ((found == low) | (found == high)).all()
 
 
 def test_a_tone_at_1_khz_has_a_sharpness_near_one_acum():

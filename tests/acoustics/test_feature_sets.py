@@ -134,3 +134,18 @@ def test_supra1406_of_a_known_vowel_before_silence():
     assert found["energy_quartile3"] == pytest.approx(-20, abs=1)
     assert found["formant2_position_quartile2"] == pytest.approx(1300, rel=0.03)
     assert 50 < found["formant2_bandwidth_quartile2"] < 250
+
+
+@each_set
+def test_a_batch_of_unlike_clips_gives_each_its_own_values(extractor):
+    signals = [signal.astype(np.float32) for signal in AWKWARD.values()]
+    assert_array_equal(extractor.extract_batch(signals), [extractor.extract(s) for s in signals])
+
+
+def test_a_batch_goes_through_a_subclass_s_own_extract():
+    class Doubled(Pros):
+        def extract(self, signal):
+            return 2 * super().extract(signal)
+
+    signal = vowel().astype(np.float32)
+    assert_array_equal(Doubled().extract_batch([signal])[0], 2 * Pros().extract(signal))

@@ -69,16 +69,29 @@ def rasta_spectrum(mel: Floats) -> Floats:
     The filter (Hermansky and Morgan 1994) removes what is constant, such as the channel:
     y[t] = 0.2002 (x[t] - x[t-4]) + 0.0996 (x[t-1] - x[t-3]) + 0.9372 y[t-1], and 0 before frame 5.
     """
-    filtered = np.zeros(mel.shape, np.float32)
-    _rasta_filter(_log(mel), filtered)
-    return _compress(filtered)
+    return _rasta(_log(mel))
 
 
 def mfcc(mel: Floats, count: int) -> Floats:
     """Cepstral coefficients 1 to `count` × frames: HTK's DCT of log power, with lifter 22."""
+    return _cepstrum(_log(mel), count)
+
+
+def auditory_rasta_and_mfcc(mel: Floats, count: int) -> tuple[Floats, Floats, Floats]:
+    """Give `auditory_spectrum`, `rasta_spectrum` and `mfcc` from one logarithm."""
     logs = _log(mel)
-    logs -= logs[0].copy()  # changes no coefficient, and makes those of silence exactly zero
-    return apply_bank(_liftered_cosines(count), logs)
+    return _compress(logs), _rasta(logs), _cepstrum(logs, count)
+
+
+def _rasta(logs: Floats) -> Floats:
+    filtered = np.zeros(logs.shape, np.float32)
+    _rasta_filter(logs, filtered)
+    return _compress(filtered)
+
+
+def _cepstrum(logs: Floats, count: int) -> Floats:
+    # Subtracting a band changes no coefficient, and makes those of silence exactly zero.
+    return apply_bank(_liftered_cosines(count), logs - logs[0])
 
 
 @cache

@@ -48,23 +48,31 @@ class FeatureSet(FeatureExtractor):
         )
 
     def extract(self, signal: Floats) -> Floats:
-        import numpy as np
+        return _vectors(self.blocks, [self.contours(signal)])[0]
 
-        from xcorpus_acoustics.functionals import summarize
+    def extract_batch(self, signals: Sequence[Floats]) -> Sequence[Floats]:
+        if type(self).extract is not FeatureSet.extract:  # a subclass's own must not be passed by
+            return super().extract_batch(signals)
+        return _vectors(self.blocks, [self.contours(signal) for signal in signals])
 
-        contours = self.contours(signal)
-        parts = []
-        for block in self.blocks:
-            functionals, frames = (
-                tuple(block.functionals.values()),
-                len(contours[block.contours[0]]),
-            )
+
+def _vectors(blocks: Sequence[Block], clips: Sequence[Mapping[str, Floats]]) -> list[Floats]:
+    """Take each block through all the clips, so that its code stays in the processor's caches."""
+    import numpy as np
+
+    from xcorpus_acoustics.functionals import summarize
+
+    parts: list[list[Floats]] = [[] for _ in clips]
+    for block in blocks:
+        functionals = tuple(block.functionals.values())
+        for contours, own in zip(clips, parts, strict=True):
+            frames = len(contours[block.contours[0]])
             kept, count = max(frames - block.dropped, _FEWEST_FRAMES), max(_AT_ONCE // frames, 1)
             for first in range(0, len(block.contours), count):
                 rows = np.array([contours[name] for name in block.contours[first : first + count]])
                 table = summarize(rows[:, :kept], functionals, skip_zeros=block.skip_zeros)
-                parts.append(table.ravel())
-        return np.concatenate(parts)
+                own.append(table.ravel())
+    return [np.concatenate(own) for own in parts]
 
 
 @cache

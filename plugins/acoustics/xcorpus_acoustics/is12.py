@@ -129,15 +129,17 @@ class Is12(FeatureSet):
     def contours(self, signal: Floats) -> dict[str, Floats]:
         import numpy as np
 
+        from xcorpus_acoustics.auditory import auditory_rasta_and_mfcc
+
         mel, shape = acoustics.mel_spectrum_and_shape(signal)
-        rasta = acoustics.rasta_spectrum(mel)
+        auditory, rasta, cepstrum = auditory_rasta_and_mfcc(mel, 14)
         energy = [
-            acoustics.auditory_spectrum(mel).mean(axis=0),
+            auditory.mean(axis=0),
             rasta.mean(axis=0),
             acoustics.rms_energy(signal),
             acoustics.zero_crossing_rate(signal),
         ]
-        others = np.concatenate([energy, rasta, shape, acoustics.mfcc(mel, 14)])
+        others = np.concatenate([energy, rasta, shape, cepstrum])
 
         pitch, strength = acoustics.subharmonic_pitch(signal)
         cycles = acoustics.cycle_perturbation(signal, pitch)

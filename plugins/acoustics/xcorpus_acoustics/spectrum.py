@@ -18,7 +18,7 @@ HAMMING = np.hamming(SHORT_FRAME).astype(np.float32)
 FREQUENCIES = np.linspace(0, SAMPLE_RATE / 2, 257, dtype=np.float64)
 """Hz of each bin in the spectrum of a 20 ms frame."""
 
-_WIDTH = 128  # frames whose spectra fit the processor's cache together
+_WIDTH = 400  # frames at once: fewer spend longer on starting loops than they gain from the cache
 _LANES = 16  # floats in the widest SIMD register
 
 # Once it has freed a block this large, glibc stops handing the working arrays' pages back to the
