@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from xcorpus.corpus.labels import MappingArgument, Rule, read_mapping
+from xcorpus.corpus.sources import CorpusArgument, parse_source
+from xcorpus.corpus.vocabulary import emotion_name
 from xcorpus.errors import XcError
-from xcorpus.feature_sets import DEFAULT_FEATURES
-from xcorpus.labels import MappingArgument, Rule, read_mapping
-from xcorpus.sources import CorpusArgument, parse_source
-from xcorpus.vocabulary import emotion_name
+from xcorpus.features.sets import DEFAULT_FEATURES
 
 DEFAULT_EVALUATORS = ("within", "pairwise", "pooled")
 DEFAULT_SELECTOR = "information-gain"

@@ -5,7 +5,7 @@ import toy_plugins
 import xcorpus
 from corpora import stand_ins
 from xcorpus import Clip, Corpus, Evaluator, LabelMapping, Normalizer, Split, hookimpl
-from xcorpus.hookspecs import KINDS
+from xcorpus.hooks.specs import KINDS
 from xcorpus.testing import check_plugin, examine, write_example_corpus
 
 BUNDLED = sorted({e.name for e in xcorpus.plugins().entries() if e.distribution == "xcorpus"})

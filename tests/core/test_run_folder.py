@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import xcorpus
 from tones import read_rows, write_corpus, write_rows
 from xcorpus import Reporter, XcError, hookimpl, publishing
-from xcorpus.spreadsheets import read_csv, write_csv
+from xcorpus.system.safe_csv import read_csv, write_csv
 
 pytestmark = pytest.mark.usefixtures("toys")
 

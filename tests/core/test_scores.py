@@ -7,8 +7,8 @@ from scipy import special, stats
 from sklearn.metrics import balanced_accuracy_score
 
 from xcorpus import class_average, distance_to_maximum
-from xcorpus.comparisons import compare, holm, mcnemar
-from xcorpus.scores import EVALUATION_KEYS, score
+from xcorpus.results.comparisons import compare, holm, mcnemar
+from xcorpus.results.scores import EVALUATION_KEYS, score
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from corpora.loading import counts, lay_out, load
 from corpora.stand_ins import write_text
 from xcorpus import XcError
-from xcorpus.registry import Registry
+from xcorpus.hooks.registry import Registry
 
 NAMES = ["cremad", "iemocap", "msppodcast"]
 

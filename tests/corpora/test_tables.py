@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from corpora.loading import counts, lay_out, load
 from corpora.stand_ins import write_text
-from xcorpus import XcError, load_corpora, parse_source, read_table, tables
+from xcorpus import XcError, load_corpora, parse_source, read_table
+from xcorpus.corpus import tables
 
 CLEAN = "file,speaker,emotion\nwav/a.wav,03,anger\nwav/ü.wav,Zoë,joy\nwav/c.wav,NA,calm\n"
 

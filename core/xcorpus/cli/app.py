@@ -13,8 +13,8 @@ import typer
 from xcorpus import screen
 from xcorpus.cli import authoring, cache, compare, extract, list_plugins, run
 from xcorpus.errors import XcError
-from xcorpus.registry import plugins
-from xcorpus.workers import collect_garbage_rarely
+from xcorpus.hooks.registry import plugins
+from xcorpus.system.workers import collect_garbage_rarely
 
 
 def build() -> typer.Typer:

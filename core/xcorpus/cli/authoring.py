@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from xcorpus import options, screen
-from xcorpus.components import parse_settings
 from xcorpus.errors import XcError
+from xcorpus.hooks.settings import parse_settings
 
 _STYLES = {"passed": "green", "failed": "red", "skipped": "yellow"}
 
@@ -23,7 +23,7 @@ def new_plugin(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the package.")],
 ) -> None:
     """Start a plugin: a small working package with its entry point and a test."""
-    from xcorpus import scaffolding
+    from xcorpus.api import scaffolding
 
     for file in scaffolding.new_plugin(name, kind, out):
         screen.say(f"Wrote {file}")

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from xcorpus import screen
-from xcorpus.folders import cache_folder
+from xcorpus.system.folders import cache_folder
 
 
 def cache(
@@ -14,7 +14,7 @@ def cache(
     """Show the size of the feature cache, or clear it."""
     from rich.filesize import decimal
 
-    from xcorpus.cache import cache_usage, clear_cache
+    from xcorpus.features.cache import cache_usage, clear_cache
 
     usage = cache_usage()
     total = decimal(sum(size for _, size in usage.values()))

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from xcorpus import options, screen
-from xcorpus.components import parse_settings
 from xcorpus.errors import XcError
+from xcorpus.hooks.settings import parse_settings
 
 
 def extract(
@@ -20,8 +20,8 @@ def extract(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Save a corpus's features: file, speaker, emotion, then a column per feature."""
-    from xcorpus import exporting
-    from xcorpus.feature_sets import DEFAULT_FEATURES
+    from xcorpus.api import exporting
+    from xcorpus.features.sets import DEFAULT_FEATURES
 
     if features and len(features) > 1:
         raise XcError(

@@ -3,8 +3,8 @@
 import json
 
 from xcorpus import options, screen
-from xcorpus.components import settings_of
-from xcorpus.registry import plugins
+from xcorpus.hooks.registry import plugins
+from xcorpus.hooks.settings import settings_of
 
 _FIELDS = ("kind", "name", "distribution", "version", "summary", "error")
 

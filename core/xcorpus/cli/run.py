@@ -5,8 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from xcorpus import options
-from xcorpus.components import parse_settings
 from xcorpus.errors import XcError
+from xcorpus.hooks.settings import parse_settings
 
 _SPLITS = "Splits"
 
@@ -51,8 +51,8 @@ def run(
 
     Repeat --features, --norm or --task for a grid. Give DIR/run.toml alone to repeat a run.
     """
-    from xcorpus import api
-    from xcorpus.summary import show_results
+    from xcorpus.api import runs
+    from xcorpus.results.summary import show_results
 
     flags: dict[str, Any] = {
         "train": train, "test": test, "evaluator": evaluator, "features": features, "norm": norm,
@@ -64,7 +64,9 @@ def run(
     if any(corpus.lower().endswith(".toml") for corpus in corpora):
         if len(corpora) > 1 or any(flags.values()):
             raise XcError("A run.toml holds the whole experiment. Give it alone, or edit a copy.")
-        results = api.rerun(corpora[0], out, jobs, scheduler, progress=True)
+        results = runs.rerun(corpora[0], out, jobs, scheduler, progress=True)
     else:
-        results = api.run(*corpora, out=out, jobs=jobs, scheduler=scheduler, progress=True, **flags)
+        results = runs.run(
+            *corpora, out=out, jobs=jobs, scheduler=scheduler, progress=True, **flags
+        )
     show_results(results, out)

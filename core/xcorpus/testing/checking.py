@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from xcorpus.components import Components
 from xcorpus.errors import XcError
-from xcorpus.folders import data_folder
-from xcorpus.registry import Entry, plugins
+from xcorpus.hooks.registry import Entry, plugins
+from xcorpus.hooks.settings import Components
+from xcorpus.system.folders import data_folder
 from xcorpus.testing import corpus_checks, feature_checks, method_checks
 
 _CHECKS: dict[str, Sequence[Callable[..., None]]] = {

@@ -4,11 +4,11 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from xcorpus.corpus.labels import LEVELS
+from xcorpus.corpus.utterances import load_corpora
+from xcorpus.corpus.vocabulary import emotion_name, near_miss
 from xcorpus.errors import XcError
-from xcorpus.labels import LEVELS
-from xcorpus.protocols import Clip, Corpus, LabelMapping
-from xcorpus.utterances import load_corpora
-from xcorpus.vocabulary import emotion_name, near_miss
+from xcorpus.hooks.corpus import Clip, Corpus, LabelMapping
 
 
 def refuses_another_folder(corpus: Corpus) -> None:

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import soundfile
 
-from xcorpus.protocols import SAMPLE_RATE, Floats
+from xcorpus.hooks.component import Floats
+from xcorpus.hooks.feature_extractor import SAMPLE_RATE
 
 _PITCHES = {"anger": 260.0, "neutral": 150.0, "sadness": 105.0}
 

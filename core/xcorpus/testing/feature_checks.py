@@ -5,10 +5,11 @@ from collections import Counter
 
 import numpy as np
 
-from xcorpus.extractor_calls import checked_vectors
-from xcorpus.protocols import FeatureExtractor, Floats
+from xcorpus.features.extractor_calls import checked_vectors
+from xcorpus.hooks.component import Floats
+from xcorpus.hooks.feature_extractor import FeatureExtractor
+from xcorpus.system.workers import Workers
 from xcorpus.testing.examples import buzz, hard_audio
-from xcorpus.workers import Workers
 
 _GROUPS = ("prosodic", "spectral", "voice quality")
 

@@ -2,11 +2,14 @@
 
 import numpy as np
 
-from xcorpus.components import Components
 from xcorpus.experiment import Experiment
-from xcorpus.learning import Learner
-from xcorpus.protocols import Adapter, Evaluator, Floats, Normalizer, Side
+from xcorpus.hooks.component import Floats
+from xcorpus.hooks.evaluator import Evaluator
+from xcorpus.hooks.normalizer import Normalizer, Side
+from xcorpus.hooks.others import Adapter
+from xcorpus.hooks.settings import Components
 from xcorpus.testing.examples import example_utterances
+from xcorpus.training.learning import Learner
 
 
 def keeps_the_shape_and_stays_finite(normalizer: Normalizer) -> None:

@@ -1,0 +1,38 @@
+"""One corpus's features, for use outside xcorpus."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from xcorpus.corpus.labels import MappingArgument
+from xcorpus.corpus.sources import CorpusArgument
+from xcorpus.corpus.utterances import load_corpora
+from xcorpus.features.extraction import Features, extract_features
+from xcorpus.features.feature_files import check_feature_file, save_features
+from xcorpus.features.sets import DEFAULT_FEATURES, feature_set
+from xcorpus.hooks.settings import Components
+from xcorpus.system.workers import Workers
+
+
+def extract(
+    *corpora: CorpusArgument,
+    features: str = DEFAULT_FEATURES,
+    out: str | os.PathLike[str] | None = None,
+    mapping: MappingArgument = None,
+    settings: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> Features:
+    """Do what `xc extract` does. The result's `frame()` is the table that `out` would hold."""
+    if out is not None:
+        check_feature_file(Path(out))
+    components = Components(settings)
+    chosen = feature_set(features, components)
+    loaded = load_corpora(corpora, mapping, components, labels="optional")
+    components.check_all_used()
+    found = extract_features(loaded, chosen, Workers(jobs, scheduler, progress))
+    if out is not None:
+        save_features(found, Path(out))
+    return found

@@ -1,0 +1,51 @@
+"""Writes a small working plugin package to start from."""
+
+import importlib.util
+import os
+import re
+from pathlib import Path
+
+import jinja2
+
+from xcorpus.errors import XcError
+from xcorpus.hooks.registry import API_VERSION, plugins
+
+_USAGE = {
+    "corpus": "xc run {name}=FOLDER",
+    "features": "xc run CORPUS --features {name}",
+    "normalizer": "xc run CORPUS --norm {name}",
+    "evaluator": "xc run CORPUS --evaluator {name}",
+}
+
+
+def new_plugin(name: str, kind: str, out: str | os.PathLike[str]) -> list[Path]:
+    """Do what `xc new-plugin` does, and return the files. No existing file is replaced."""
+    if kind not in _USAGE:
+        raise XcError(f"--kind must be one of {', '.join(_USAGE)}, not '{kind}'.")
+    if not re.fullmatch(r"[a-z][a-z0-9]*([-_][a-z0-9]+)*", name):
+        raise XcError(
+            f"A name is lower-case letters and digits, joined by - or _, unlike '{name}'."
+        )
+    module = "xcorpus_" + name.replace("-", "_")
+    if name in plugins().names(kind) or importlib.util.find_spec(module):
+        raise XcError(f"The name '{name}' is taken by a plugin that is installed. Choose another.")
+    files = {
+        Path(out, "pyproject.toml"): "pyproject.toml",
+        Path(out, "README.md"): "README.md",
+        Path(out, f"{module}.py"): f"{kind}.py",
+        Path(out, "tests", f"test_{module}.py"): "test.py",
+    }
+    if taken := [file for file in files if file.exists()]:
+        raise XcError(f"{taken[0]} exists, so nothing was written. Choose another --out.")
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("xcorpus.api"), keep_trailing_newline=True, trim_blocks=True
+    )
+    title = "My" + "".join(word.capitalize() for word in re.split("[-_]", name))
+    values = {"name": name, "kind": kind, "module": module, "title": title, "api": API_VERSION}
+    for file, template in files.items():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        text = templates.get_template(f"{template}.jinja").render(
+            values, usage=_USAGE[kind].format(name=name)
+        )
+        file.write_text(text, encoding="utf-8")
+    return list(files)

@@ -1,0 +1,1 @@
+"""From CORPUS arguments to the utterance table. Nothing here decodes audio."""

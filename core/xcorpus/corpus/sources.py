@@ -1,0 +1,96 @@
+"""What a CORPUS argument means: a loader, a subset, a path and a name to show."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeAlias
+
+from xcorpus.errors import XcError
+from xcorpus.hooks.registry import plugins
+from xcorpus.system.folders import data_folder
+
+CorpusArgument: TypeAlias = str | os.PathLike[str]
+
+TABLE_LOADER = "table"
+
+
+@dataclass(frozen=True)
+class Source:
+    """One corpus of a run."""
+
+    name: str
+    loader: str
+    subset: str | None
+    path: Path
+
+    @property
+    def argument(self) -> str:
+        """The CORPUS argument that means this source from any working folder."""
+        if self.loader == TABLE_LOADER:
+            return str(self.path)
+        return f"{self.loader}{':' + self.subset if self.subset else ''}={self.path}"
+
+
+def parse_source(argument: CorpusArgument) -> Source:
+    """Read `NAME=FOLDER`, `NAME:SUBSET=FOLDER`, a bare `NAME` or the path of a table."""
+    text = os.fspath(argument)
+    head, equals, folder = text.partition("=")
+    loader, _, subset = head.partition(":")
+    as_path = _absolute(text)
+    if loader == TABLE_LOADER and folder:
+        return parse_source(_absolute(folder))
+    if as_path.is_file():
+        return Source(as_path.stem.replace("+", "_"), TABLE_LOADER, None, as_path)
+    if loader not in plugins().names("corpus"):
+        if as_path.is_dir():
+            raise XcError(
+                f"{text} is a folder. Say which corpus it holds, as in NAME={text}, or give a "
+                "table with the columns file, speaker and emotion. `xc list-plugins` has the names."
+            )
+        if Path(head).suffix or len(Path(head).parts) > 1:
+            raise XcError(f"There is no file {as_path}.")
+
+    subsets = plugins().get("corpus", loader).subsets
+    if subset and subset not in subsets:
+        known = ", ".join(subsets) or "none"
+        raise XcError(f"{loader} has no subset '{subset}'. Its subsets: {known}.")
+    if equals and not folder:
+        raise XcError(f"'{text}' lacks a folder after the '='.")
+    path = _absolute(folder or data_folder() / loader)
+    if not path.exists():
+        remedy = "" if folder else f" Write {head}=FOLDER, or try `xc download {loader}`."
+        raise XcError(f"There is no folder {path}.{remedy}")
+    return Source(head, loader, subset or None, path.resolve())
+
+
+def parse_sources(arguments: Iterable[CorpusArgument]) -> list[Source]:
+    """Read several arguments. Names that clash gain their folder's name, then a number."""
+    sources = [parse_source(argument) for argument in arguments]
+    for argument, count in Counter(source.argument for source in sources).items():
+        if count > 1:
+            raise XcError(f"The corpus {argument} is named twice.")
+    for rename in (_with_folder, _with_number):
+        counts = Counter(source.name for source in sources)
+        sources = [
+            replace(source, name=rename(source, at)) if counts[source.name] > 1 else source
+            for at, source in enumerate(sources, start=1)
+        ]
+    return sources
+
+
+def _absolute(path: CorpusArgument) -> Path:
+    """Keep the last part as it is: a linked table's audio is found beside the link."""
+    expanded = Path(os.path.expanduser(path))  # noqa: PTH111  (Path raises on an unknown user)
+    return expanded.parent.resolve() / expanded.name
+
+
+def _with_folder(source: Source, _: int) -> str:
+    if source.loader == TABLE_LOADER:
+        return f"{source.path.parent.name}/{source.name}".replace("+", "_")
+    return f"{source.name}/{source.path.name}".replace("+", "_")
+
+
+def _with_number(source: Source, number: int) -> str:
+    return f"{source.name}#{number}"

@@ -1,0 +1,145 @@
+"""Which speaker ids mean the same person.
+
+A mistake here that splits one person in two leaks them into training. One that joins two people
+only costs training clips, and is counted on screen. So evidence that ids belong together wins.
+"""
+
+import itertools
+import os
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import PurePath
+
+import pandas as pd
+
+from xcorpus.corpus.sources import Source
+from xcorpus.corpus.vocabulary import fold
+
+_SPLIT = re.compile(
+    r"(?i)(?<![a-z])(train(ing)?|test(ing)?|dev(el(opment)?)?|val(id(ation)?)?|eval)(?![a-z])"
+)
+_DECORATION = r"^(?:speaker|spkr?|actor|subject|s)?[\W_]*0*(?=\d)"
+
+
+def identify(
+    utterances: pd.DataFrame, sources: Sequence[Source], casts: Mapping[str, str]
+) -> pd.DataFrame:
+    """Add the columns `scope` and `person`: an id means one person within one scope.
+
+    Corpora share a scope if their loaders have one of the `casts`, if they draw on the same folders
+    of audio, or if some id has mostly the same recordings in both.
+    """
+    names = utterances["speaker"].dropna().unique()
+    ids = utterances["speaker"].map({name: fold(name) for name in names}).astype("str")
+    if len(sources) == 1:
+        return utterances.assign(
+            scope=utterances["corpus"], person=utterances["corpus"] + ":" + ids
+        )
+    marks = {}
+    for source in sources:
+        own = utterances["corpus"] == source.name
+        marks[source.name] = _folders(utterances.loc[own, "file"], ids[own])
+        if source.loader in casts:
+            marks[source.name].add("corpus " + casts[source.loader])
+    aliases = _aliases(utterances.assign(id=ids)) if "recording" in utterances else []
+
+    alike = [(a, b) for a, b in itertools.combinations(marks, 2) if marks[a] & marks[b]]
+    scopes = _merged([*alike, *((a, b) for a, id_a, b, id_b in aliases if id_a == id_b)])
+    scope = utterances["corpus"].replace(scopes)
+    table = utterances.assign(scope=scope, person=scope + ":" + ids)
+    same = [
+        (f"{scopes.get(a, a)}:{id_a}", f"{scopes.get(b, b)}:{id_b}") for a, id_a, b, id_b in aliases
+    ]
+    merged = table["person"].map(_merged([*same, *_respelt(table)])).astype("str")
+    return table.assign(person=merged.fillna(table["person"]))
+
+
+def doubts(utterances: pd.DataFrame, loose: Collection[str]) -> list[str]:
+    """Say how ids that look alike were read. `loose` names the corpora that are users' own."""
+    notes = []
+    cast = _cast(utterances)
+    cast = cast[cast.duplicated("bare", keep=False) | cast.duplicated("person", keep=False)]
+    if cast.empty:
+        return []
+    respelt = [ids for _, ids in cast.groupby("person")["speaker"] if ids.nunique() > 1]
+    if respelt:
+        others = f", and likewise for {len(respelt) - 1} more" if respelt[1:] else ""
+        notes.append(f"The speaker ids {_listed(respelt[0])} are read as one person{others}.")
+    for _, alike in cast.groupby(["scope", "bare"]):
+        if alike["person"].nunique() > 1:
+            notes.append(
+                f"The speaker ids {_listed(alike['speaker'])} are read as different people. "
+                "If they are one, as when a spreadsheet drops zeros, write them alike."
+            )
+    apart = cast.groupby("bare").filter(
+        lambda alike: alike["scope"].nunique() > 1 and alike["corpus"].isin(loose).any()
+    )
+    if len(apart):
+        named = sorted(set(apart["corpus"]) - set(loose))
+        remedy = f"speakers_of={named[0].split(':')[0]}" if named else "same_speakers=true"
+        notes.append(
+            f"{_listed(apart['corpus'])} use the same speaker ids for audio in different folders, "
+            f"so these are read as different people. If they are one, add --set table.{remedy}."
+        )
+    return notes
+
+
+def _cast(utterances: pd.DataFrame) -> pd.DataFrame:
+    """List each corpus's speakers. `bare` is the same for `03`, `3` and `Actor_03`."""
+    cast = utterances[["corpus", "scope", "speaker", "person"]].dropna().drop_duplicates()
+    return cast.assign(bare=[re.sub(_DECORATION, "", fold(name)) for name in cast["speaker"]])
+
+
+def _respelt(utterances: pd.DataFrame) -> Iterable[tuple[str, str]]:
+    """Pair ids of one scope that differ only in decoration, unless one corpus tells them apart."""
+    for _, alike in (
+        _cast(utterances).drop_duplicates(["corpus", "person"]).groupby(["scope", "bare"])
+    ):
+        if alike["corpus"].is_unique:
+            yield from itertools.pairwise(alike["person"])
+
+
+def _aliases(utterances: pd.DataFrame) -> list[tuple[str, ...]]:
+    """Pair (corpus, id) with another corpus's if most of its recordings are, or lie in, that's."""
+    whole = utterances[utterances["start"].isna() & utterances["end"].isna()]
+    of_file = whole.drop_duplicates("digest").set_index("digest")["recording"]
+    recording = utterances["digest"].map(of_file).astype("str").fillna(utterances["recording"])
+    clips = utterances[["corpus", "id"]].assign(recording=recording).dropna().drop_duplicates()
+    clips["size"] = clips.groupby(["corpus", "id"])["recording"].transform("size")
+    copies = clips[clips.duplicated("recording", keep=False)]
+    both = copies.merge(copies, on="recording").query("corpus_x != corpus_y")
+    pair = ["corpus_x", "id_x", "corpus_y", "id_y"]
+    counts = both.groupby([*pair, "size_x"]).size().reset_index(name="shared")
+    return list(counts.loc[counts["shared"] > counts["size_x"] / 2, pair].itertuples(index=False))
+
+
+def _merged(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Map each name that pairs connect with an earlier one to the earliest."""
+    groups: dict[str, set[str]] = {}
+    for a, b in pairs:
+        group = groups.get(a, {a}) | groups.get(b, {b})
+        groups.update(dict.fromkeys(group, group))
+    return {name: min(group) for name, group in groups.items() if name != min(group)}
+
+
+def _listed(values: "pd.Series[str]") -> str:
+    return " and ".join(f"'{value}'" for value in sorted(set(values)))
+
+
+def _folders(files: "pd.Series[str]", ids: "pd.Series[str]") -> set[str]:
+    """Mark the folders that hold a corpus's audio, with words such as `train` masked.
+
+    So does a folder further up that is named after the speaker or a split, and that of a link's
+    target of the same name. (A store that names files by their content holds many corpora.)
+    """
+    folders = set()
+    for folder, speaker in set(zip(files.str.rpartition(os.sep)[0], ids.fillna(""), strict=True)):
+        folders.add(path := PurePath(folder))
+        folders.update(up for up in path.parents if up.name and fold(up.name) == speaker)
+    if common := set.intersection(*({folder, *folder.parents} for folder in folders)):
+        root = max(common, key=lambda folder: len(folder.parts))
+        folders.update([root] if _SPLIT.fullmatch(root.name) else [])
+    for link in filter(os.path.islink, files.unique()):
+        if (target := PurePath(os.path.realpath(link))).name == PurePath(link).name:
+            folders.add(target.parent)
+    return {_SPLIT.sub("*", os.path.realpath(folder)) for folder in folders}

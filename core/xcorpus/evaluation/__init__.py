@@ -1,0 +1,1 @@
+"""From features to predictions: plans the splits, keeps their sides apart, and runs each fold."""

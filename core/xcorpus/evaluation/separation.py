@@ -1,0 +1,70 @@
+"""Keeps test speakers and test recordings out of training, whatever an evaluator proposed."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from xcorpus.errors import XcError
+from xcorpus.hooks.component import Ids, Rows
+
+
+class Fold(NamedTuple):
+    """Row positions: the two sides, and the training rows that had to go."""
+
+    train: Rows
+    test: Rows
+    same_speaker: Rows
+    same_recording: Rows
+
+
+class Separator:
+    """Cleans folds of one utterance table. Before extraction it knows only the speakers."""
+
+    def __init__(self, utterances: pd.DataFrame) -> None:
+        def codes(column: str) -> Ids:
+            known = utterances.get(column, pd.Series(index=utterances.index, dtype="str"))
+            return pd.factorize(known)[0]
+
+        self._corpus = utterances["corpus"].to_numpy()
+        self._scope, self._person = codes("scope"), codes("person")
+        self._recording, self._file = codes("recording"), codes("digest")
+        self._start = utterances["start"].fillna(0.0).to_numpy()
+        seconds = utterances.get("seconds", pd.Series(np.inf, index=utterances.index))
+        self._end = utterances["end"].fillna(seconds + self._start).to_numpy()
+
+    def separate(self, train: Rows, test: Rows) -> Fold:
+        """Drop the training rows that share a speaker or audio with any test row."""
+        self._check_speakers_known(train, test)
+        speaker = _among(self._person[train], self._person[test]) | np.isin(train, test)
+        audio = _among(self._recording[train], self._recording[test]) | self._overlap(train, test)
+        return Fold(train[~(speaker | audio)], test, train[speaker], train[audio & ~speaker])
+
+    def _check_speakers_known(self, train: Rows, test: Rows) -> None:
+        for rows, others in ((train, test), (test, train)):
+            unsure = rows[(self._person[rows] < 0) & _among(self._scope[rows], self._scope[others])]
+            if len(unsure):
+                raise XcError(
+                    f"{len(unsure)} clips of {self._corpus[unsure[0]]} have no speaker id, and "
+                    "both sides draw on the same corpus or folders, so one person could be on "
+                    "both. Fill in the speaker column."
+                )
+
+    def _overlap(self, train: Rows, test: Rows) -> Ids:
+        """Mark training segments that share over half of the shorter one with a test segment."""
+        found = np.zeros(len(train), bool)
+        candidates = np.flatnonzero(_among(self._file[train], self._file[test]))
+        by_file = pd.Series(test).groupby(self._file[test]).indices if len(candidates) else {}
+        for at in candidates:
+            row = train[at]
+            others = test[by_file[self._file[row]]]
+            starts, ends = self._start[others], self._end[others]
+            shared = np.minimum(ends, self._end[row]) - np.maximum(starts, self._start[row])
+            shorter = np.minimum(ends - starts, self._end[row] - self._start[row])
+            found[at] = (shared > shorter / 2).any()
+        return found
+
+
+def _among(codes: Ids, others: Ids) -> Ids:
+    found: Ids = np.isin(codes, others) & (codes >= 0)
+    return found

@@ -1,0 +1,1 @@
+"""From an utterance table to a feature matrix, through the cache."""

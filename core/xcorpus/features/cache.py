@@ -1,0 +1,121 @@
+"""Feature vectors on disk, keyed by what they were computed from.
+
+An entry is one file: a CRC-32 of the rest, a line of JSON, then little-endian float32 values.
+It appears by renaming, so runs can share a cache, and a damaged one reads as absent.
+"""
+
+import contextlib
+import hashlib
+import json
+import re
+import shutil
+import uuid
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from xcorpus.audio import preparation
+from xcorpus.errors import XcError
+from xcorpus.hooks.component import Floats
+from xcorpus.hooks.feature_extractor import FeatureExtractor
+from xcorpus.hooks.settings import settings_of
+from xcorpus.system.folders import cache_folder
+
+_SHELF = re.compile(r"([\w.-]*)-[0-9a-f]{16}")
+
+
+class Outcome(NamedTuple):
+    """What extraction made of one clip: a vector, or the fault that it has instead."""
+
+    vector: Floats | None
+    recording: str | None = None
+    seconds: float = 0.0
+    fault: str | None = None
+    detail: str | None = None
+    flaws: Sequence[str] = ()
+
+
+class FeatureCache:
+    """The entries of one extractor, at one version and with one choice of settings."""
+
+    def __init__(self, extractor: FeatureExtractor) -> None:
+        label = re.sub(r"[^\w.-]", "_", extractor.name)
+        self._folder = cache_folder() / "features" / f"{label}-{identity(extractor)}"
+        self._made = set[str]()
+
+    def get(self, key: str) -> Outcome | None:
+        """Return the stored outcome for a clip, if there is a whole one."""
+        try:
+            stored = self._path(key).read_bytes()
+        except OSError:
+            return None
+        if stored[:4] != _checksum(key, stored[4:]):
+            return None
+        header, _, values = stored[4:].partition(b"\n")
+        return Outcome(np.frombuffer(values, "<f4") if values else None, *json.loads(header))
+
+    def put(self, key: str, outcome: Outcome) -> None:
+        """Store an outcome."""
+        values = b"" if outcome.vector is None else outcome.vector.astype("<f4").tobytes()
+        body = json.dumps(outcome[1:]).encode() + b"\n" + values
+        path = self._path(key)
+        draft = path.with_name(f"{uuid.uuid4().hex}.draft")
+        try:
+            if key[:2] not in self._made:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                self._made.add(key[:2])
+            draft.write_bytes(_checksum(key, body) + body)
+            draft.replace(path)
+        except FileNotFoundError:
+            self._made.clear()  # somebody has cleared the cache
+        except OSError as error:
+            with contextlib.suppress(OSError):
+                draft.unlink()
+            raise XcError(
+                f"Cannot write to the feature cache in {cache_folder()}: {error.strerror}. "
+                "Set XC_CACHE to a writable folder with free space, or run `xc cache --clear`."
+            ) from error
+
+    def _path(self, key: str) -> Path:
+        return self._folder.joinpath(key[:2], key[2:])
+
+
+def identity(extractor: FeatureExtractor) -> str:
+    """Hash everything but the audio that an extractor's values depend on."""
+    facts = [preparation.VERSION, extractor.name, extractor.version, settings_of(extractor)]
+    described = json.dumps([*facts, list(extractor.names())], sort_keys=True, default=str)
+    return hashlib.sha256(described.encode()).hexdigest()[:16]
+
+
+def clip_key(digest: str, start: float | None, end: float | None) -> str:
+    """Identify a clip by its file's content and its segment."""
+    return hashlib.sha256(f"{digest} {start or 0.0!r} {end!r}".encode()).hexdigest()[:40]
+
+
+def cache_usage() -> dict[str, tuple[int, int]]:
+    """Give the number of clips and of bytes that the cache holds for each feature set."""
+    usage: dict[str, tuple[int, int]] = {}
+    for name, shelf in _shelves():
+        sizes = [entry.stat().st_size for entry in shelf.glob("*/*") if not entry.suffix]
+        clips, size = usage.get(name, (0, 0))
+        usage[name] = clips + len(sizes), size + sum(sizes)
+    return usage
+
+
+def clear_cache() -> None:
+    """Delete every entry, and nothing else that the cache's folder may hold."""
+    for _, shelf in _shelves():
+        shutil.rmtree(shelf)
+
+
+def _shelves() -> Iterator[tuple[str, Path]]:
+    for folder in sorted((cache_folder() / "features").glob("*/")):
+        if match := _SHELF.fullmatch(folder.name):
+            yield match[1], folder
+
+
+def _checksum(key: str, body: bytes) -> bytes:
+    return zlib.crc32(body, zlib.crc32(key.encode())).to_bytes(4)

@@ -1,0 +1,169 @@
+"""From an utterance table to a feature matrix, through the cache."""
+
+import functools
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from xcorpus.corpus.utterances import Corpora, clip_names
+from xcorpus.errors import XcError
+from xcorpus.features.cache import FeatureCache, Outcome, clip_key, identity
+from xcorpus.features.extractor_calls import Request, describe_clips
+from xcorpus.features.sets import FeatureSet
+from xcorpus.hooks.component import Floats
+from xcorpus.hooks.feature_extractor import FeatureExtractor
+from xcorpus.system.digests import file_digest
+from xcorpus.system.workers import Workers
+
+MOST_UNREADABLE = 0.05
+"""The share of a corpus that may be unreadable or too long before a run stops."""
+
+_BATCH = 32
+_MOST_CRASHES_IN_A_ROW = 8
+_LASTING_FAULTS = (None, "silent", "too short")  # the others may be the machine's, so are retried
+_CRASH = Outcome(None, fault="unreadable", detail="it crashed the process that analysed it")
+
+
+@dataclass(frozen=True)
+class Features:
+    """A matrix with a row for each usable clip of `corpora`.
+
+    The utterances gain `digest` (of the file), `recording` (of the decoded signal) and `seconds`.
+    """
+
+    corpora: Corpora
+    feature_set: FeatureSet
+    matrix: Floats
+    extracted: int
+    """How many clips were not in the cache."""
+
+    def about(self) -> pd.DataFrame:
+        """Give the columns file, speaker and emotion."""
+        utterances = self.corpora.utterances
+        return utterances[["file", "speaker", "emotion"]].assign(file=clip_names(utterances))
+
+    def frame(self) -> pd.DataFrame:
+        """Give the columns file, speaker and emotion, then the features."""
+        values = pd.DataFrame(self.matrix, columns=self.feature_set.names(), copy=False)
+        return pd.concat([self.about(), values], axis=1)
+
+
+def extract_features(
+    corpora: Corpora, feature_set: FeatureSet, workers: Workers, *, lenient: bool = False
+) -> Features:
+    """Describe every clip. Unusable ones are skipped; unless `lenient`, too many are an error."""
+    utterances = corpora.utterances
+    files = utterances["file"].unique().tolist()
+    digests: dict[str, str | None] = {}
+    with ThreadPoolExecutor(workers.cores) as threads:
+        shares = (files[at : at + _BATCH] for at in range(0, len(files), _BATCH))
+        for found_digests in threads.map(lambda share: {f: file_digest(f) for f in share}, shares):
+            digests |= found_digests
+    requests = []
+    for file, *times in utterances[["file", "start", "end"]].itertuples(index=False):
+        start, end = (None if math.isnan(time) else float(time) for time in times)
+        key = clip_key(digests[file] or file, start, end)
+        requests.append(
+            Request(key, file, start, end, digests[file] if workers.scheduler else None)
+        )
+
+    matrix = np.zeros((len(requests), len(feature_set.names())), np.float32)
+    outcomes: dict[int, Outcome] = {}
+    extracted, column = set[int](), 0
+    for part in feature_set.parts:
+        block = matrix[:, column : column + len(part.names())]
+        extracted |= _fill(block, outcomes, part, requests, workers)
+        column += block.shape[1]
+
+    found = pd.DataFrame([outcomes[row] for row in range(len(requests))], columns=Outcome._fields)
+    described = utterances.assign(
+        digest=utterances["file"].map(digests),
+        recording=found["recording"],
+        seconds=found["seconds"],
+    )
+    faulty = described.assign(reason=found["fault"], detail=found["detail"])[found["fault"].notna()]
+    if not lenient:
+        _check_losses(described, faulty)
+    notes = dict.fromkeys([*corpora.notes, *_flaw_notes(utterances["corpus"], found["flaws"])])
+    usable = replace(corpora, notes=list(notes)).with_recordings(described).without(faulty)
+    return Features(usable, feature_set, _close_gaps(matrix, faulty.index), len(extracted))
+
+
+def _fill(
+    block: Floats,
+    outcomes: dict[int, Outcome],
+    extractor: FeatureExtractor,
+    requests: list[Request],
+    workers: Workers,
+) -> set[int]:
+    """Write one extractor's vectors into `block`. Returns the rows that were not in the cache."""
+    rows_of = defaultdict(list)
+    for row, request in enumerate(requests):
+        rows_of[request.key].append(row)
+
+    def take(key: str, outcome: Outcome) -> None:
+        for row in rows_of[key]:
+            if outcome.vector is not None:
+                block[row] = outcome.vector
+            if row not in outcomes or outcome.fault:
+                outcomes[row] = outcome._replace(vector=None)
+
+    cache, missing = FeatureCache(extractor), []
+    for key, rows in rows_of.items():
+        if stored := cache.get(key):
+            take(key, stored)
+        else:
+            missing.append(requests[rows[0]])
+
+    if missing and not workers.scheduler and (most := extractor.most_jobs()):
+        workers = replace(workers, jobs=min(workers.cores, most))
+    work = functools.partial(describe_clips, extractor, identity(extractor))
+    finished = workers.in_processes(work, missing, max(_BATCH, extractor.batch_size))
+    extracted, crashes = set[int](), 0
+    for request, outcome in workers.track(finished, len(missing), f"Extracting {extractor.name}"):
+        crashes = 0 if outcome else crashes + 1
+        if crashes == _MOST_CRASHES_IN_A_ROW:
+            raise XcError(
+                f"Extracting '{extractor.name}' crashed on {crashes} files in a row, last on "
+                f"{request.file}. If memory ran out, try fewer --jobs."
+            )
+        outcome = outcome or _CRASH
+        take(request.key, outcome)
+        if outcome.fault in _LASTING_FAULTS:
+            cache.put(request.key, outcome)
+        if not outcome.fault:
+            extracted.update(rows_of[request.key])
+    return extracted
+
+
+def _flaw_notes(corpora: Iterable[str], flaws: Iterable[Iterable[str]]) -> list[str]:
+    counts = Counter((c, flaw) for c, own in zip(corpora, flaws, strict=True) for flaw in own)
+    return [f"Clips of {corpus} that {flaw}: {count}." for (corpus, flaw), count in counts.items()]
+
+
+def _check_losses(utterances: pd.DataFrame, faulty: pd.DataFrame) -> None:
+    for corpus, total in utterances["corpus"].value_counts().items():
+        lost = faulty[faulty["corpus"] == corpus]
+        broken = lost[lost["reason"].isin(["unreadable", "too long"])]
+        if len(broken) > MOST_UNREADABLE * total or len(lost) == total:
+            worst = lost if len(lost) == total else broken
+            first = worst.iloc[0]
+            raise XcError(
+                f"{len(worst)} of the {total} clips of {corpus} cannot be used, which is more than "
+                f"{MOST_UNREADABLE:.0%}. The first is {first['file']} ({first['reason']}: "
+                f"{first['detail']}). Mend or remove them; `xc inspect` lists them."
+            )
+
+
+def _close_gaps(matrix: Floats, gaps: "pd.Index[int]") -> Floats:
+    """Drop rows in place: a second copy of a large matrix may not fit."""
+    kept = np.delete(np.arange(len(matrix)), gaps)
+    for new, old in enumerate(kept):
+        if new != old:
+            matrix[new] = matrix[old]
+    return matrix[: len(kept)]

@@ -1,0 +1,64 @@
+"""A feature set as users name it: one extractor, or several joined with `+`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from xcorpus.audio.preparation import prepare_audio
+from xcorpus.errors import XcError
+from xcorpus.features.extractor_calls import checked_vectors
+from xcorpus.hooks.component import Floats
+from xcorpus.hooks.feature_extractor import FeatureExtractor
+from xcorpus.hooks.settings import Components
+
+DEFAULT_FEATURES = "is12"
+
+
+@dataclass(frozen=True)
+class FeatureSet:
+    """Extractors whose vectors stand side by side."""
+
+    parts: Sequence[FeatureExtractor]
+
+    @property
+    def name(self) -> str:
+        """The name that `--features` takes."""
+        return "+".join(part.name for part in self.parts)
+
+    def names(self) -> list[str]:
+        """Name each feature. If parts share a name, all are prefixed with their part's."""
+        names = [name for part in self.parts for name in part.names()]
+        if len(set(names)) == len(names):
+            return names
+        return [f"{part.name}.{name}" for part in self.parts for name in part.names()]
+
+    def groups(self) -> list[str]:
+        """Give each feature's group."""
+        return [group for part in self.parts for group in part.groups()]
+
+    def weights(self) -> Floats | None:
+        """Give factors for standardised features under which every part has the same variance.
+
+        Their mean square is 1, so that the classifier's C keeps its meaning. One part needs none.
+        """
+        if len(self.parts) == 1:
+            return None
+        sizes = np.array([len(part.names()) for part in self.parts])
+        return np.repeat(np.sqrt(sizes.mean() / sizes), sizes).astype(np.float32)
+
+    def extract(self, samples: ArrayLike, rate: int) -> Floats:
+        """Describe float samples as they would be described if they were read from a file."""
+        signal = prepare_audio(samples, rate)
+        vectors = [checked_vectors(part, [signal.copy()], ["the signal"])[0] for part in self.parts]
+        return np.concatenate(vectors)
+
+
+def feature_set(name: str, components: Components | None = None) -> FeatureSet:
+    """Look up `is12`, or a joined set such as `is12+pros`."""
+    names = [part.strip() for part in name.split("+")]
+    if len(set(names)) < len(names):
+        raise XcError(f"--features {name} names a set twice.")
+    components = components or Components()
+    return FeatureSet([components.get("features", part) for part in names])

@@ -1,0 +1,68 @@
+"""The Corpus hook: which clips a folder holds, and what their labels mean."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from xcorpus.hooks.component import Component
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Clip(NamedTuple):
+    """One utterance as its corpus describes it. `start` and `end` are seconds into the file."""
+
+    file: Path
+    speaker: str | None
+    label: str | None
+    start: float | None = None
+    end: float | None = None
+    gender: str | None = None
+    group: str | None = None
+    left_out: str | None = None
+    """Why experiments must not use this clip. It is then listed in `skipped.csv`."""
+
+
+class Corpus(Component, Protocol):
+    """Reads a folder's layout. It never decodes audio."""
+
+    licence: str = ""
+    subsets: Sequence[str] = ()
+    expected: Mapping[str | None, Mapping[str, int]] = {}
+    """Published clips per label in the common vocabulary, by subset (None for the whole)."""
+    expected_clips: Mapping[str | None, int] = {}
+    expected_speakers: Mapping[str | None, int] = {}
+    expected_seconds: Mapping[str | None, int] = {}
+    expected_rates: Sequence[int] = ()
+    """More of the release's figures, for `xc inspect` to notice an altered copy."""
+    obtain: str = ""
+    """Where to apply for the corpus."""
+    same_speakers: bool = True
+    """Whether a speaker id means one person in every folder that this loader reads."""
+    speakers_of: str = ""
+    """Another loader, if this one's ids mean that corpus's people."""
+
+    def clips(self, path: Path, subset: str | None) -> Iterable[Clip]:
+        """List the clips below `path`, or raise `XcError` if it is not this corpus."""
+
+    def remarks(self, utterances: pd.DataFrame, subset: str | None) -> Iterable[str]:
+        """Say what users should know about this copy, such as why a count differs."""
+        return ()
+
+    def why_unlabelled(self, path: Path) -> str:
+        """Word the error for a command that needs labels when no clip has one."""
+        return f"No clip of {path} has an emotion label."
+
+
+class LabelMapping(Component, Protocol):
+    """What the labels of the corpus with the same name mean."""
+
+    emotions: Mapping[str, str] = {}
+    """Native label to emotion. Labels that it does not list go by their spelling."""
+    arousal: Mapping[str, str] = {}
+    """Emotion to `low` or `high`."""
+    valence: Mapping[str, str] = {}
+    """Emotion to `negative` or `positive`."""

@@ -1,0 +1,111 @@
+"""The other kinds of component."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from xcorpus.hooks.component import Component, Floats, Ids
+from xcorpus.hooks.normalizer import Side
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+    from numpy.typing import NDArray
+
+    from xcorpus.corpus.utterances import Corpora
+    from xcorpus.experiment import Experiment
+    from xcorpus.results.run_folder import Exhibit, Results
+    from xcorpus.system.workers import Workers
+
+
+class Classes(NamedTuple):
+    """One classification problem: a column of the utterance table and the values to tell apart."""
+
+    column: str
+    names: tuple[str, ...]
+
+
+class Task(Component, Protocol):
+    """Decides which classes are told apart."""
+
+    def problems(
+        self, train: pd.DataFrame, test: pd.DataFrame, wanted: Sequence[str], run: pd.DataFrame
+    ) -> Iterable[Classes]:
+        """List the problems for two sides' utterances, out of all those in the `run`.
+
+        If the user asked for classes they are in `wanted`, and the tables hold no others.
+        """
+
+
+class Classifier(Component, Protocol):
+    """Makes scikit-learn estimators.
+
+    Two optional abilities of an estimator save work. If its `fit` takes `gram`, it may be handed
+    the training clips' dot products, computed once for all folds. If it has `pair_margins(X)`, with
+    a column per pair of sorted classes that is positive for the pair's first class and does not
+    depend on the other classes, one fit scores every subset of the classes.
+    """
+
+    def estimator(self, seed: int) -> Any:
+        """Return an unfitted estimator."""
+
+    def grid(self, n_features: int) -> Sequence[Mapping[str, Any]]:
+        """List the estimator parameters that `--tune` tries. Ties go to the earlier."""
+        return ()
+
+
+class Selector(Component, Protocol):
+    """Ranks features for `--select`. It sees the training side only."""
+
+    def merits(self, features: Floats, labels: Ids) -> NDArray[np.float64]:
+        """Give each column's merit. The highest are kept, and ties go to the earlier column."""
+
+
+class Adapter(Component, Protocol):
+    """Uses the test side's features, never its labels or class shares, to predict it better."""
+
+    def predict(self, learn: Learn, train: Side, labels: Ids, test: Side) -> Ids:
+        """Label the test rows. `learn(side, labels)` fits the run's classifier on any rows."""
+
+
+class Learn(Protocol):
+    """Fits the run's selector and classifier, and returns an object with `predict(features)`.
+
+    `Guide.of_fitted` takes that object.
+    """
+
+    def __call__(self, side: Side, labels: Ids) -> Any: ...
+
+
+class Reporter(Component, Protocol):
+    """A step that runs on finished results."""
+
+    def report(self, results: Results, folder: Path) -> None:
+        """Write files into `folder`. They reach the run's folder together with the results."""
+
+
+class Study(Component, Protocol):
+    """A paper's protocol, for `xc reproduce`."""
+
+    corpora: Sequence[str] = ()
+    """The loaders of the paper's own corpora."""
+    subsets: Mapping[str, Sequence[str]] = {}
+    """By loader, the subsets that stand for a corpus when the user names none."""
+
+    def plan(self, corpora: Corpora | None) -> Sequence[Exhibit]:
+        """Describe what would run on these corpora, or on the paper's own if None."""
+
+    def experiments(self, corpora: Corpora) -> Sequence[Experiment]:
+        """Declare what to run."""
+
+    def exhibits(self, results: Results, workers: Workers) -> Sequence[Exhibit]:
+        """Make the paper's tables and figures from the results."""
+
+
+class Command(Component, Protocol):
+    """A subcommand of `xc`."""
+
+    def function(self) -> Any:
+        """Return the function that typer turns into the command."""

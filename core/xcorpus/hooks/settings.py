@@ -1,0 +1,104 @@
+"""Components from the registry with the user's settings applied, and a record of those in use."""
+
+import dataclasses
+import typing
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from xcorpus.errors import XcError
+from xcorpus.hooks.registry import Entry, plugins
+
+
+class Components:
+    """Hands out components, configured by settings such as `{"speaker.shrinkage": 0}`."""
+
+    def __init__(self, settings: Mapping[str, Any] | None = None) -> None:
+        self._settings = dict(settings or {})
+        self._used: dict[tuple[str, str], Entry] = {}
+        for setting in self._settings:
+            _check_exists(setting)
+
+    def get(self, kind: str, name: str) -> Any:
+        """Return the component of this kind and name."""
+        if (kind, name) not in self._used:
+            entry = plugins().entry(kind, name)
+            changes = {
+                key: _converted(entry.component, key, self._settings[f"{name}.{key}"])
+                for key in settings_of(entry.component)
+                if f"{name}.{key}" in self._settings
+            }
+            if changes:
+                configured = dataclasses.replace(entry.component, **changes)
+                entry = dataclasses.replace(entry, component=configured)
+            self._used[kind, name] = entry
+        return self._used[kind, name].component
+
+    def used(self) -> list[Entry]:
+        """List what has been handed out."""
+        return list(self._used.values())
+
+    def settings(self) -> dict[str, Any]:
+        """Give every setting of the components in use, defaults included."""
+        return {
+            f"{entry.name}.{key}": value
+            for entry in self.used()
+            for key, value in settings_of(entry.component).items()
+            if value is not None
+        }
+
+    def check_all_used(self) -> None:
+        """Refuse a setting that would have no effect."""
+        for setting in self._settings:
+            name, _, key = setting.rpartition(".")
+            if not any(e.name == name and key in settings_of(e.component) for e in self.used()):
+                raise XcError(f"--set {setting} has no effect, as '{name}' is not in use here.")
+
+
+def settings_of(component: Any) -> dict[str, Any]:
+    """Give a component's settings: its dataclass fields, other than its name and version."""
+    fields = dataclasses.fields(component) if dataclasses.is_dataclass(component) else ()
+    return {
+        field.name: getattr(component, field.name)
+        for field in fields
+        if field.init and field.name not in ("name", "version")
+    }
+
+
+def parse_settings(assignments: Iterable[str] | None) -> dict[str, str]:
+    """Read the values of `--set PLUGIN.KEY=VALUE`."""
+    settings: dict[str, str] = {}
+    for assignment in assignments or ():
+        setting, equals, value = assignment.partition("=")
+        if not equals:
+            raise XcError(f"--set takes PLUGIN.KEY=VALUE, not '{assignment}'.")
+        if settings.setdefault(setting.strip(), value.strip()) != value.strip():
+            raise XcError(f"--set {setting} has two values. Make two runs, and use `xc compare`.")
+    return settings
+
+
+def _check_exists(setting: str) -> None:
+    name, _, key = setting.rpartition(".")
+    namesakes = [entry for entry in plugins().entries() if entry.name == name]
+    if not namesakes:
+        if hint := plugins().install_hint(name):
+            raise XcError(hint)
+        raise XcError(
+            f"--set takes PLUGIN.KEY=VALUE, and '{setting}' names no plugin. See `xc list-plugins`."
+        )
+    known = [known for entry in namesakes for known in settings_of(entry.component)]
+    if key not in known:
+        raise XcError(f"'{name}' has no setting '{key}'. It has: {', '.join(known) or 'none'}.")
+
+
+def _converted(component: Any, key: str, value: Any) -> Any:
+    import pydantic
+
+    wanted = typing.get_type_hints(type(component))[key]
+    if isinstance(value, str) and typing.get_origin(wanted) in (tuple, list):
+        value = [item.strip() for item in value.split(",") if item.strip()]
+    try:
+        adapter = pydantic.TypeAdapter(tuple[wanted], config={"allow_inf_nan": False})  # type: ignore[valid-type]
+        return adapter.validate_python([value])[0]
+    except pydantic.ValidationError as error:
+        reason = error.errors()[0]["msg"]
+        raise XcError(f"--set {component.name}.{key}={value}: {reason}.") from error

@@ -1,0 +1,138 @@
+"""The tables that close a run on the screen."""
+
+import math
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from xcorpus import screen
+from xcorpus.results.run_folder import Exhibit, Results
+
+_MOST_COMPARISONS = 24
+_INTERVALS = "In brackets: 95% interval over speakers."
+
+
+def show_results(results: Results, out: Path | None = None) -> None:
+    """Print notes, then a study's exhibits or else the train × test tables."""
+    screen.show_notes(results.record.notes, results.skipped)
+    if results.extracted is not None:
+        screen.say(
+            f"Extracted {results.extracted} feature vectors; any others came from the cache."
+        )
+    for exhibit in results.exhibits:
+        show_exhibit(exhibit)
+    if not results.exhibits:
+        if len(results.distances):
+            caption = "0 means that the normaliser was the best in every evaluation."
+            screen.show_frame(
+                "Distance to maximum, by number of classes", results.distances, caption
+            )
+        show_comparisons(results.comparisons)
+        for (method, task), rows in results.scores.groupby(["method", "task"], sort=False):
+            one_each = not rows.duplicated(["train", "test"]).any()
+            (_show_grid if one_each else _show_sizes)(f"{method}; task {task}", rows)
+    if out is not None:
+        report = out / "report.html"
+        screen.say(f"\nSaved in {out}." + (f" Open {report}" if report.exists() else ""))
+
+
+def show_exhibit(exhibit: Exhibit) -> None:
+    """Print an exhibit. A chart is shown as the numbers that it draws."""
+    table = exhibit.table
+    if exhibit.chart == "bars":
+        text = table["value"].map("{:.1f}".format)
+        if "error" in table:
+            text += table["error"].map(" ± {:.1f}".format)
+        wide = table.assign(value=text).pivot_table(
+            "value", ["panel", "x"], "series", "first", sort=False
+        )
+        table = wide.reset_index().rename(columns={"panel": "", "x": " "})
+    elif exhibit.chart == "boxes":
+        boxes = table.groupby(["panel", "x"], sort=False)["value"].describe().drop(columns="std")
+        table = boxes.astype({"count": int}).reset_index()
+        table = table.sort_values("panel", kind="stable").rename(columns={"panel": "", "x": " "})
+    screen.show_frame(exhibit.title, table, exhibit.caption)
+
+
+def show_comparisons(table: pd.DataFrame) -> None:
+    """Print paired comparisons, or count them if they are many."""
+    if len(table) > _MOST_COMPARISONS:
+        clear = int(((table["difference_low"] > 0) | (table["difference_high"] < 0)).sum())
+        screen.say(
+            f"\nOf {len(table)} paired comparisons, {clear} have an interval that excludes 0."
+        )
+    elif len(table):
+        caption = (
+            f"Intervals and p-values are corrected for the number of comparisons ({len(table)})."
+        )
+        tests = table.groupby(["train", "test", "classes"], sort=False)
+        for number, (_, pairs) in enumerate(tests, start=1):
+            rows = [
+                (
+                    row["method_a"],
+                    row["method_b"],
+                    _with_interval(row, "difference", "+.1f"),
+                    f"{row['mcnemar_p_holm']:.2g}",
+                )
+                for row in pairs.to_dict("records")
+            ]
+            first = pairs.iloc[0]
+            classes = f" ({first['classes']})" if table["classes"].nunique() > 1 else ""
+            screen.show_table(
+                f"Paired comparisons: {first['train']} → {first['test']}{classes}",
+                ["a", "b", "UAR of b - a", "McNemar p"],
+                rows,
+                caption if number == len(tests) else "",
+            )
+
+
+def _show_grid(title: str, rows: pd.DataFrame) -> None:
+    uniform = rows["classes"].nunique() == 1
+    cells = {
+        (row["train"], row["test"]): _with_interval(row, "uar", ".1f")
+        + ("" if uniform else f"\nchance {100 * row['chance']:.1f}")
+        for row in rows.to_dict("records")
+    }
+    joint = " + " if sys.stdout.isatty() else "+"  # a narrow terminal then wraps between corpora
+    tests = list(dict.fromkeys(rows["test"]))
+    trains = dict.fromkeys(
+        [*(name for name in tests if name in set(rows["train"])), *rows["train"]]
+    )
+    first = rows.iloc[0]
+    classes = (
+        f"Classes: {first['classes'].replace('+', ', ')}. Chance: {100 * first['chance']:.1f}. "
+    )
+    screen.show_table(
+        f"UAR in % ({title})",
+        ["train \\ test", *tests],
+        [
+            [train.replace("+", joint), *(cells.get((train, test), "") for test in tests)]
+            for train in trains
+        ],
+        (classes if uniform else "") + _INTERVALS,
+    )
+
+
+def _show_sizes(title: str, rows: pd.DataFrame) -> None:
+    means = rows.pivot_table("uar", ["train", "test"], "n_classes", sort=False).sort_index(axis=1)
+    body = [
+        [*split, *(None if math.isnan(uar) else f"{100 * uar:.1f}" for uar in uars)]
+        for split, *uars in means.itertuples()
+    ]
+    chance = ["chance", "", *(f"{100 / int(size):.1f}" for size in means.columns)]
+    screen.show_table(
+        f"Mean UAR in % by number of classes ({title})",
+        ["train", "test", *means.columns],
+        [*body, chance],
+        f"results.csv has all {len(rows)} evaluations with their intervals.",
+    )
+
+
+def _with_interval(row: Mapping[Any, Any], column: str, spec: str) -> str:
+    value, low, high = (100 * row[column + end] for end in ("", "_low", "_high"))
+    joint = " to " if spec.startswith("+") else "–"
+    interval = "no interval" if math.isnan(low) else f"{low:{spec}}{joint}{high:{spec}}"
+    return f"{value:{spec}} ({interval})"

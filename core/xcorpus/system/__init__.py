@@ -1,0 +1,1 @@
+"""Files, processes and clusters. Nothing here knows about speech."""

@@ -1,0 +1,43 @@
+"""Identifies files by their content, and notices when one changes."""
+
+import hashlib
+import os
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+_COARSEST_CLOCK = 2 * 10**9  # nanoseconds, on FAT
+
+Stamp = tuple[int, int, int, int] | None
+
+
+class Seen(NamedTuple):
+    """A file's digest, and a stamp under which it surely still has that content, if there is one."""
+
+    digest: str | None
+    stamp: Stamp = None
+
+    @classmethod
+    def of(cls, file: str) -> "Seen":
+        """Hash a file. One that has just been written may change again within its clock's tick."""
+        before = file_stamp(file)
+        settled = before and time.time_ns() - max(before[2:]) > _COARSEST_CLOCK
+        return cls(file_digest(file), before if settled else None)
+
+
+def file_digest(file: str) -> str | None:
+    """Hash a file's content. None means that it cannot be read."""
+    try:
+        with Path(file).open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError:
+        return None
+
+
+def file_stamp(file: str) -> Stamp:
+    """Give what writing to a file, or replacing it, changes."""
+    try:
+        about = os.stat(file)  # noqa: PTH116  (twice as fast, for every clip)
+    except OSError:
+        return None
+    return about.st_ino, about.st_size, about.st_mtime_ns, about.st_ctime_ns
