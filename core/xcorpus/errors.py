@@ -1,8 +1,12 @@
 """The exceptions that reach users as one line instead of a traceback."""
 
+import contextlib
+import traceback
+from collections.abc import Iterator
+from pathlib import PurePath
 from typing import Literal
 
-Fault = Literal["unreadable", "silent", "too short", "too long"]
+Fault = Literal["unreadable", "truncated", "silent", "too short", "too long"]
 
 
 class XcError(Exception):
@@ -18,3 +22,16 @@ class UnusableAudio(XcError):
 
     def __str__(self) -> str:
         return ": ".join(filter(None, (self.file, self.fault, self.detail)))
+
+
+@contextlib.contextmanager
+def blaming(kind: str, name: str, doing: str = "") -> Iterator[None]:
+    """Turn an exception in a plugin's code into an `XcError` that names the plugin and the line."""
+    try:
+        yield
+    except (XcError, MemoryError):
+        raise
+    except Exception as error:
+        last = traceback.extract_tb(error.__traceback__)[-1]
+        place = f"{PurePath(last.filename).name}, line {last.lineno}"
+        raise XcError(f"The {kind} '{name}' failed{doing}: {error!r} ({place})") from error

@@ -10,9 +10,11 @@ from xcorpus.corpus.sources import CorpusArgument, parse_source
 from xcorpus.corpus.vocabulary import emotion_name
 from xcorpus.errors import XcError
 from xcorpus.features.sets import DEFAULT_FEATURES
+from xcorpus.system.argument_types import typed
 
 DEFAULT_EVALUATORS = ("within", "pairwise", "pooled")
 DEFAULT_SELECTOR = "information-gain"
+LONE_NORMALIZER = "none"
 
 Names = str | Iterable[str] | None
 CorpusArguments = CorpusArgument | Iterable[CorpusArgument] | None
@@ -34,6 +36,7 @@ class Experiment:
     evaluators: tuple[str, ...] = DEFAULT_EVALUATORS
     transfers: tuple[Transfer, ...] = ()
     features: tuple[str, ...] = (DEFAULT_FEATURES,)
+    keep_pauses: bool = False
     normalizers: tuple[str, ...] = ("speaker",)
     tasks: tuple[str, ...] = ("common",)
     classes: tuple[str, ...] = ()
@@ -57,11 +60,13 @@ class Experiment:
             raise XcError("An experiment needs a feature set, a normaliser and a task.")
 
 
+@typed
 def declare(
     *corpora: CorpusArgument,
     train: CorpusArguments = None,
     test: CorpusArguments = None,
     features: Names = None,
+    keep_pauses: bool = False,
     norm: Names = None,
     task: Names = None,
     classes: Names = None,
@@ -94,15 +99,16 @@ def declare(
         evaluators=() if targets else _names(evaluator) or DEFAULT_EVALUATORS,
         transfers=tuple(Transfer(sources, target) for target in targets),
         features=_names(features) or Experiment.features,
+        keep_pauses=bool(keep_pauses),
         normalizers=_names(norm) or Experiment.normalizers,
         tasks=_names(task) or Experiment.tasks,
         classes=tuple(sorted({emotion_name(name) for name in _names(classes)})),
         classifier=classifier or Experiment.classifier,
-        select=select,
+        select=None if select is None else int(select),
         selector=selector or DEFAULT_SELECTOR,
-        tune=tune,
+        tune=bool(tune),
         adapt=adapt,
-        seed=seed,
+        seed=int(seed),
         mapping=read_mapping(mapping),
         settings=dict(settings or {}),
     )

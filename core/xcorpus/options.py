@@ -1,9 +1,14 @@
 """Command-line options, for plugins' commands to share with `xc run`."""
 
+import functools
+import inspect
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+from xcorpus.errors import XcError
 
 _METHOD, _WORK = "Method", "Resources"
 
@@ -22,7 +27,12 @@ def _method(flag: str, metavar: str | None, text: str) -> object:
 Features = Annotated[
     list[str] | None, _method("--features", "NAME", "Feature set (default is12); a+b joins two.")
 ]
-Norm = Annotated[list[str] | None, _method("--norm", "NAME", "Normaliser (default speaker).")]
+KeepPauses = Annotated[
+    bool, _method("--keep-pauses", None, "Leave the silence or room noise at a clip's ends in.")
+]
+Norm = Annotated[
+    list[str] | None, _method("--norm", "NAME", "Normaliser (default speaker; to train, auto).")
+]
 Task = Annotated[
     list[str] | None, _method("--task", "NAME", "Which classes to tell apart (default common).")
 ]
@@ -53,3 +63,56 @@ Scheduler = Annotated[
         "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.", rich_help_panel=_WORK
     ),
 ]
+
+_METHOD_FLAGS: dict[str, tuple[Any, object]] = {
+    "features": (Features, None),
+    "keep_pauses": (KeepPauses, False),
+    "norm": (Norm, None),
+    "task": (Task, None),
+    "classes": (Classes, None),
+    "classifier": (Classifier, None),
+    "select": (Select, None),
+    "selector": (Selector, None),
+    "tune": (Tune, False),
+    "adapt": (Adapt, None),
+    "seed": (Seed, 0),
+    "mapping": (Mapping, None),
+    "settings": (Settings, None),
+}
+
+
+def method_flags(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command these method flags of `xc run`, or all of them.
+
+    They arrive in its `**flags`, as the keywords that `xcorpus.declare` takes.
+    """
+
+    def decorate(function: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(function)
+        def command(**given: Any) -> None:
+            if "settings" in given:
+                given["settings"] = parse_settings(given["settings"])
+            function(**given)
+
+        *own, _ = inspect.signature(function).parameters.values()
+        for name in names or _METHOD_FLAGS:
+            annotation, default = _METHOD_FLAGS[name]
+            kind = inspect.Parameter.KEYWORD_ONLY
+            own.append(inspect.Parameter(name, kind, default=default, annotation=annotation))
+        command.__dict__["__signature__"] = inspect.Signature(own)
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in own}
+        return command
+
+    return decorate
+
+
+def parse_settings(assignments: Iterable[str] | None) -> dict[str, str]:
+    """Read the values of `--set PLUGIN.KEY=VALUE`."""
+    settings: dict[str, str] = {}
+    for assignment in assignments or ():
+        setting, equals, value = assignment.partition("=")
+        if not equals:
+            raise XcError(f"--set takes PLUGIN.KEY=VALUE, not '{assignment}'.")
+        if settings.setdefault(setting.strip(), value.strip()) != value.strip():
+            raise XcError(f"--set {setting} has two values. Make two runs, and use `xc compare`.")
+    return settings

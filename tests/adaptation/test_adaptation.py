@@ -13,7 +13,8 @@ from sklearn.metrics import balanced_accuracy_score as uar
 
 import tones
 import xcorpus
-from xcorpus import Guide, Learner, Method, Side, XcError
+from xcorpus import Method, Side, XcError
+from xcorpus.training.learning import Learner
 from xcorpus_methods import class_mixture, coral, instance_selection, self_training
 
 ADAPTERS = ["self-training", "coral", "instance-selection"]
@@ -37,18 +38,12 @@ def get(kind, name):
     return xcorpus.plugins().get(kind, name)
 
 
-def predict(test, norm="speaker", adapt=None, names=(0, 1, 2, 3), classifier=None):
-    learner = Learner(classifier or get("classifier", "svm"))
-    method = Method(get("normalizer", norm), learner)
+def predict(test, norm="speaker", adapt=None, names=(0, 1, 2, 3), classifier=None, seed=0):
+    learner = Learner(classifier or get("classifier", "svm"), seed=seed)
+    method = Method(get("normalizer", norm), learner, adapt and get("adapter", adapt))
     train, labels = corpus(seed=0)
-    train, test, labels = method.normalized(train), method.normalized(test), np.array(names)[labels]
-    fitted = learner(train, labels)
-    test = method.refined(test, Guide.of_fitted(fitted, train.features, labels))
-    for side in (train, test):
-        side.features.flags.writeable = False
-    if adapt:
-        return get("adapter", adapt).predict(learner, train, labels, test)
-    return fitted.predict(test.features)
+    fitted = method.fit(method.prepare(train), np.arange(len(labels)), np.array(names)[labels])
+    return fitted.predict(method.prepare(test)).labels
 
 
 class Marginless(xcorpus.Classifier):
@@ -207,8 +202,10 @@ def test_a_refinement_that_is_not_finite_is_refused():
         def refine(self, test, guide):
             return test.features * np.nan
 
+    method, (side, labels) = Method(Broken(), Learner(Marginless())), corpus()
+    fitted = method.fit(method.prepare(side), np.arange(len(labels)), labels)
     with pytest.raises(XcError, match="'broken' must return finite"):
-        Method(Broken(), Learner(Marginless())).refined(corpus()[0], None)
+        fitted.predict(method.prepare(side))
 
 
 @pytest.fixture(scope="module")
@@ -223,15 +220,14 @@ def predictions(tables, **flags):
     return xcorpus.run(train=train, test=test, **flags).predictions
 
 
-@pytest.mark.parametrize("adapt", [None, *ADAPTERS])
-def test_shuffled_test_labels_change_no_prediction(toys, tables, adapt):
-    rows = tones.read_rows(tables[1])
-    labels = np.random.default_rng(0).permutation([row["emotion"] for row in rows])
-    rows = [row | {"emotion": label} for row, label in zip(rows, labels, strict=True)]
-    shuffled = tones.write_rows(tables[1].with_name("shuffled.csv"), rows)
-    true, false = (predictions([tables[0], t], adapt=adapt) for t in (tables[1], shuffled))
-    assert true["truth"].tolist() != false["truth"].tolist()
-    assert true["prediction"].tolist() == false["prediction"].tolist()
+@pytest.mark.parametrize("adapt", ADAPTERS)
+def test_the_seed_decides_an_adapter_s_sample(adapt, monkeypatch):
+    monkeypatch.setattr(self_training, "MOST_TEACHERS", 30)
+    monkeypatch.setattr(coral, "_MOST_ROWS", 30)
+    monkeypatch.setattr(instance_selection, "_MOST_TEST_ROWS", 5)
+    test, _ = other_corpus()
+    first, again, other = (predict(test, adapt=adapt, seed=seed).tolist() for seed in (1, 1, 2))
+    assert first == again != other
 
 
 def test_each_subset_is_refined_on_its_own(toys, tables):

@@ -1,10 +1,29 @@
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import RidgeClassifier, SGDClassifier
 
 import toy_plugins
 import xcorpus
 from corpora import stand_ins
-from xcorpus import Clip, Corpus, Evaluator, LabelMapping, Normalizer, Split, hookimpl
+from xcorpus import (
+    Classes,
+    Classifier,
+    Clip,
+    Command,
+    Corpus,
+    Evaluator,
+    Exhibit,
+    LabelMapping,
+    Normalizer,
+    Reporter,
+    Selector,
+    Split,
+    Study,
+    Task,
+    hookimpl,
+)
 from xcorpus.hooks.specs import KINDS
 from xcorpus.testing import check_plugin, examine, write_example_corpus
 
@@ -49,7 +68,38 @@ def clips(label="joy", times=1, suffix=""):
     return component("corpus", Corpus, clips=read)
 
 
+def classifier(make, **more):
+    return component("classifier", Classifier, estimator=lambda self, seed: make(), **more)
+
+
+def study(plan=(), experiments=()):
+    methods = dict(plan=lambda *_: plan, experiments=lambda *_: experiments, exhibits=lambda *_: ())
+    return component("study", Study, **methods)
+
+
+def takes_anything(value: int | str): ...
+
+
 BROKEN = {
+    "not distinct values": component(
+        "task", Task, problems=lambda *_: [Classes("emotion", ("a", "b"))]
+    ),
+    "well-separated classes right": classifier(DummyClassifier),
+    "Pass `seed`": classifier(SGDClassifier),
+    "Invalid parameter": classifier(RidgeClassifier, grid=lambda self, n: [{"alpah": 1}]),
+    "no attribute 'pair_margins'": classifier(RidgeClassifier, abilities=["pair_margins"]),
+    "ranked noise above": component("selector", Selector, merits=lambda self, x, y: -x.std(0)),
+    "it gave array([nan": component(
+        "selector", Selector, merits=lambda self, x, y: x.std(0) / x.std(0)
+    ),
+    "KeyError('UAR')": component("reporter", Reporter, report=lambda self, r, _: r.scores["UAR"]),
+    "It wrote results.csv": component(
+        "reporter", Reporter, report=lambda self, r, folder: (folder / "results.csv").touch()
+    ),
+    "lacks the column 'panel'": study(plan=[Exhibit("a", "A", pd.DataFrame(), chart="bars")]),
+    "what `xcorpus.declare` returns": study(experiments=[{"norm": "none"}]),
+    "Union types": component("command", Command, function=lambda self: takes_anything),
+    "which has no labels": component("evaluator", Evaluator, splits=lambda self, t: t["emotion"]),
     "on a second call": extractor(extract=lambda self, x: np.random.default_rng().normal(size=16)),
     "gave nan as 'band0' for silence": extractor(
         extract=lambda self, x: np.full(16, x.max() / x.std())

@@ -13,6 +13,7 @@ from sklearn.svm import SVC
 import xcorpus
 from tones import read_rows, write_corpus, write_rows
 from xcorpus import Classifier, Normalizer, XcError, hookimpl
+from xcorpus.training.learning import Learner
 
 pytestmark = pytest.mark.usefixtures("toys")
 
@@ -127,6 +128,17 @@ def test_speakers_with_one_emotion_stop_speaker_normalisation(tmp_path):
     assert any("9 speakers of b" in note for note in flagged.record.notes)
 
 
+def test_speakers_with_one_class_of_the_task_stop_it_too(tmp_path):
+    a, b = (write_corpus(tmp_path, name, labels=FIVE) for name in "ab")
+    low = ("neutral", "sadness")
+    write_rows(b, [r | {"speaker": r["speaker"] + str(r["emotion"] in low)} for r in read_rows(b)])
+    assert len(run(train=a, test=b).scores) == 1
+    with pytest.raises(XcError, match="one level of arousal only"):
+        run(train=a, test=b, task="arousal")
+    with pytest.raises(XcError, match="one emotion only"):
+        run(train=a, test=b, classes="anger,sadness")
+
+
 @pytest.mark.parametrize("marker", ["", "NA", "n/a", "NaN"])
 def test_unlabelled_clips_are_listed_and_not_scored(tmp_path, marker):
     table = write_corpus(tmp_path, "a")
@@ -197,6 +209,6 @@ def test_tuning_finds_the_c_that_the_data_needs():
     features = np.c_[shared + 0.3 * labels, shared].astype(np.float32)
     side = xcorpus.Side(features, np.arange(200) // 20, np.zeros(200, int))
     svm = xcorpus.Components({"svm.c_grid": "0.0001,10"}).get("classifier", "svm")
-    fitted = xcorpus.Learner(svm, tune=True)(side, labels)
+    fitted = Learner(svm, tune=True)(side, labels)
     assert fitted.estimator.C == 10
     assert (fitted.predict(features) == labels).all()

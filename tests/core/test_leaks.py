@@ -19,31 +19,38 @@ def run(*corpora, **flags):
     return xcorpus.run(*corpora, **{"features": "bands", "jobs": 1} | flags)
 
 
+NORMALIZERS, ADAPTERS = (xcorpus.plugins().names(kind) for kind in ("normalizer", "adapter"))
+
+
 @pytest.mark.parametrize(
     "flags",
     [
-        {},
-        {"norm": ["none", "corpus", "speaker-corpus"]},
-        {"select": 3, "tune": True, "norm": ["none", "speaker"]},
-        {"classes": ["anger", "joy"]},
-        *({"adapt": name} for name in xcorpus.plugins().names("adapter")),
-        *({"norm": name} for name in xcorpus.plugins().names("normalizer")),
+        {"select": 3, "tune": True, "norm": ["none", "speaker", "auto"]},
+        {"task": "subsets", "norm": NORMALIZERS},
+        *({"adapt": name, "norm": NORMALIZERS} for name in [None, *ADAPTERS]),
     ],
-    ids=str,
+    ids=lambda flags: str(flags.get("adapt") or next(iter(flags))),
 )
-def test_shuffling_the_test_labels_changes_no_prediction(tmp_path, flags):
-    train, test = (write_corpus(tmp_path, name, takes=4, blur=0.3) for name in "ab")
-    before = run(train=train, test=test, **flags).predictions
+def test_shuffling_all_test_labels_changes_no_prediction(tmp_path, flags):
+    """A class is left out and some clips have no label, so the shuffle changes which are scored."""
+    train, test = (write_corpus(tmp_path, n, 3, (*LABELS, "fear"), 6, blur=0.4) for n in "ab")
+    rows = [row | {"emotion": ""} if n % 6 == 0 else row for n, row in enumerate(read_rows(test))]
+    labels = random.Random(0).sample([row["emotion"] for row in rows], len(rows))
+    shuffled = [row | {"emotion": label} for row, label in zip(rows, labels, strict=True)]
+    before, after = (
+        run(train=train, test=write_rows(test, own), classes=LABELS, **flags).predictions
+        for own in (rows, shuffled)
+    )
+    both = before.merge(after, on=["evaluation", "clip"])
+    assert 0.3 * len(before) < len(both) < 0.8 * len(before)
+    assert (both["truth_x"] != both["truth_y"]).mean() > 0.3
+    for column in ("prediction", *(f"score_{label}" for label in LABELS)):
+        assert both[f"{column}_x"].equals(both[f"{column}_y"])
 
-    rows = read_rows(test)
-    scored = [row for row in rows if row["emotion"] in flags.get("classes", LABELS)]
-    labels = random.Random(0).sample([row["emotion"] for row in scored], len(scored))
-    for row, label in zip(scored, labels, strict=True):
-        row["emotion"] = label
-    after = run(train=train, test=write_rows(test, rows), **flags).predictions
 
-    assert list(after["truth"]) != list(before["truth"])
-    assert list(after["prediction"]) == list(before["prediction"])
+def test_a_setting_that_lets_labels_choose_the_clips_is_pointed_out(tmp_path):
+    notes = run(write_corpus(tmp_path, "a"), settings={"speaker.statistics": "task"}).record.notes
+    assert "true labels choose the test clips" in notes[0]
 
 
 def test_without_normalisation_other_test_clips_change_nothing(tmp_path):
@@ -78,6 +85,15 @@ def test_one_id_in_two_corpora_is_two_people_unless_the_user_says_otherwise(tmp_
     )
 
 
+def test_a_whole_number_is_one_speaker_with_or_without_its_decimals(tmp_path):
+    assert run(write_corpus(tmp_path, "a", ["3", "3.0", "4", "x"])).scores["n_speakers"].item() == 3
+
+
+def test_ids_that_are_written_differently_in_unrelated_corpora_get_no_note(tmp_path):
+    a, b = write_corpus(tmp_path, "a", ["03", "04"]), write_corpus(tmp_path, "b", ["003", "004"])
+    assert run(train=a, test=b).record.notes == ()
+
+
 def test_a_copy_of_a_corpus_has_the_same_speakers(tmp_path):
     rows = read_rows(write_corpus(tmp_path / "one", "a"))
     shutil.copytree(tmp_path / "one", tmp_path / "two")
@@ -94,19 +110,21 @@ def test_a_speaker_under_another_id_is_known_by_their_recordings(tmp_path, alias
     assert not any("different people" in note for note in results.record.notes)
 
 
-@pytest.mark.parametrize("layout", ["train and test folders", "links", "respelt", "segments"])
+@pytest.mark.parametrize(
+    "layout", ["test", "test1", "Test_set", "links", "respelt", "3.0", "segments"]
+)
 def test_the_usual_ways_to_split_a_corpus_keep_its_speakers_together(tmp_path, layout):
     rows = read_rows(write_corpus(tmp_path, "train", ["03", "08", "09"]))
     train, test = [row for row in rows if row not in rows[:9:3]], list(map(dict, rows[:9:3]))
     for row in test:
         old = tmp_path / row["file"]
-        if layout == "respelt":
-            row["speaker"] = "Actor_3"
+        if layout in ("respelt", "3.0"):
+            row["speaker"] = layout.replace("respelt", "Actor_3")
         elif layout == "segments":
             row.update(speaker="Anna", start=0.05, end=0.25)
             train = rows
         else:
-            row["file"] = f"{'elsewhere' if layout == 'links' else 'test'}/{old.name}"
+            row["file"] = f"{'elsewhere' if layout == 'links' else layout}/{old.name}"
             (new := tmp_path / row["file"]).parent.mkdir(exist_ok=True)
             new.symlink_to(old) if layout == "links" else old.rename(new)
     sides = dict(
@@ -151,14 +169,17 @@ def test_sessions_below_a_speaker_s_folder_have_one_speaker(tmp_path):
         for day, cast in (("monday", ["ann", "bo"]), ("friday", ["ann"]))
     ]
     assert run(train=tables[0], test=tables[1]).scores["left_out_speaker"].item() == 3
+    others = write_corpus(tmp_path, "a")
+    assert run(train=[tables[1], others], test=tables[0]).scores["folds"].item() == 2
+    lone = write_rows(tmp_path / "lone.csv", read_rows(tables[0])[:3])
     with pytest.raises(XcError, match="all of friday has the test side's speakers"):
-        run(train=[tables[1], write_corpus(tmp_path, "a")], test=tables[0])
+        run(train=[tables[1], others], test=lone)
 
 
 def test_a_table_can_say_that_it_has_a_named_corpus_s_speakers(tmp_path):
     sides = dict(
         train=f"emodb={stand_ins.emodb(tmp_path / 'emodb')}",
-        test=write_corpus(tmp_path, "b", ["3"]),
+        test=write_corpus(tmp_path, "b", ["03"]),
     )
     assert any("table.speakers_of=emodb" in note for note in run(**sides).record.notes)
     score = run(**sides, settings={"table.speakers_of": "emodb"}).scores.iloc[0]
@@ -179,8 +200,10 @@ def test_a_column_that_would_be_passed_over_at_a_cost_is_refused(tmp_path, colum
 
 def test_a_subset_shares_its_corpus_s_speakers(real_data):
     folder = real_data / "corpora" / "emodb"
-    with pytest.raises(XcError, match="no clips are left to train on"):
-        run(train=f"emodb={folder}", test=f"emodb:494={folder}")
+    across = run(train=f"emodb={folder}", test=f"emodb:494={folder}")
+    assert across.scores.loc[0, ["folds", "kind"]].tolist() == [10, "within"]
+    within = run(f"emodb={folder}").scores
+    assert across.scores["uar"].item() == pytest.approx(within["uar"].item(), abs=0.05)
 
 
 @pytest.mark.parametrize("disguise", ["flac", "padded", "inverted", "stereo"])

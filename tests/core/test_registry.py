@@ -14,6 +14,7 @@ from xcorpus import Task, hookimpl
 class Mine(Task):
     "Does my thing."
     name = {name!r}
+    def problems(self, *sides): ...
 @hookimpl
 def xcorpus_tasks():
     return [Mine()]
@@ -75,6 +76,9 @@ def test_every_bundled_plugin_loads(xc):
         (GOOD.format(name="x").replace("xcorpus_tasks", "xcorpus_task"), "unknown hook"),
         (GOOD.format(name="x").replace("[Mine()]", "[Mine]"), "instance of a subclass of Task"),
         (GOOD.format(name="x").replace("@hookimpl", ""), "implements no hook"),
+        (GOOD.format(name="x").replace("problems", "problem"), "Did you mean `problems`?"),
+        (GOOD.format(name="x").replace("problems", "classes"), "needs the method `problems`"),
+        (GOOD.format(name="x").replace("name =", "citatoin = name ="), "Did you mean `citation`?"),
     ],
 )
 def test_a_broken_plugin_is_listed_and_takes_nothing_down(install, xc, source, message):
@@ -88,6 +92,7 @@ def test_a_broken_plugin_is_listed_and_takes_nothing_down(install, xc, source, m
 
 def test_a_command_that_typer_cannot_build_fails_alone(install, xc):
     source = GOOD.format(name="odd").replace("Task", "Command").replace("tasks", "commands")
+    source = source.replace("problems", "function")
     install("odd", source + "def odd(x: int | str): ...\nMine.function = lambda self: odd\n")
     assert "odd" in xc("--help").out
     assert "cannot be used" in xc("odd", "--x", status=1).err

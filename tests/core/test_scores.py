@@ -4,30 +4,43 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
-from sklearn.metrics import balanced_accuracy_score
+from sklearn.metrics import accuracy_score, balanced_accuracy_score, f1_score
 
-from xcorpus import class_average, distance_to_maximum
-from xcorpus.results.comparisons import compare, holm, mcnemar
+from xcorpus import MACRO_F1, UAR, Experiment, Metric
+from xcorpus.results.comparisons import compare, distance_to_maximum, holm, mcnemar
+from xcorpus.results.method_names import parts_of
+from xcorpus.results.metrics import WAR
 from xcorpus.results.scores import EVALUATION_KEYS, score
 
+# A metric on numbers, as a user would write it: the mean squared error.
+ERROR = Metric("mse", lambda a, b: np.c_[(a - b) ** 2, 1 + 0 * a], lambda s: s[..., 0] / s[..., 1])
+REFERENCES = {
+    UAR: balanced_accuracy_score,
+    WAR: accuracy_score,
+    MACRO_F1: lambda truth, predicted: f1_score(truth, predicted, average="macro"),
+    ERROR: lambda truth, predicted: np.mean((truth - predicted) ** 2),
+}
 
+
+@pytest.mark.parametrize("metric", REFERENCES, ids=lambda metric: metric.name)
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @given(st.lists(st.tuples(*[st.integers(0, 3)] * 3), min_size=2, max_size=40))
-def test_uar_and_its_interval_follow_their_definitions(clips):
+def test_a_metric_and_its_interval_follow_their_definitions(metric, clips):
     truth, predicted, speakers = np.array(clips).T
-    found = class_average(truth == predicted, truth, speakers)
-    assert found.value == pytest.approx(balanced_accuracy_score(truth, predicted))
+    found = metric.tally(truth, predicted, speakers).estimate()
+    assert found.value == pytest.approx(REFERENCES[metric](truth, predicted))
     n = len(set(speakers))
     if n == 1:
         assert np.isnan(found.interval()).all()
         return
     left = [
-        balanced_accuracy_score(truth[speakers != s], predicted[speakers != s])
-        for s in set(speakers)
+        REFERENCES[metric](truth[speakers != s], predicted[speakers != s]) for s in set(speakers)
     ]
     error = np.sqrt((n - 1) / n * np.sum((left - np.mean(left)) ** 2))
     reach = stats.t.ppf(0.975, n - 1) * error
-    assert found.interval() == pytest.approx((found.value - reach, found.value + reach), abs=1e-9)
+    assert found.interval(limits=(-np.inf, np.inf)) == pytest.approx(
+        (found.value - reach, found.value + reach), abs=1e-9
+    )
 
 
 @pytest.mark.parametrize("n_speakers", [4, 10])
@@ -43,7 +56,7 @@ def test_the_interval_covers_the_truth(n_speakers):
         counts = 1 + random.poisson([14, 8, 8, 5], (n_speakers, 4))
         speakers, classes = np.divmod(np.repeat(np.arange(counts.size), counts.ravel()), 4)
         hits = random.uniform(size=len(classes)) < recalls(n_speakers)[speakers, classes]
-        low, high = class_average(hits, classes, speakers).interval()
+        low, high = UAR.tally(classes, (classes + ~hits) % 4, speakers).estimate().interval()
         covered.append(low <= truth <= high)
     print(f"coverage with {n_speakers} speakers: {np.mean(covered):.3f}")
     assert 0.92 <= np.mean(covered) <= 0.975
@@ -63,16 +76,16 @@ def results_of(hits_by_method, speakers):
     tables = [
         pd.DataFrame(
             dict.fromkeys(EVALUATION_KEYS, "x")
-            | dict(
-                evaluation=n, file=np.arange(len(truth)), start=np.nan, end=np.nan, person=speakers
-            )
+            | dict(evaluation=n, clip=np.arange(len(truth)), person=speakers)
             | dict(truth=truth, prediction=np.where(hits, truth, np.roll(truth, 1)))
         ).sample(frac=1, random_state=n)
         for n, hits in enumerate(hits_by_method)
     ]
     predictions = pd.concat(tables, ignore_index=True)
     scores = score(predictions)
-    return scores.assign(evaluator="x", method=scores["evaluation"]), predictions
+    return scores.assign(
+        evaluator="x", split="", condition="", method=scores["evaluation"]
+    ), predictions
 
 
 def test_a_paired_interval_is_a_corrected_t_interval_when_speakers_are_alike():
@@ -89,17 +102,17 @@ def test_a_paired_interval_is_a_corrected_t_interval_when_speakers_are_alike():
 
 def test_distance_to_maximum_by_hand():
     scores = pd.DataFrame(
-        dict(normalizer=list("pqpqpq"), uar=[0.8, 0.4, 0.3, 0.6, 0.9, 0.45], war=0.5)
+        parts_of(Experiment(()), "x", "")
+        | dict(normalizer=list("pqpqpq"), uar=[0.8, 0.4, 0.3, 0.6, 0.9, 0.45], war=0.5)
         | dict(classes=list("aabbcc"), target=["emotion"] * 4 + ["arousal"] * 2, n_classes=2)
-        | dict.fromkeys(["train", "test", "task", "evaluator", "features", "kind"], "x")
+        | dict.fromkeys(["train", "test", "task", "evaluator", "split", "condition", "kind"], "x")
     )
     scores.loc[3, "uar"] = 0.225
-    scores["method"] = "x, " + scores["normalizer"]
     table = distance_to_maximum(scores).set_index(["measure", "normalizer"])
     assert list(table.loc["uar", "2"]) == pytest.approx([0, np.hypot(0.5, 0.25)])
     assert list(table.loc["uar", "mean"]) == pytest.approx([0, (np.hypot(0.5, 0.25) + 0.5) / 2])
     assert list(table.loc["war", "mean"]) == [0, 0]
     assert distance_to_maximum(scores[scores["normalizer"] == "p"]).empty
-    tuned = scores[:1].assign(method="x, p, tuned", uar=1.0)
+    tuned = scores[:1].assign(tuned=True, uar=1.0)
     mixed = distance_to_maximum(pd.concat([tuned, scores], ignore_index=True))
     assert list(mixed["mean"]) == list(table["mean"])

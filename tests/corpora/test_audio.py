@@ -1,5 +1,6 @@
 """However a recording was saved, it gives the same signal or a reason why it gives none."""
 
+import functools
 import io
 from pathlib import Path
 
@@ -11,19 +12,13 @@ import soxr
 from hypothesis import given
 from hypothesis import strategies as st
 
+import xcorpus
 from corpora.containers import encode
 from corpora.loading import lay_out
 from tones import tone
-from xcorpus import (
-    LONGEST_CLIP,
-    UnusableAudio,
-    XcError,
-    audio_files,
-    decode,
-    fingerprint,
-    load_audio,
-    prepare_audio,
-)
+from xcorpus import UnusableAudio, XcError, audio_files, load_audio, prepare_audio
+from xcorpus.audio.decoding import LONGEST_CLIP, decode
+from xcorpus.audio.fingerprints import fingerprint
 
 VOICE = (np.round(tone(seconds=1) * np.hanning(16_000) ** 0.1 * 32768) / 32768).astype(np.float32)
 VOICE[[0, -1]] = 1 / 32768
@@ -239,12 +234,15 @@ def test_a_scan_finds_any_case_once_and_nothing_hidden(tmp_path):
 
 def test_real_speech_in_other_forms(real_data):
     cases = real_data / "audio-cases"
+    load_audio = functools.partial(xcorpus.load_audio, keep_pauses=True)
     original = load_audio(cases / "same/original.wav")
+    cut = len(xcorpus.load_audio(cases / "same/original.wav"))
     same = audio_files(cases / "same")
     assert len(same) == 16
     for file in same:
         least = 44 if file.name.startswith(("rate", "video")) else 250
         assert snr(load_audio(file), original) > least, file
+        assert len(xcorpus.load_audio(file)) == pytest.approx(cut, abs=16), file
     for file in audio_files(cases / "lossy"):
         samples, rate, _ = decode(file)  # with the zeros at its ends, so as to stay aligned
         assert snr(soxr.resample(samples[:, 0], rate, 16_000), original) > 17, file

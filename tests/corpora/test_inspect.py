@@ -9,8 +9,9 @@ import soxr
 
 from corpora.stand_ins import write_text
 from tones import tone, write_corpus, write_rows, write_tone
+from xcorpus.audio.flaws import clipped_share
+from xcorpus_acoustics import why_not_speech
 from xcorpus_corpora import inspect_corpus
-from xcorpus_corpora.clip_checks import clipped_share, has_voicing
 
 
 def faults(audit):
@@ -67,7 +68,7 @@ def test_each_fault_of_the_audio_is_found(xc, tmp_path):
     table = table_of(sorted(tmp_path.iterdir()), tmp_path / "t.csv")
     audit = inspect_corpus(table, jobs=1)
     assert faults(audit) == {
-        "duplicate": {"twin"},
+        "duplicate": {"twin", "phone"},
         "silent": {"silent"},
         "too short": {"short"},
         "clipped": {"loud", "flattened"},
@@ -123,14 +124,14 @@ def test_the_clipped_share_of_a_sine_follows_from_its_gain(gain):
 
 def test_a_short_quiet_word_is_found_in_loud_noise_around_it():
     noise = np.random.default_rng(1).normal(0, 0.2, 48_000).astype(np.float32)
-    assert not has_voicing(noise)
-    assert has_voicing(np.r_[noise, tone(seconds=0.25) / 5])
+    assert why_not_speech(noise) == "unvoiced"
+    assert why_not_speech(np.r_[noise, tone(seconds=0.25) / 5]) != "unvoiced"
 
 
 def test_real_speech_in_odd_forms(real_data, tmp_path):
     files = [*(real_data / "audio-cases").glob("*/*")]
     found = faults(inspect_corpus(table_of(files, tmp_path / "t.csv"), jobs=1))
-    assert len(found.pop("duplicate")) == 12
+    assert len(found.pop("duplicate")) == 24
     assert found == {
         "narrow band": {"pcm_8k", "mulaw_8k"},
         "clipped": {"clipped"},

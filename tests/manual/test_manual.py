@@ -121,4 +121,4 @@ def test_the_reference_names_every_command_and_every_option_of_run():
     text = (ROOT / "docs" / "command-line.md").read_text(encoding="utf-8")
     assert set(re.findall(r"(?m)^\| `xc ([\w-]+)", text)) == set(commands)
     flags = {flag for option in commands["run"].params for flag in option.opts if flag[0] == "-"}
-    assert flags <= set(re.findall(r"--\w+", text))
+    assert flags <= set(re.findall(r"--[\w-]+", text))

@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import cross_validate
+from sklearn.neighbors import KNeighborsClassifier
 
 import xcorpus
 
@@ -28,7 +28,9 @@ def test_within_leaves_out_a_speaker_or_a_tenth_of_them(n_speakers, n_folds):
 
 
 def test_folds_serve_scikit_learn():
-    people, folds = within(5)
-    labels = np.zeros(len(people))
-    scores = cross_validate(DummyClassifier(), labels[:, None], labels, cv=folds)
-    assert list(scores["test_score"]) == [1] * 5
+    """Labels that only the speaker tells cannot be learnt from other speakers."""
+    people, folds = within(8)
+    numbers = people.astype(int)
+    nearest, features, labels = KNeighborsClassifier(1), numbers[:, None], numbers % 2
+    assert list(cross_validate(nearest, features, labels, cv=folds)["test_score"]) == [0] * 8
+    assert cross_validate(nearest, features, labels, cv=3)["test_score"].mean() > 0.7

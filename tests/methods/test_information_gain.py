@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import xcorpus
+from xcorpus.training.learning import Learner
 from xcorpus_methods.information_gain import information_gain
 
 WEKA = Path("/usr/share/java/weka.jar")
@@ -49,7 +50,7 @@ def test_a_perfect_feature_has_all_the_entropy_and_ties_go_to_the_earlier_column
     features = np.c_[np.zeros(40), labels, -labels, labels].astype(np.float32)
     assert list(information_gain(features, labels)) == [0, 2, 2, 2]
     registry = xcorpus.plugins()
-    learner = xcorpus.Learner(
+    learner = Learner(
         registry.get("classifier", "svm"), registry.get("selector", "information-gain"), 2
     )
     assert list(learner(xcorpus.Side(features, labels, labels), labels).columns) == [1, 2]

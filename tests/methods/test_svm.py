@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from sklearn.svm import SVC
 
 from xcorpus import vote
+from xcorpus.training.voting import pairs_among
 from xcorpus_methods.pairwise_svm import PairwiseSVM
 
 
@@ -44,7 +45,7 @@ def test_the_names_of_the_labels_do_not_matter(names):
 def test_tied_votes_go_to_the_larger_summed_margin_but_votes_come_first():
     margins = np.array([[0.1, -0.2, 0.9], [0.1, 0.1, 50.0]])  # 0 v 1, 0 v 2, 1 v 2
     assert list(vote(margins, 3)) == [1, 0]
-    assert list(vote(margins, 3, among=[0, 2])) == [2, 0]
+    assert list(vote(margins[:, pairs_among(3, [0, 2])], 2)) == [1, 0]
 
 
 def test_a_rare_class_is_recalled_as_well_as_a_common_one():

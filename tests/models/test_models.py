@@ -11,33 +11,20 @@ from scipy import signal, special
 import toy_plugins
 import xcorpus
 import xcorpus_models
+from synthetic_speech import THREE, write_corpora
 from tones import read_rows, write_rows
 from xcorpus import XcError
-from xcorpus_demo.voice import EMOTIONS, SPREAD, Manner, Voice, speak
+from xcorpus_demo.voice import EMOTIONS, Voice, speak
 from xcorpus_models import calibration
 
 pytestmark = pytest.mark.usefixtures("toys")
 
 STORED = Path(__file__).parent.parent / "stored"
-THREE = ["anger", "neutral", "sadness"]
 
 
 @pytest.fixture(scope="module")
 def tables(tmp_path_factory):
-    """Three corpora of synthetic speech."""
-    folder, random = tmp_path_factory.mktemp("speech"), np.random.default_rng(0)
-    for name in "abc":
-        rows = []
-        for speaker, pitch in ((f"{name}1", 110), (f"{name}2", 190)):
-            for emotion in THREE * 3:
-                manner = Manner(*random.normal(EMOTIONS[emotion], SPREAD))
-                rows.append(dict(file=f"{name}/{len(rows)}.wav", speaker=speaker, emotion=emotion))
-                (folder / name).mkdir(exist_ok=True)
-                soundfile.write(
-                    folder / rows[-1]["file"], speak(Voice(pitch, 1), manner, random), 16_000
-                )
-        write_rows(folder / f"{name}.csv", rows)
-    return [folder / f"{name}.csv" for name in "abc"]
+    return write_corpora(tmp_path_factory.mktemp("speech"))
 
 
 def train(*corpora, **flags):
@@ -54,6 +41,8 @@ def predict(model, *inputs, **flags):
         {"select": 5, "tune": True},
         {"classes": "anger,sadness"},
         {"task": "arousal"},
+        {"keep_pauses": True},
+        {"classes": "anger,sadness", "norm": "speaker-adaptive", "adapt": "self-training"},
         {"features": "bands+fragile"},
         *({"adapt": name} for name in xcorpus.plugins().names("adapter")),
         *({"norm": name} for name in xcorpus.plugins().names("normalizer")),
@@ -66,7 +55,7 @@ def test_a_stored_model_predicts_what_evaluation_predicts(tables, tmp_path, flag
     alone = {key: value for key, value in flags.items() if key != "adapt"} | {"norm": "none"}
     for given, method in ((test, flags), (test.with_suffix(""), alone)):
         found = predict(tmp_path / "model", given).set_index("file")
-        method = {"features": "bands", "jobs": 1} | method
+        method = {"features": "bands", "jobs": 1, "norm": "auto"} | method
         expected = xcorpus.run(train=training, test=test, **method).predictions
         assert list(found["emotion"][list(expected["file"])]) == list(expected["prediction"])
         assert list(found.columns) == ["emotion", *classes]
@@ -74,10 +63,25 @@ def test_a_stored_model_predicts_what_evaluation_predicts(tables, tmp_path, flag
         assert found[list(classes)].sum(axis=1).to_numpy() == pytest.approx(1)
 
 
+@pytest.mark.parametrize("flags", [{}, {"norm": "speaker"}, {"adapt": "self-training"}], ids=str)
+def test_odd_rows_count_as_they_do_in_a_run(tables, flags):
+    """Unlabelled clips, a speaker with one clip, and a clip without speech all take part."""
+    rows, noise = read_rows(tables[2]), np.random.default_rng(0).normal(0, 0.3, 16_000)
+    soundfile.write(tables[2].parent / "c" / "noise.aiff", noise / 2, 16_000)
+    rows[0]["speaker"], rows[1]["emotion"] = "heard once", ""
+    table = write_rows(tables[2].with_name("odd.csv"), [*rows, rows[2] | {"file": "c/noise.aiff"}])
+    found = predict(train(*tables[:2], **flags), table).set_index("file")["emotion"].dropna()
+    flags = {"features": "bands", "jobs": 1, "norm": "auto"} | flags
+    expected = xcorpus.run(train=tables[:2], test=table, **flags).predictions[:-1]
+    (tables[2].parent / "c" / "noise.aiff").unlink()
+    assert len(found) == 18
+    assert list(found[list(expected["file"])]) == list(expected["prediction"])
+
+
 def test_the_card_holds_the_scores_that_xc_run_gives(tables):
     card = train(*tables).card
     scores = xcorpus.run(
-        *tables, features="bands", evaluator="pooled", norm=["none", "speaker"]
+        *tables, features="bands", evaluator="pooled", norm=["none", "auto"]
     ).scores
     assert [score.uar for score in card.scores] == pytest.approx(list(scores["uar"]))
     assert all(score.cross_corpus for score in card.scores)
@@ -96,7 +100,8 @@ def test_unknown_speakers_get_the_same_answer_alone_as_in_a_batch(tables):
         pd.testing.assert_series_equal(
             predict(model, file).set_index("file").iloc[0], batch.loc[file]
         )
-    few = predict(model, write_rows(folder.parent / "few.csv", rows[2:5])).set_index("file")
+    few = write_rows(folder.parent / "few.csv", rows[2:5])
+    few = predict(train(*tables[:2], norm="speaker"), few).set_index("file")
     pd.testing.assert_frame_equal(few, batch.loc[few.index])
 
 
@@ -162,7 +167,7 @@ def test_a_damaged_or_outdated_model_gets_a_clear_error(tables, tmp_path, monkey
         return stream.getvalue()
 
     at = whole.index(arrays["grouped.weights"].tobytes())
-    future = json.dumps(json.loads(arrays["card"].item()) | {"format": 2})
+    future = json.dumps(json.loads(arrays["card"].item()) | {"format": 99})
     damaged = [
         b"",
         b"text",
@@ -204,7 +209,7 @@ def test_a_model_from_two_real_corpora_does_on_a_third_what_xc_run_does(real_dat
     clips[["file", "speaker"]].to_csv(tmp_path / "table.csv", index=False)
     for given, norm in (
         (real_data / "corpora" / "emodb", "none"),
-        (tmp_path / "table.csv", "speaker"),
+        (tmp_path / "table.csv", "auto"),
     ):
         found = xcorpus_models.predict(model, given)
         assert found["emotion"].count() == 535
@@ -214,4 +219,4 @@ def test_a_model_from_two_real_corpora_does_on_a_third_what_xc_run_does(real_dat
             xcorpus.run(train=training, test=emodb, classes=classes, norm=norm).scores["uar"].item()
         )
         print(f"{norm}: {uar:.3f} against {expected:.3f}")
-        assert uar >= expected - 0.02
+        assert uar == pytest.approx(expected, abs=0.002)

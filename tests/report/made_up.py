@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 import xcorpus
+from xcorpus.results.method_names import parts_of
 
 AWKWARD = [
     "=1+1", "<script>alert(1)</script>", "$x^$", "a_b & 50%", "Żółć ąę", "日本語", "_first",
@@ -21,7 +22,8 @@ def evaluation(train, test, skill=0.5, classes=("anger", "joy"), speakers=6, **m
     """Describe one evaluation. `skill` is the share of clips, per speaker, that are not guessed."""
     kind = "within" if train == test else "pooled" if "+" in train else "pairwise"
     norm = more.get("normalizer", "speaker")
-    return dict(
+    return parts_of(xcorpus.Experiment(()), "bands", norm) | dict(
+        split="", condition="clean", folds=1,
         train=train, test=test, features="bands", normalizer=norm, task="common", classes=classes,
         method=f"bands, {norm}", kind=kind, evaluator=kind, target="emotion", skill=skill,
         train_counts=[10] * len(classes), left_out_speaker=0, left_out_recording=0,
@@ -55,7 +57,16 @@ def results_of(evaluations, takes=8, seed=0):
         (), features=("bands",), normalizers=tuple(table["normalizer"].unique())
     )
     record = xcorpus.Record(xcorpus="1.0", experiments=(experiment,))
-    return xcorpus.Results(xcorpus.score(predictions, table), predictions, skipped, record)
+    predictions["clip"] = predictions["file"] + "@" + predictions["start"].astype("str")
+    sides = pd.DataFrame(
+        [
+            (n, e["train"].split("+"), sorted(e["classes"]), e["train_counts"])
+            for n, e in enumerate(evaluations)
+        ],
+        columns=["evaluation", "train", "classes", "train_counts"],
+    )
+    scores = xcorpus.score(predictions, table)
+    return xcorpus.Results(scores, predictions, skipped, record, sides, pd.DataFrame())
 
 
 def schuller_sized():

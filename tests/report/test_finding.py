@@ -116,7 +116,15 @@ def test_the_first_method_leads_even_if_another_is_better():
 
 def test_settings_stay_in_a_methods_name_only_to_tell_it_apart():
     names = ["a, n, n.k=(1, 2)", "b, n, svm.c=1", "b, n, svm.c=2"]
-    digest = Digest(results_of([evaluation("x", "x", method=name) for name in names]))
+    parts = [
+        dict(features="a", normalizer_settings="n.k=(1, 2)"),
+        *(dict(features="b", settings=f"svm.c={c}") for c in (1, 2)),
+    ]
+    made = [
+        evaluation("x", "x", method=m, normalizer="n", **p)
+        for m, p in zip(names, parts, strict=True)
+    ]
+    digest = Digest(results_of(made))
     assert [view.method for view in digest.views] == ["a, n", *names[1:]]
 
 

@@ -30,7 +30,7 @@ def test_defaults(run):
         "“bands” (Log energy in bands up to 2 kHz; toys 1; count = 16",
         "n / (n + 4)",
         "C = 1 / (number of features)",
-        "each fold left out one speaker.",
+        "each fold left out one speaker;",
         "to tell apart were anger, joy and neutral",
         "without its labels, was used by the normaliser “speaker”",
     ):
@@ -47,7 +47,7 @@ def test_changed_settings(run):
     for phrase in (
         "per speaker, with statistics from clips of the task's classes.",
         "The best 3 features by “information-gain”\N{NO-BREAK SPACE}[1]",
-        "C chosen from 0.1 and 2 by UAR",
+        "C among 0.1, 2, chosen by UAR",
         "one speaker (one) or one of 2 groups of speakers (two)",
         "seed was 7",
         "low and high arousal",

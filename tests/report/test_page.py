@@ -104,7 +104,7 @@ def test_the_agreement_of_two_normalisers_is_explained_only_if_they_agree(toys, 
         jobs=1,
     )
     (section,) = comparison_sections.normalizers(Digest(results))
-    assert "identical), as they should: once every speaker has mean 0" in section.paragraphs[1]
+    assert re.search("identical.*per corpus.*once every speaker has mean 0", section.paragraphs[1])
     apart = dataclasses.replace(results, scores=results.scores.assign(uar=[0.5, 0.6]))
     (section,) = comparison_sections.normalizers(Digest(apart))
     assert len(section.paragraphs) == 1

@@ -12,12 +12,15 @@ from xcorpus.features.extraction import Features, extract_features
 from xcorpus.features.feature_files import check_feature_file, save_features
 from xcorpus.features.sets import DEFAULT_FEATURES, feature_set
 from xcorpus.hooks.settings import Components
+from xcorpus.system.argument_types import typed
 from xcorpus.system.workers import Workers
 
 
+@typed
 def extract(
     *corpora: CorpusArgument,
     features: str = DEFAULT_FEATURES,
+    keep_pauses: bool = False,
     out: str | os.PathLike[str] | None = None,
     mapping: MappingArgument = None,
     settings: Mapping[str, Any] | None = None,
@@ -29,7 +32,7 @@ def extract(
     if out is not None:
         check_feature_file(Path(out))
     components = Components(settings)
-    chosen = feature_set(features, components)
+    chosen = feature_set(features, components, keep_pauses=keep_pauses)
     loaded = load_corpora(corpora, mapping, components, labels="optional")
     components.check_all_used()
     found = extract_features(loaded, chosen, Workers(jobs, scheduler, progress))

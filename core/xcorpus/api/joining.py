@@ -1,19 +1,29 @@
 """Joins saved runs, if their methods can fairly be compared."""
 
 import os
+from dataclasses import replace
 
 from xcorpus.errors import XcError
 from xcorpus.results.comparisons import SAME_TEST
-from xcorpus.results.run_folder import Results, combine, open_run
+from xcorpus.results.method_names import method_names
+from xcorpus.results.run_results import Results, combine, open_run
+from xcorpus.system.argument_types import typed
 
 
+@typed
 def compare_runs(*folders: str | os.PathLike[str]) -> Results:
     """Do what `xc compare` does, without saving. See the result's `comparisons`."""
     runs = [open_run(folder) for folder in folders]
+    if not runs:
+        raise XcError("Name the folders of the runs to compare.")
     results = combine(runs)
+    if results.scores["keep_pauses"].nunique() > 1:  # format 1 did not name it, as it never varied
+        results = replace(
+            results, scores=results.scores.assign(method=method_names(results.scores))
+        )
     digests: dict[str, str] = {}
     for corpus in results.record.corpora:
-        if digests.setdefault(corpus.name, corpus.digest) != corpus.digest:
+        if digests.setdefault(corpus.name, corpus.labels_digest) != corpus.labels_digest:
             raise XcError(
                 f"'{corpus.name}' has other clips, speakers or labels in one of these runs, so a "
                 "difference would not be the methods'. Run them on the same data and mapping."

@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from xcorpus.errors import XcError
+from xcorpus.errors import XcError, blaming
+from xcorpus.evaluation.plan import proposed_splits
 from xcorpus.evaluation.separation import Separator
 from xcorpus.experiment import Experiment
 from xcorpus.features.extraction import Features
 from xcorpus.hooks.component import Floats
 from xcorpus.hooks.evaluator import Split
 from xcorpus.hooks.settings import Components
+from xcorpus.system.argument_types import typed
 
 
 @overload
@@ -26,6 +28,7 @@ def normalize(
     features: ArrayLike, speakers: ArrayLike, corpora: ArrayLike | None = ...,
     norm: str = ..., settings: Mapping[str, Any] | None = ...,
 ) -> Floats: ...  # fmt: skip
+@typed
 def normalize(
     features: pd.DataFrame | ArrayLike,
     speakers: ArrayLike,
@@ -37,13 +40,20 @@ def normalize(
     components = Components(settings)
     normalizer = components.get("normalizer", norm)
     components.check_all_used()
+    if normalizer.refines or normalizer.blends:
+        raise XcError(
+            f"The normaliser '{norm}' works together with a trained classifier, so it cannot be "
+            f"applied to features alone. Use xcorpus.run(norm='{norm}'), or norm='speaker'."
+        )
     try:
         matrix = np.array(features, np.float32)
-    except ValueError as error:
+    except (TypeError, ValueError) as error:
         raise XcError(
             f"Features must be numbers; drop file, speaker and emotion. ({error})"
         ) from error
-    given = speakers, np.zeros(len(matrix)) if corpora is None else corpora
+    given = speakers, np.zeros(matrix.shape[:1]) if corpora is None else corpora
+    if any(np.ndim(np.asarray(column, object)) != 1 for column in given):
+        raise XcError("Give the speakers and the corpora as lists, with an id for each clip.")
     ids = [pd.factorize(np.asarray(column, object))[0] for column in given]
     if (
         matrix.ndim != 2
@@ -51,12 +61,14 @@ def normalize(
         or not np.isfinite(matrix).all()
     ):
         raise XcError("Give finite clips × features, and a speaker and a corpus for each clip.")
-    result = np.asarray(normalizer.normalize(matrix, *ids), np.float32)
+    with blaming("normaliser", norm):
+        result = np.asarray(normalizer.normalize(matrix, *ids), np.float32)
     if isinstance(features, pd.DataFrame):
         return pd.DataFrame(result, features.index, features.columns)
     return result
 
 
+@typed
 def splits(
     features: Features, evaluator: str = "within", settings: Mapping[str, Any] | None = None
 ) -> list[Split]:
@@ -64,6 +76,6 @@ def splits(
     utterances = features.corpora.utterances
     separator = Separator(utterances)
     return [
-        split._replace(folds=[separator.separate(train, test)[:2] for train, test in split.folds])
-        for split in Components(settings).get("evaluator", evaluator).splits(utterances)
+        split._replace(folds=[own[:2] for fold in split.folds for own in separator.folds(*fold)])
+        for split in proposed_splits(Components(settings).get("evaluator", evaluator), utterances)
     ]

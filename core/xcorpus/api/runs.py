@@ -5,18 +5,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from xcorpus import screen
 from xcorpus.corpus.sources import CorpusArgument
+from xcorpus.errors import blaming
 from xcorpus.evaluation.engine import run_experiments
 from xcorpus.experiment import declare
 from xcorpus.hooks.registry import plugins
-from xcorpus.results.record import Record, record_of_study
-from xcorpus.results.run_folder import RUN_FILES, Results
-from xcorpus.system.publishing import check_free
+from xcorpus.results.record import Record
+from xcorpus.results.recording import record_of_study
+from xcorpus.results.run_results import Results, check_run_folder
+from xcorpus.system.argument_types import typed
 from xcorpus.system.workers import Workers
 
 Out = str | os.PathLike[str] | None
 
 
+@typed
 def run(
     *corpora: CorpusArgument,
     out: Out = None,
@@ -30,6 +34,7 @@ def run(
     return run_record(record, out, Workers(jobs, scheduler, progress))
 
 
+@typed
 def rerun(
     run_toml: str | os.PathLike[str],
     out: Out = None,
@@ -44,14 +49,30 @@ def rerun(
 def run_record(record: Record, out: Out, workers: Workers) -> Results:
     """Run a record's experiments, and add its study's exhibits if it names one."""
     if out is not None:
-        check_free(Path(out), RUN_FILES)
+        check_run_folder(out)
     study = plugins().entry("study", record.study) if record.study else None
     results = run_experiments(record.experiments, workers)
     if study:
         results = replace(results, record=record_of_study(results.record, study))
-        results = replace(results, exhibits=study.component.exhibits(results, workers))
+        with blaming("study", study.name):
+            results = replace(results, exhibits=study.component.exhibits(results, workers))
     if changes := results.record.changes_since(record):
         results = results.noting(*changes)
     if out is not None:
         results.save(out)
     return results
+
+
+def show_results(results: Results, out: Path | None = None) -> None:
+    """End a command: print the notes, what each reporter shows, and where the run was saved."""
+    screen.show_notes(results.record.notes, results.skipped)
+    if results.extracted is not None:
+        screen.say(
+            f"Extracted {results.extracted} feature vectors; any others came from the cache."
+        )
+    for name in plugins().names("reporter"):
+        with blaming("reporter", name):
+            plugins().get("reporter", name).show(results)
+    if out is not None:
+        report = out / "report.html"
+        screen.say(f"\nSaved in {out}." + (f" Open {report}" if report.exists() else ""))

@@ -9,6 +9,7 @@ import jinja2
 
 from xcorpus.errors import XcError
 from xcorpus.hooks.registry import API_VERSION, plugins
+from xcorpus.system.argument_types import typed
 
 _USAGE = {
     "corpus": "xc run {name}=FOLDER",
@@ -18,6 +19,7 @@ _USAGE = {
 }
 
 
+@typed
 def new_plugin(name: str, kind: str, out: str | os.PathLike[str]) -> list[Path]:
     """Do what `xc new-plugin` does, and return the files. No existing file is replaced."""
     if kind not in _USAGE:

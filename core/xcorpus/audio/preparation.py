@@ -1,63 +1,63 @@
 """The one place where audio becomes the 16 kHz mono signal that every extractor sees."""
 
+import numbers
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 import soxr
-import xxhash
 from numpy.typing import ArrayLike
 
-from xcorpus.audio.decoding import decode
+from xcorpus.audio.decoding import Decoded, decode
+from xcorpus.audio.speech import speech_span
 from xcorpus.errors import UnusableAudio, XcError
 from xcorpus.hooks.component import Floats
 from xcorpus.hooks.feature_extractor import SAMPLE_RATE
+from xcorpus.system.argument_types import typed
 
-VERSION = 1
+VERSION = 2
 """Part of every cache key. Raise it when any file would give another signal."""
 
 SHORTEST_CLIP = 0.1
 """Seconds."""
 
-MOST_CLIPPED = 0.005
-"""The share of samples that may sit at the limit before users are told."""
-
 _LOUDEST = 32.0  # float files may pass full scale, but not by 30 dB: those hold integer values
 _MOST_CHANNELS = 64
 
 
+@typed
 def load_audio(
-    file: str | PathLike[str], start: float | None = None, end: float | None = None
+    file: str | PathLike[str],
+    start: float | None = None,
+    end: float | None = None,
+    *,
+    keep_pauses: bool = False,
 ) -> Floats:
     """Read a file, or the seconds from `start` to `end`, and prepare it as `prepare_audio` does."""
-    return load_with_flaws(file, start, end)[0]
-
-
-def load_with_flaws(
-    file: str | PathLike[str], start: float | None, end: float | None
-) -> tuple[Floats, list[str]]:
-    """Load as `load_audio` does, and say what in the file will colour its features."""
     try:
-        samples, rate, truncated = decode(Path(file), start, end)
-        if truncated:
-            raise UnusableAudio("unreadable", "truncated: it ends before its header says")
-        signal = prepare_audio(samples, rate)
+        signal = prepare_decoded(decode(Path(file), start, end))
     except UnusableAudio as error:
         raise UnusableAudio(error.fault, error.detail, str(file)) from error
-    flaws = []
-    if rate < SAMPLE_RATE:
-        flaws.append(f"lack the band above {rate / 2000:g} kHz")
-    if np.count_nonzero(np.abs(samples) >= 0.999) > MOST_CLIPPED * samples.size:
-        flaws.append("are clipped")
-    return signal, flaws
+    return signal if keep_pauses else without_pauses(signal)
 
 
-def prepare_audio(samples: ArrayLike, rate: int) -> Floats:
+def prepare_decoded(decoded: Decoded) -> Floats:
+    """Prepare what a file held, with its pauses, unless the file is truncated."""
+    if decoded.truncated:
+        seconds = len(decoded.samples) / decoded.rate
+        raise UnusableAudio("truncated", f"it ends after {seconds:.2f} s, before its header says")
+    return prepare_audio(decoded.samples, decoded.rate, keep_pauses=True)
+
+
+def prepare_audio(samples: ArrayLike, rate: float, *, keep_pauses: bool = False) -> Floats:
     """Turn float samples (frames, or frames × channels) into the signal that extractors take.
 
     Takes the strongest channel, since a mean would be weakened by a dead channel and cancelled by
-    an inverted one; cuts exact zeros from both ends; removes the DC offset; resamples to 16 kHz.
+    an inverted one; cuts exact zeros from both ends; removes the DC offset; resamples to 16 kHz;
+    and unless `keep_pauses`, cuts the silence or room noise before and after the speech.
     """
+    if not isinstance(rate, numbers.Real) or not rate > 0:
+        raise XcError(f"The rate must be a number of hertz, not {rate!r:.60}.")
     array = np.asarray(samples)
     if array.dtype.kind != "f":
         raise XcError(
@@ -84,7 +84,14 @@ def prepare_audio(samples: ArrayLike, rate: int) -> Floats:
     signal = signal - np.float32(signal.mean(dtype=np.float64))
     if rate != SAMPLE_RATE:
         signal = soxr.resample(signal, rate, SAMPLE_RATE)
-    return np.ascontiguousarray(signal, dtype=np.float32)
+    signal = np.ascontiguousarray(signal, dtype=np.float32)
+    return signal if keep_pauses else without_pauses(signal)
+
+
+def without_pauses(signal: Floats) -> Floats:
+    """Cut a prepared signal's ends. The DC offset is then that of the speech alone."""
+    speech = signal[speech_span(signal, round(SHORTEST_CLIP * SAMPLE_RATE))]
+    return speech - np.float32(speech.mean(dtype=np.float64))
 
 
 def strongest_channel(samples: Floats) -> Floats:
@@ -92,12 +99,6 @@ def strongest_channel(samples: Floats) -> Floats:
     if samples.ndim == 1 or samples.shape[1] == 1:
         return samples.reshape(-1)
     return samples[:, np.argmax([channel.var(dtype=np.float64) for channel in samples.T])]
-
-
-def fingerprint(signal: Floats) -> str:
-    """Identify a prepared signal, whatever its container, channels, padding and polarity."""
-    polarity = np.sign(signal[(signal != 0).argmax()])
-    return xxhash.xxh3_128_hexdigest((signal * polarity + np.float32(0)).data)
 
 
 def _check_duration(seconds: float) -> None:

@@ -1,48 +1,38 @@
-"""Assembles `xc` from the core's commands and the plugins'."""
+"""Assembles `xc` from the commands in the registry."""
 
+import functools
 import io
 import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from importlib import metadata
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from xcorpus import screen
-from xcorpus.cli import authoring, cache, compare, extract, list_plugins, run
-from xcorpus.errors import XcError
+from xcorpus.errors import XcError, blaming
 from xcorpus.hooks.registry import plugins
 from xcorpus.system.workers import collect_garbage_rarely
 
 
 def build() -> typer.Typer:
-    """Make the application. A plugin's command that cannot be built fails only when it is run."""
+    """Make the application. A command that cannot be built fails only when it is run."""
     app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_root)
-    own: dict[str, Callable[..., None]] = {
-        "run": run.run,
-        "extract": extract.extract,
-        "compare": compare.compare,
-        "list-plugins": list_plugins.list_plugins,
-        "cache": cache.cache,
-        "new-plugin": authoring.new_plugin,
-        "check-plugin": authoring.check_plugin,
-    }
-    for name, function in own.items():
-        app.command(name)(function)
     for entry in plugins().entries("command"):
         try:
             function = plugins().get("command", entry.name).function()
-            probe = typer.Typer()
-            probe.command()(function)
-            typer.main.get_command(probe)
+            if entry.distribution != "xcorpus":  # the tests build those
+                function = _blamed(entry.name, function)
+                probe = typer.Typer()
+                probe.command()(function)
+                typer.main.get_command(probe)
         except Exception as error:
             _add_broken(app, entry.name, str(error))
         else:
-            if entry.name not in own:
-                app.command(entry.name)(function)
+            app.command(entry.name)(function)
     return app
 
 
@@ -73,6 +63,20 @@ def _refuse_repeats(app: typer.Typer, arguments: Sequence[str]) -> None:
     for option in commands[arguments[0]].params if commands and arguments[0] in commands else ():
         if not option.multiple and (flags := repeated.intersection(option.opts)):
             raise XcError(f"{flags.pop()} can be given only once.")
+
+
+def _blamed(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(function)
+    def command(*arguments: Any, **keywords: Any) -> Any:
+        try:
+            return function(*arguments, **keywords)
+        except Exception as error:
+            if type(error).__module__.partition(".")[0] in ("typer", "click"):  # an exit, or usage
+                raise
+            with blaming("command", name):
+                raise
+
+    return command
 
 
 def _add_broken(app: typer.Typer, name: str, reason: str) -> None:

@@ -9,7 +9,6 @@ import typer
 
 from xcorpus import options, screen
 from xcorpus.errors import XcError
-from xcorpus.hooks.settings import parse_settings
 
 _STYLES = {"passed": "green", "failed": "red", "skipped": "yellow"}
 
@@ -43,7 +42,7 @@ def check_plugin(
     """Check that an installed plugin behaves as xcorpus relies on."""
     from xcorpus.testing import examine
 
-    findings = examine(name, data, parse_settings(settings))
+    findings = examine(name, data, options.parse_settings(settings))
     for kind, component, check, status, message in findings:
         screen.say(f"{status:8}{kind} {component}: {check}", _STYLES[status])
         if message:

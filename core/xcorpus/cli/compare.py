@@ -15,7 +15,7 @@ def compare(
 ) -> None:
     """Join earlier runs, and compare their methods on the clips that they share."""
     from xcorpus.api.joining import compare_runs
-    from xcorpus.results.summary import show_results
+    from xcorpus.api.runs import show_results
 
     if out.resolve() in [run.resolve() for run in runs]:
         raise XcError("--out is one of the runs to compare. Choose another folder.")

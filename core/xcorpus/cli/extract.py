@@ -1,23 +1,22 @@
 """`xc extract`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from xcorpus import options, screen
 from xcorpus.errors import XcError
-from xcorpus.hooks.settings import parse_settings
 
 
+@options.method_flags("keep_pauses", "mapping", "settings")
 def extract(
     corpus: options.Corpus,
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .parquet, .csv or .arff file.")],
     features: options.Features = None,
-    mapping: options.Mapping = None,
-    settings: options.Settings = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
+    **flags: Any,
 ) -> None:
     """Save a corpus's features: file, speaker, emotion, then a column per feature."""
     from xcorpus.api import exporting
@@ -31,11 +30,10 @@ def extract(
         corpus,
         features=features[0] if features else DEFAULT_FEATURES,
         out=out,
-        mapping=mapping,
-        settings=parse_settings(settings),
         jobs=jobs,
         scheduler=scheduler,
         progress=True,
+        **flags,
     )
     screen.show_notes(found.corpora.notes, found.corpora.skipped, most=None)
     clips, width = found.matrix.shape

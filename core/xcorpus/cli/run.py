@@ -6,60 +6,34 @@ import typer
 
 from xcorpus import options
 from xcorpus.errors import XcError
-from xcorpus.hooks.settings import parse_settings
-
-_SPLITS = "Splits"
 
 
+def _splits(metavar: str, text: str) -> object:
+    return typer.Option(metavar=metavar, help=text, rich_help_panel="Splits")
+
+
+@options.method_flags()
 def run(
     out: options.OutFolder,
     corpora: options.Corpora = None,
-    train: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="CORPUS", help="Train on this; repeat to pool.", rich_help_panel=_SPLITS
-        ),
-    ] = None,
+    train: Annotated[list[str] | None, _splits("CORPUS", "Train on this; repeat to pool.")] = None,
     test: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="CORPUS", help="Test on this; repeat for several.", rich_help_panel=_SPLITS
-        ),
+        list[str] | None, _splits("CORPUS", "Test on this; repeat for several.")
     ] = None,
     evaluator: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME", help="Default: within, pairwise and pooled.", rich_help_panel=_SPLITS
-        ),
+        list[str] | None, _splits("NAME", "Default: within, pairwise and pooled.")
     ] = None,
-    features: options.Features = None,
-    norm: options.Norm = None,
-    task: options.Task = None,
-    classes: options.Classes = None,
-    classifier: options.Classifier = None,
-    select: options.Select = None,
-    selector: options.Selector = None,
-    tune: options.Tune = False,
-    adapt: options.Adapt = None,
-    seed: options.Seed = 0,
-    mapping: options.Mapping = None,
-    settings: options.Settings = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
+    **flags: Any,
 ) -> None:
     """Evaluate within each corpus and across them.
 
     Repeat --features, --norm or --task for a grid. Give DIR/run.toml alone to repeat a run.
     """
     from xcorpus.api import runs
-    from xcorpus.results.summary import show_results
 
-    flags: dict[str, Any] = {
-        "train": train, "test": test, "evaluator": evaluator, "features": features, "norm": norm,
-        "task": task, "classes": classes, "classifier": classifier, "select": select,
-        "selector": selector, "tune": tune, "adapt": adapt, "seed": seed, "mapping": mapping,
-        "settings": parse_settings(settings),
-    }  # fmt: skip
+    flags |= {"train": train, "test": test, "evaluator": evaluator}
     corpora = corpora or []
     if any(corpus.lower().endswith(".toml") for corpus in corpora):
         if len(corpora) > 1 or any(flags.values()):
@@ -69,4 +43,4 @@ def run(
         results = runs.run(
             *corpora, out=out, jobs=jobs, scheduler=scheduler, progress=True, **flags
         )
-    show_results(results, out)
+    runs.show_results(results, out)

@@ -39,6 +39,8 @@ MappingArgument: TypeAlias = str | os.PathLike[str] | Mapping[str, str] | Sequen
 def read_mapping(mapping: MappingArgument) -> tuple[Rule, ...]:
     """Read rules from a table file, or from a dict of label to emotion."""
     if isinstance(mapping, Mapping):
+        if not all(isinstance(emotion, str) for emotion in mapping.values()):
+            raise XcError("A mapping gives each label's emotion as text, as in {'Wut': 'anger'}.")
         placed = [("The mapping", Rule(label, emotion)) for label, emotion in mapping.items()]
     elif isinstance(mapping, str | os.PathLike):
         rows = read_table(Path(mapping), ["label"], _OPTIONAL)

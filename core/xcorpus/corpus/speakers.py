@@ -7,7 +7,7 @@ only costs training clips, and is counted on screen. So evidence that ids belong
 import itertools
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 
 import pandas as pd
@@ -16,37 +16,45 @@ from xcorpus.corpus.sources import Source
 from xcorpus.corpus.vocabulary import fold
 
 _SPLIT = re.compile(
-    r"(?i)(?<![a-z])(train(ing)?|test(ing)?|dev(el(opment)?)?|val(id(ation)?)?|eval)(?![a-z])"
+    r"(?i)(?<![a-z])(train(ing)?|test(ing)?|dev(el(opment)?)?|val(id(ation)?)?|eval(uation)?)"
+    r"([-_ ]?(set|split|data))?([-_ ]?\d+)?(?![a-z])"
 )
+_WHOLE = re.compile(r"^(\d+)[.,]0+$")  # as a spreadsheet or pandas saves a number
 _DECORATION = r"^(?:speaker|spkr?|actor|subject|s)?[\W_]*0*(?=\d)"
 
 
 def identify(
     utterances: pd.DataFrame, sources: Sequence[Source], casts: Mapping[str, str]
 ) -> pd.DataFrame:
-    """Add the columns `scope` and `person`: an id means one person within one scope.
+    """Add the columns `origin`, `scope` and `person`: an id means one person within one scope.
 
-    Corpora share a scope if their loaders have one of the `casts`, if they draw on the same folders
-    of audio, or if some id has mostly the same recordings in both.
+    Corpora are parts of one origin if they draw on the same folders of audio. They share a scope
+    then too, or if their loaders have one of the `casts`, or if some id has mostly the same
+    recordings in both.
     """
     names = utterances["speaker"].dropna().unique()
-    ids = utterances["speaker"].map({name: fold(name) for name in names}).astype("str")
+    ids = utterances["speaker"].map({name: _id(name) for name in names}).astype("str")
     if len(sources) == 1:
         return utterances.assign(
-            scope=utterances["corpus"], person=utterances["corpus"] + ":" + ids
+            origin=utterances["corpus"],
+            scope=utterances["corpus"],
+            person=utterances["corpus"] + ":" + ids,
         )
     marks = {}
     for source in sources:
         own = utterances["corpus"] == source.name
         marks[source.name] = _folders(utterances.loc[own, "file"], ids[own])
+    origins = _merged(_sharing(marks))
+    for source in sources:
         if source.loader in casts:
             marks[source.name].add("corpus " + casts[source.loader])
     aliases = _aliases(utterances.assign(id=ids)) if "recording" in utterances else []
 
-    alike = [(a, b) for a, b in itertools.combinations(marks, 2) if marks[a] & marks[b]]
-    scopes = _merged([*alike, *((a, b) for a, id_a, b, id_b in aliases if id_a == id_b)])
+    scopes = _merged([*_sharing(marks), *((a, b) for a, id_a, b, id_b in aliases if id_a == id_b)])
     scope = utterances["corpus"].replace(scopes)
-    table = utterances.assign(scope=scope, person=scope + ":" + ids)
+    table = utterances.assign(
+        origin=utterances["corpus"].replace(origins), scope=scope, person=scope + ":" + ids
+    )
     same = [
         (f"{scopes.get(a, a)}:{id_a}", f"{scopes.get(b, b)}:{id_b}") for a, id_a, b, id_b in aliases
     ]
@@ -71,23 +79,56 @@ def doubts(utterances: pd.DataFrame, loose: Collection[str]) -> list[str]:
                 f"The speaker ids {_listed(alike['speaker'])} are read as different people. "
                 "If they are one, as when a spreadsheet drops zeros, write them alike."
             )
-    apart = cast.groupby("bare").filter(
-        lambda alike: alike["scope"].nunique() > 1 and alike["corpus"].isin(loose).any()
-    )
-    if len(apart):
-        named = sorted(set(apart["corpus"]) - set(loose))
+    for a, b in _maybe_the_same(utterances, loose):
+        named = [name for name in (a, b) if name not in loose]
         remedy = f"speakers_of={named[0].split(':')[0]}" if named else "same_speakers=true"
         notes.append(
-            f"{_listed(apart['corpus'])} use the same speaker ids for audio in different folders, "
-            f"so these are read as different people. If they are one, add --set table.{remedy}."
+            f"'{a}' and '{b}' use the same speaker ids for audio in different folders, so these "
+            f"are read as different people. If they are one, add --set table.{remedy}."
         )
     return notes
+
+
+def _maybe_the_same(utterances: pd.DataFrame, loose: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Pair corpora of different scopes that write at least half of one's ids exactly alike.
+
+    Many corpora count their speakers from 1. That says nothing, unless both count equally far or
+    name their files alike.
+    """
+    corpora = {str(name): clips for name, clips in utterances.groupby("corpus")}
+    ids = {name: set(map(_id, c["speaker"].dropna().unique())) for name, c in corpora.items()}
+    for a, b in itertools.combinations(corpora, 2):
+        shared = ids[a] & ids[b]
+        if corpora[a]["scope"].iloc[0] == corpora[b]["scope"].iloc[0] or not {a, b} & {*loose}:
+            continue
+        if shared and 2 * len(shared) >= min(len(ids[a]), len(ids[b])):
+            counted = ids[a] != ids[b] and (_is_a_count(ids[a]) or _is_a_count(ids[b]))
+            if not counted or _name_shapes(corpora[a]) & _name_shapes(corpora[b]):
+                yield a, b
+
+
+def _is_a_count(ids: set[str]) -> bool:
+    numbers = [re.sub(_DECORATION, "", name) for name in ids]
+    return all(n.isdecimal() for n in numbers) and max(map(int, numbers)) <= 1.25 * len(ids)
+
+
+def _name_shapes(clips: pd.DataFrame) -> set[tuple[str, str]]:
+    paths = map(PurePath, clips["file"].iloc[:100])
+    return {(re.sub(r"[^\W_]+", "a", path.stem), path.suffix) for path in paths}
+
+
+def _id(speaker: str) -> str:
+    return _WHOLE.sub(r"\1", fold(speaker))
+
+
+def _sharing(marks: Mapping[str, set[str]]) -> list[tuple[str, str]]:
+    return [(a, b) for a, b in itertools.combinations(marks, 2) if marks[a] & marks[b]]
 
 
 def _cast(utterances: pd.DataFrame) -> pd.DataFrame:
     """List each corpus's speakers. `bare` is the same for `03`, `3` and `Actor_03`."""
     cast = utterances[["corpus", "scope", "speaker", "person"]].dropna().drop_duplicates()
-    return cast.assign(bare=[re.sub(_DECORATION, "", fold(name)) for name in cast["speaker"]])
+    return cast.assign(bare=[re.sub(_DECORATION, "", _id(name)) for name in cast["speaker"]])
 
 
 def _respelt(utterances: pd.DataFrame) -> Iterable[tuple[str, str]]:

@@ -9,7 +9,7 @@ import os
 import re
 import unicodedata
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -25,6 +25,10 @@ MOST_CELLS = 50_000_000
 """In one sheet of a workbook."""
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+
+TABLE_EXTENSIONS = (".csv", ".tsv", ".txt", *_WORKBOOKS)
+"""What is taken for a table where a file might also be something else."""
+
 _MOST_TITLE_ROWS = 100
 _LAST_CELL = re.compile(r'<dimension ref="\w+:([A-Z]+)(\d+)"')
 _WHOLE = re.compile(r"(-?\d+\.0)?")
@@ -41,6 +45,8 @@ class Row(NamedTuple):
     place: str
     columns: Sequence[str] = ()
     """All names in the table's header, in lower case."""
+    others: Mapping[str, str] = {}
+    """The cells of the named columns that were not asked for."""
 
 
 class _Reading(NamedTuple):
@@ -93,6 +99,9 @@ def _rows(
     path: Path, header: list[str], lines: _Lines, wanted: list[str], separator: str | None
 ) -> list[Row]:
     positions = {name: header.index(_key(name)) for name in wanted if _key(name) in header}
+    further = {
+        name: header.index(name) for name in header if name and name not in map(_key, wanted)
+    }
     blank, rows = dict.fromkeys(wanted, ""), list[Row]()
     for line, cells in lines:
         place = f"{path}, {'line' if separator else 'row'} {line}"
@@ -105,7 +114,8 @@ def _rows(
         if not _FAILED_FORMULAS.isdisjoint(chosen.values()):
             name = next(name for name in chosen if chosen[name] in _FAILED_FORMULAS)
             raise XcError(f"{place}: the {name} is {chosen[name]}. Mend its formula, or clear it.")
-        rows.append(Row(blank | chosen, place, header))
+        others = {name: _clean(cells[at]) for name, at in further.items() if at < len(cells)}
+        rows.append(Row(blank | chosen, place, header, others))
     for name in positions:
         _restore_whole_numbers(rows, name)
     return rows

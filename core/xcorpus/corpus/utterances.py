@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,12 +14,23 @@ from xcorpus.corpus import speakers
 from xcorpus.corpus.labels import Labeller, MappingArgument, read_mapping, stop
 from xcorpus.corpus.sources import TABLE_LOADER, CorpusArgument, Source, parse_sources
 from xcorpus.corpus.vocabulary import emotion_name, fold
-from xcorpus.errors import XcError
+from xcorpus.errors import XcError, blaming
 from xcorpus.hooks.corpus import Clip, Corpus
 from xcorpus.hooks.settings import Components
+from xcorpus.system.argument_types import typed
 
 SKIPPED_COLUMNS = ["corpus", "file", "start", "end", "speaker", "emotion", "reason", "detail"]
 
+LABEL_COLUMNS = ["label", "emotion", "arousal", "valence"]
+
+DERIVED_COLUMNS = ["corpus", "origin", "scope", "person", "clip", "digest", "recording", "seconds"]
+"""What xcorpus adds to the clips that a corpus lists."""
+
+_RESERVED = {*Clip._fields, *LABEL_COLUMNS, *DERIVED_COLUMNS, *SKIPPED_COLUMNS}
+_HARMLESS = ["file", "start", "end", "speaker", "gender", "group", *DERIVED_COLUMNS]
+_LABEL_LIKE = re.compile(
+    r"emo|label|class|categ|target|arousal|activation|valence|dominance|sentiment|rating|vote"
+)
 _TEXT = ["file", "speaker", "label", "gender", "group", "left_out"]
 
 
@@ -30,13 +42,18 @@ class Corpora:
     utterances: pd.DataFrame
     skipped: pd.DataFrame
     notes: Sequence[str]
-    casts: Mapping[str, str]
-    """For loaders whose ids mean the same people in any folder, whose people those are."""
+    casts: Mapping[str, str] | None
+    """For loaders whose ids mean the same people in any folder, whose people those are.
+
+    None if it does not matter who is who across the corpora.
+    """
     errors: Sequence[str] = ()
     """What would have stopped the loading, had it not been lenient."""
 
     def with_recordings(self, utterances: pd.DataFrame) -> "Corpora":
         """Take the same rows with a `recording` column, which may show who is who."""
+        if self.casts is None:
+            return replace(self, utterances=utterances)
         identified = speakers.identify(utterances, self.sources, self.casts)
         settled = _doubts(self.utterances, self.sources)
         notes = [note for note in self.notes if note not in settled]
@@ -51,8 +68,9 @@ class Corpora:
         )
 
 
+@typed
 def load_corpora(
-    arguments: Iterable[CorpusArgument],
+    arguments: CorpusArgument | Iterable[CorpusArgument],
     mapping: MappingArgument = None,
     components: Components | None = None,
     *,
@@ -67,14 +85,15 @@ def load_corpora(
     errors: list[str] = []
     refuse = errors.append if lenient else stop
     components = components or Components()
-    sources = parse_sources(arguments)
+    sources = parse_sources([arguments] if isinstance(arguments, str | os.PathLike) else arguments)
     if not sources:
         raise XcError("Name at least one corpus: NAME=FOLDER, or a table.")
     labeller = Labeller(read_mapping(mapping), components)
     tables, notes, casts = [], list[str](), {}
     for source in sources:
         loader: Corpus = components.get("corpus", source.loader)
-        table = _table(source, list(loader.clips(source.path, source.subset)), refuse)
+        with blaming("corpus loader", source.loader):
+            table = _table(source, list(loader.clips(source.path, source.subset)), refuse)
         if labels == "ignored":
             table["label"] = pd.Series(index=table.index, dtype="str")
         elif labels == "required" and table["label"].isna().all():
@@ -89,7 +108,8 @@ def load_corpora(
             )
         tables.append(table)
         used = table[table["left_out"].isna()]
-        notes += [f"{source.name}: {remark}" for remark in loader.remarks(used, source.subset)]
+        with blaming("corpus loader", source.loader):
+            notes += [f"{source.name}: {remark}" for remark in loader.remarks(used, source.subset)]
         if loader.speakers_of and loader.speakers_of not in (s.loader for s in sources):
             raise XcError(
                 f"{source.loader}.speakers_of names '{loader.speakers_of}', which is not in use."
@@ -107,6 +127,11 @@ def load_corpora(
     utterances = speakers.identify(kept, sources, casts)
     notes += _doubts(utterances, sources)
     return Corpora(sources, utterances, skipped[SKIPPED_COLUMNS], notes, casts, errors)
+
+
+def without_labels(utterances: pd.DataFrame) -> pd.DataFrame:
+    """Copy the table without its labels, and without further columns that are named like labels."""
+    return utterances[[c for c in utterances if c in _HARMLESS or not _LABEL_LIKE.search(str(c))]]
 
 
 def clip_names(utterances: pd.DataFrame) -> list[str]:
@@ -138,6 +163,10 @@ def _table(source: Source, clips: list[Clip], refuse: Callable[[str], None]) -> 
     table = pd.DataFrame(
         _without_repeats(source, clips, refuse), columns=Clip._fields, dtype=object
     )
+    further = pd.DataFrame([own or {} for own in table.pop("columns")], table.index)
+    for name, column in further.items():  # as text, so that corpora can be joined and `03` stays
+        text = column.astype("str")
+        table[f"own_{name}" if name in _RESERVED else str(name)] = text.mask(text == "")
     table["file"] = [str(Path(file).absolute()) for file in table["file"]]
     table = table.astype(dict.fromkeys(_TEXT, "str") | {"start": "float64", "end": "float64"})
     table[_TEXT] = table[_TEXT].mask(table[_TEXT] == "")

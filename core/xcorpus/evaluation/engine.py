@@ -10,24 +10,21 @@ import pandas as pd
 
 from xcorpus.corpus.utterances import Corpora, load_corpora
 from xcorpus.errors import XcError
-from xcorpus.evaluation.columns import prediction_table, setting_columns
-from xcorpus.evaluation.folds import Job, Method, Question, answer
-from xcorpus.evaluation.plan import Trial, dropped, plan
+from xcorpus.evaluation import columns
+from xcorpus.evaluation.folds import Job, Target, run_job
+from xcorpus.evaluation.plan import PlannedSplit, plan
 from xcorpus.evaluation.remarks import remarks
-from xcorpus.evaluation.speaker_variety import check_normalizer, check_trials
+from xcorpus.evaluation.speaker_variety import check_sides
 from xcorpus.experiment import Experiment
 from xcorpus.features.extraction import Features, extract_features
 from xcorpus.features.sets import FeatureSet, feature_set
-from xcorpus.hooks.component import Ids
-from xcorpus.hooks.normalizer import Side
 from xcorpus.hooks.settings import Components
-from xcorpus.results.record import record_of
-from xcorpus.results.run_folder import Results, combine
+from xcorpus.results.recording import record_of
+from xcorpus.results.run_results import Results, combine
 from xcorpus.results.scores import score
+from xcorpus.system.argument_types import typed
 from xcorpus.system.workers import Workers
-from xcorpus.training.learning import Learner
-
-_WORKING_MEMORY = 4 * 2**30  # bytes for the jobs that run at once, each with two feature matrices
+from xcorpus.training.method import Method
 
 
 class _Prepared(NamedTuple):
@@ -37,6 +34,7 @@ class _Prepared(NamedTuple):
     feature_sets: list[FeatureSet]
 
 
+@typed
 def run_experiments(experiments: Iterable[Experiment], workers: Workers | None = None) -> Results:
     """Run experiments and join their results. All are checked before any audio is read."""
     workers = workers or Workers()
@@ -49,35 +47,6 @@ def run_experiments(experiments: Iterable[Experiment], workers: Workers | None =
     return combine(parts)
 
 
-def method_of(
-    experiment: Experiment, chosen: FeatureSet, normalizer: str, components: Components
-) -> Method:
-    """Assemble what an experiment does with one feature set and one normaliser."""
-    if (experiment.select or 0) > len(chosen.names()):
-        raise XcError(
-            f"--select {experiment.select} is more than the {len(chosen.names())} of {chosen.name}."
-        )
-    return Method(
-        components.get("normalizer", normalizer),
-        Learner.of(experiment, components),
-        components.get("adapter", experiment.adapt) if experiment.adapt else None,
-        None if experiment.select else chosen.weights(),
-    )
-
-
-def normalized_side(method: Method, features: Features, wanted: Ids) -> tuple[Ids, Side]:
-    """Check and normalise whole corpora, outside any split.
-
-    Also marks the clips that the side holds: the `wanted` ones, or all if statistics come from all.
-    """
-    utterances = features.corpora.utterances
-    seen = wanted | (method.normalizer.statistics == "all")
-    for corpus, clips in utterances[seen].groupby("corpus"):
-        check_normalizer(method.normalizer, clips, str(corpus))
-    ids = (utterances[column].factorize()[0][seen] for column in ("person", "corpus"))
-    return seen, method.normalized(Side(features.matrix[seen], *ids))
-
-
 def evaluate(
     experiment: Experiment,
     features: Features,
@@ -88,45 +57,27 @@ def evaluate(
     workers = workers or Workers()
     components = components or Components(experiment.settings)
     utterances = features.corpora.utterances
-    trials = plan(experiment, features.corpora, components)
-    notes = [*features.corpora.notes, *remarks(trials, utterances)]
+    if experiment.keep_pauses != features.feature_set.keep_pauses:
+        raise XcError("The experiment and its features must have the same keep_pauses.")
+    splits = plan(experiment, features.corpora, components)
+    notes = [*features.corpora.notes, *remarks(splits, utterances)]
     work = []
-    for name in experiment.normalizers:
-        method = method_of(experiment, features.feature_set, name, components)
-        notes += check_trials(method.normalizer, trials, utterances)
-        work += [(trial, _job(method, trial, utterances)) for trial in trials if trial.problems]
+    for method in _methods(experiment, features.feature_set, components):
+        notes += [*check_sides(method.normalizer, splits, utterances), *_labels_used(method)]
+        parts = columns.method_columns(experiment, features.feature_set, method)
+        work += [(parts, s, _job(method, s, utterances)) for s in splits if s.problems]
 
-    jobs = [job for _, job in work]
-    at_once = _WORKING_MEMORY // (2 * features.matrix.nbytes)
-    answers = workers.in_threads(answer, features.matrix, jobs, at_once)
-    described, tested, truths, predicted = [], [], [], []
-    for answered, (trial, job) in zip(
-        workers.track(answers, len(jobs), "Evaluating"), work, strict=True
-    ):
-        setting = setting_columns(experiment, features.feature_set, job.method, trial)
-        trained = np.unique(np.concatenate([fold.train for fold in trial.folds]))
-        left_out = dropped(trial, "same_speaker"), dropped(trial, "same_recording")
-        for problem, question, numbers in zip(trial.problems, job.questions, answered, strict=True):
-            rows, names = job.rows[numbers >= 0], np.array(problem.classes.names, object)
-            tested.append(rows)
-            truths.append(names[problem.codes[rows]])
-            predicted.append(names[np.searchsorted(question.classes, numbers[numbers >= 0])])
-            counts = problem.counts(trained)
-            described.append(
-                setting
-                | {
-                    "task": problem.task,
-                    "classes": "+".join(names),
-                    "target": problem.classes.column,
-                    "n_train": int(counts.sum()),
-                    "train_counts": "+".join(map(str, counts)),
-                    "left_out_speaker": int((problem.codes[left_out[0]] >= 0).sum()),
-                    "left_out_recording": int((problem.codes[left_out[1]] >= 0).sum()),
-                }
-            )
-
-    evaluations = pd.DataFrame(described)
-    predictions = prediction_table(evaluations, utterances, tested, truths, predicted)
+    jobs = [job for _, _, job in work]
+    answers = workers.in_threads(run_job, features.matrix, jobs, features.matrix.nbytes)
+    evaluated = [
+        columns.Evaluated(parts, split, problem, own._replace(rows=job.rows[own.rows]))
+        for found, (parts, split, job) in zip(
+            workers.track(answers, len(jobs), "Evaluating"), work, strict=True
+        )
+        for problem, own in zip(split.problems, found, strict=True)
+    ]
+    evaluations, sides = columns.evaluation_tables(evaluated)
+    predictions = columns.prediction_table(evaluated, evaluations, utterances)
     unlabelled = utterances[utterances["emotion"].isna()].assign(
         reason="no label", detail="not scored; it still counts in normalisation statistics"
     )
@@ -136,48 +87,62 @@ def evaluate(
         predictions,
         features.corpora.without(unlabelled).skipped,
         record_of(resolved, features.corpora, components, notes),
+        sides,
+        utterances,
         extracted=features.extracted,
     )
 
 
 def _prepare(experiment: Experiment) -> _Prepared:
     components = Components(experiment.settings)
-    feature_sets = [feature_set(name, components) for name in experiment.features]
-    methods = [
-        method_of(experiment, chosen, name, components)
-        for chosen in feature_sets
-        for name in experiment.normalizers
+    feature_sets = [
+        feature_set(name, components, keep_pauses=experiment.keep_pauses)
+        for name in experiment.features
     ]
+    methods = [_methods(experiment, chosen, components) for chosen in feature_sets]
     corpora = load_corpora(experiment.corpora, experiment.mapping, components)
-    trials = plan(experiment, corpora, components)
-    for method in methods[: len(experiment.normalizers)]:
-        check_trials(method.normalizer, trials, corpora.utterances)
+    splits = plan(experiment, corpora, components)
+    for method in methods[0]:
+        check_sides(method.normalizer, splits, corpora.utterances)
     components.check_all_used()
     return _Prepared(experiment, components, corpora, feature_sets)
 
 
-def _job(method: Method, trial: Trial, utterances: pd.DataFrame) -> Job:
-    involved = utterances["corpus"].isin([*trial.train, trial.test]).to_numpy(copy=True)
+def _methods(experiment: Experiment, chosen: FeatureSet, components: Components) -> list[Method]:
+    each = (dataclasses.replace(experiment, normalizers=(n,)) for n in experiment.normalizers)
+    return [Method.of(single, chosen, components) for single in each]
+
+
+def _labels_used(method: Method) -> list[str]:
+    normalizer = method.normalizer
+    if normalizer.statistics == "all" or not (normalizer.uses_test_audio or method.adapts):
+        return []
+    return [
+        f"With {normalizer.name}.statistics=task, true labels choose the test clips that the "
+        "method sees. Nobody can do that with new audio, so the scores may flatter it."
+    ]
+
+
+def _job(method: Method, split: PlannedSplit, utterances: pd.DataFrame) -> Job:
+    involved = utterances["corpus"].isin([*split.train, split.test]).to_numpy(copy=True)
     trained = np.zeros(len(utterances), bool)
-    for fold in trial.folds:
+    for fold in split.folds:
         trained[fold.train] = True
         involved[fold.test] = True
     rows = np.flatnonzero(involved | trained)
 
     names = defaultdict[str, set[str]](set)
-    for problem in trial.problems:
+    for problem in split.problems:
         names[problem.classes.column].update(problem.classes.names)
-    questions = []
-    for problem in trial.problems:
+    targets = []
+    for problem in split.problems:
         column = problem.classes.column
         known = sorted(names[column])
         classes = [known.index(name) for name in problem.classes.names]
         numbers = np.array([*classes, -1], np.int16)[problem.codes[rows]]
-        questions.append(
-            Question(column, classes, np.where(trained[rows], numbers, -1), numbers >= 0)
-        )
-    folds = [(np.searchsorted(rows, f.train), np.searchsorted(rows, f.test)) for f in trial.folds]
+        targets.append(Target(column, classes, np.where(trained[rows], numbers, -1), numbers >= 0))
+    folds = [(np.searchsorted(rows, f.train), np.searchsorted(rows, f.test)) for f in split.folds]
     speakers, corpora = (
         pd.factorize(utterances[key].iloc[rows])[0] for key in ("person", "corpus")
     )
-    return Job(method, rows, speakers, corpora, folds, questions)
+    return Job(method, rows, speakers, corpora, folds, targets)

@@ -1,19 +1,22 @@
 """What an experiment will evaluate on an utterance table, checked before anything is trained."""
 
+import functools
+import typing
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from xcorpus.corpus.sources import parse_source
-from xcorpus.corpus.utterances import Corpora
-from xcorpus.errors import XcError
+from xcorpus.corpus.utterances import Corpora, without_labels
+from xcorpus.errors import XcError, blaming
+from xcorpus.evaluation.problems import Problem, Problems
 from xcorpus.evaluation.separation import Fold, Separator
 from xcorpus.experiment import Experiment
-from xcorpus.hooks.component import Ids, Rows
-from xcorpus.hooks.evaluator import Split
-from xcorpus.hooks.others import Classes
+from xcorpus.hooks.component import Rows
+from xcorpus.hooks.evaluator import Evaluator, Kind, Split
 from xcorpus.hooks.settings import Components
 
 _IF_OTHERS = (
@@ -23,107 +26,104 @@ _IF_OTHERS = (
 
 
 @dataclass(frozen=True)
-class Problem:
-    """A classification problem of a task, and each row's class in it (-1 for none)."""
-
-    task: str
-    classes: Classes
-    codes: Ids
-
-    def counts(self, rows: Rows) -> Ids:
-        """Count the clips of each class among some rows."""
-        return np.bincount(self.codes[rows] + 1, minlength=len(self.classes.names) + 1)[1:]
-
-
-@dataclass(frozen=True)
-class Trial:
+class PlannedSplit:
     """One split, cleaned of leaks, with the problems to score on it."""
 
     evaluator: str
     train: tuple[str, ...]
     test: str
+    name: str
+    kind: Kind
     folds: Sequence[Fold]
     problems: Sequence[Problem]
+    refolded: bool
+    """Whether the sides are the same people, so that it runs as more folds than were proposed."""
 
     @property
     def title(self) -> str:
         """The split as messages name it."""
-        return f"{'+'.join(self.train)} → {self.test}"
+        return f"{'+'.join(self.train)} → {self.test}" + f" ({self.name})" * bool(self.name)
+
+    @functools.cached_property
+    def trained(self) -> Rows:
+        """The rows that any fold trains on."""
+        return np.unique(np.concatenate([fold.train for fold in self.folds]))
+
+    @functools.cached_property
+    def same_speaker(self) -> Rows:
+        """The rows that any fold left out of training for their speaker."""
+        return np.unique(np.concatenate([fold.same_speaker for fold in self.folds]))
+
+    @functools.cached_property
+    def same_recording(self) -> Rows:
+        """The rows that any fold left out of training for their audio."""
+        return np.unique(np.concatenate([fold.same_recording for fold in self.folds]))
 
 
-def plan(experiment: Experiment, corpora: Corpora, components: Components) -> list[Trial]:
-    """List an experiment's trials, or raise `XcError` if it cannot give sound numbers."""
+def plan(experiment: Experiment, corpora: Corpora, components: Components) -> list[PlannedSplit]:
+    """List an experiment's splits, or raise `XcError` if it cannot give sound numbers."""
     utterances = corpora.utterances
-    wanted = np.ones(len(utterances), bool)
-    if experiment.classes:
-        wanted = utterances["emotion"].isin(experiment.classes).to_numpy()
-        if absent := set(experiment.classes) - set(utterances["emotion"]):
-            known = ", ".join(sorted(utterances["emotion"].dropna().unique()))
-            raise XcError(f"No corpus has the class '{min(absent)}'. They have: {known}.")
-
-    separator, coder = Separator(utterances), _Coder(utterances, wanted)
-    run = utterances[wanted]
-    trials: dict[tuple[tuple[str, ...], str, bytes], Trial] = {}
+    separator, problems = Separator(utterances), Problems(experiment, utterances, components)
+    planned: dict[tuple[tuple[str, ...], str, str, bytes], PlannedSplit] = {}
     for evaluator, split in _splits(experiment, corpora, components):
-        folds = [separator.separate(_positions(a), _positions(b)) for a, b in split.folds]
+        folds = [fold for train, test in split.folds for fold in separator.folds(train, test)]
         tested = np.concatenate([fold.test for fold in folds])
         if len(np.unique(tested)) < len(tested):
             raise XcError(f"The evaluator '{evaluator}' tests a clip twice within one split.")
-        trained = np.unique(np.concatenate([_positions(a) for a, _ in split.folds]))
-        sides = [utterances.iloc[rows[wanted[rows]]] for rows in (trained, tested)]
-        problems = [
-            coder.problem(task, classes)
-            for task in experiment.tasks
-            for classes in components.get("task", task).problems(*sides, experiment.classes, run)
-        ]
-        trial = Trial(evaluator, tuple(sorted(split.train)), split.test, folds, problems)
-        _check_classes(trial)
-        kept = np.concatenate([fold.train for fold in folds])
-        if gone := set(utterances["corpus"].iloc[trained]) - set(utterances["corpus"].iloc[kept]):
+        proposed = np.unique(np.concatenate([train for train, _ in split.folds]))
+        own = PlannedSplit(
+            evaluator,
+            tuple(sorted(split.train)),
+            split.test,
+            split.name,
+            split.kind or _kind(split, utterances),
+            folds,
+            problems.between(proposed, tested),
+            len(folds) > len(split.folds),
+        )
+        _check_classes(own)
+        corpus = utterances["corpus"]
+        if gone := set(corpus.iloc[proposed]) - set(corpus.iloc[own.trained]):
             raise XcError(
-                f"{trial.title}: all of {min(gone)} has the test side's speakers or recordings, so "
+                f"{own.title}: all of {min(gone)} has the test side's speakers or recordings, so "
                 f"none of it could be trained on. Leave it out. {_IF_OTHERS}"
             )
         content = b"|".join(fold.train.tobytes() + fold.test.tobytes() for fold in folds)
-        trials.setdefault((trial.train, trial.test, content), trial)
-    if not any(trial.problems for trial in trials.values()):
+        planned.setdefault((own.train, own.test, own.name, content), own)
+    if not any(split.problems for split in planned.values()):
         raise XcError(
             "There is nothing to evaluate: the evaluators need more corpora, or no two sides share "
             "two classes. `xc inspect` shows a corpus's labels."
         )
-    return list(trials.values())
+    return _told_apart(list(planned.values()))
 
 
-def dropped(trial: Trial, cause: str) -> Rows:
-    """Give the rows that any fold left out of training for one cause."""
-    return np.unique(np.concatenate([getattr(fold, cause) for fold in trial.folds]))
+def proposed_splits(evaluator: Evaluator, utterances: pd.DataFrame) -> list[Split]:
+    """Ask an evaluator, which sees no labels. Its folds come back as positions in rising order."""
 
+    def positions(rows: Rows) -> Rows:
+        rows = np.asarray(rows)
+        return np.unique(np.arange(len(utterances))[rows]) if len(rows) else np.zeros(0, np.intp)
 
-class _Coder:
-    def __init__(self, utterances: pd.DataFrame, wanted: Ids) -> None:
-        self._utterances, self._wanted = utterances, wanted
-        self._columns: dict[str, tuple[Ids, list[str]]] = {}
-
-    def problem(self, task: str, classes: Classes) -> Problem:
-        column, names = classes.column, tuple(sorted(classes.names))
-        if joined := [name for name in names if "+" in name]:
+    with blaming("evaluator", evaluator.name, " on the utterance table, which has no labels"):
+        splits = [
+            split._replace(folds=[(positions(a), positions(b)) for a, b in split.folds])
+            for split in evaluator.splits(without_labels(utterances))
+        ]
+    for split in splits:
+        if not split.folds or split.kind not in (None, *typing.get_args(Kind)):
             raise XcError(
-                f"The class '{joined[0]}' has a +, which joins classes in the results. "
-                "Rename it with --mapping."
+                f"Each split of the evaluator '{evaluator.name}' needs a fold, and no other kind "
+                f"than {', '.join(typing.get_args(Kind))}."
             )
-        if column not in self._columns:
-            codes, values = pd.factorize(self._utterances[column].where(self._wanted))
-            self._columns[column] = codes, list(values)
-        codes, known = self._columns[column]
-        recode = np.array([names.index(v) if v in names else -1 for v in (*known, None)], np.int16)
-        return Problem(task, Classes(column, names), recode[codes])
+    return splits
 
 
 def _splits(
     experiment: Experiment, corpora: Corpora, components: Components
 ) -> Iterator[tuple[str, Split]]:
     for name in experiment.evaluators:
-        for split in components.get("evaluator", name).splits(corpora.utterances.copy()):
+        for split in proposed_splits(components.get("evaluator", name), corpora.utterances):
             yield name, split
     names = {source.argument: source.name for source in corpora.sources}
     corpus = corpora.utterances["corpus"].to_numpy()
@@ -133,26 +133,45 @@ def _splits(
         yield "given", Split(tuple(train), test, [rows])
 
 
-def _positions(rows: Rows) -> Rows:
-    rows = np.asarray(rows)
-    return np.flatnonzero(rows) if rows.dtype == bool else np.sort(rows).astype(np.intp)
+def _kind(split: Split, utterances: pd.DataFrame) -> Kind:
+    named = utterances["corpus"].isin([*split.train, split.test])
+    if utterances.loc[named, "origin"].nunique() == 1:
+        return "within"
+    return "pairwise" if len(split.train) == 1 else "pooled"
 
 
-def _check_classes(trial: Trial) -> None:
-    shared = any(len(fold.same_speaker) or len(fold.same_recording) for fold in trial.folds)
+def _told_apart(splits: list[PlannedSplit]) -> list[PlannedSplit]:
+    """Name splits that would look alike: by their evaluator, or if that is one, by a number."""
+    keys = [(split.train, split.test, split.name) for split in splits]
+    alike, own = Counter(keys), Counter(zip(keys, (s.evaluator for s in splits), strict=True))
+    seen: Counter[object] = Counter()
+    named = []
+    for key, split in zip(keys, splits, strict=True):
+        seen[key, split.evaluator] += 1
+        words = [
+            split.evaluator * (alike[key] > own[key, split.evaluator]),
+            split.name,
+            str(seen[key, split.evaluator]) * (own[key, split.evaluator] > 1),
+        ]
+        named.append(replace(split, name=" ".join(filter(None, words))))
+    return named
+
+
+def _check_classes(split: PlannedSplit) -> None:
+    shared = len(split.same_speaker) or len(split.same_recording)
     why = " once test speakers and recordings are left out" if shared else ""
-    for problem in trial.problems:
-        train = np.array([problem.counts(fold.train) for fold in trial.folds])
-        test = np.array([problem.counts(fold.test) for fold in trial.folds])
+    for problem in split.problems:
+        train = np.array([problem.counts(fold.train) for fold in split.folds])
+        test = np.array([problem.counts(fold.test) for fold in split.folds])
         if ((train.sum(axis=1) == 0) & (test.sum(axis=1) > 0)).any():
             raise XcError(
-                f"{trial.title}: no clips are left to train on{why}. Use sides with different "
-                f"speakers, or one table, which is then evaluated within itself. {_IF_OTHERS}"
+                f"{split.title}: no clips are left to train on{why}. Add other speakers, and give "
+                f"each clip a speaker id. {_IF_OTHERS}"
             )
         for counts, side in ((train, f"training side{why}"), (test, "test side")):
             if not counts.sum(axis=0).all():
                 name = problem.classes.names[counts.sum(axis=0).argmin()]
                 raise XcError(
-                    f"{trial.title}: there is no clip of '{name}' on the {side}. Choose other "
+                    f"{split.title}: there is no clip of '{name}' on the {side}. Choose other "
                     "--classes, or use --task subsets."
                 )

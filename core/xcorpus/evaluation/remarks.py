@@ -5,39 +5,47 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from xcorpus.evaluation.plan import Problem, Trial, dropped
+from xcorpus.evaluation.plan import PlannedSplit
+from xcorpus.evaluation.problems import Problem
 from xcorpus.hooks.component import Ids
 
 
-def remarks(trials: Sequence[Trial], utterances: pd.DataFrame) -> Iterator[str]:
-    """Say which clips and classes the trials leave out, and why."""
+def remarks(splits: Sequence[PlannedSplit], utterances: pd.DataFrame) -> Iterator[str]:
+    """Say which clips and classes the splits leave out, and why."""
     copies = utterances[utterances.duplicated(["corpus", "recording"], keep=False)]
     for name, clips in copies.groupby("corpus", sort=False):
         conflicts = int((clips.groupby("recording")["emotion"].nunique() > 1).sum())
         yield (
-            f"{name} holds identical audio more than once, and each copy is scored (extra copies: "
-            f"{clips['recording'].duplicated().sum()}; recordings with two labels: {conflicts}). "
-            "`xc inspect` lists them."
+            f"{name} holds the same recording more than once, and each copy is scored (extra "
+            f"copies: {clips['recording'].duplicated().sum()}; recordings with two labels: "
+            f"{conflicts}). `xc inspect` lists them."
         )
     corpus = utterances["corpus"].to_numpy()
     used: dict[str, Ids] = {}
-    for trial in trials:
-        if not trial.problems:
-            yield f"{trial.title} is not evaluated, as its sides share fewer than two classes."
-        involved = np.isin(corpus, [*trial.train, trial.test])
+    for split in splits:
+        if not split.problems:
+            yield f"{split.title} is not evaluated, as its sides share fewer than two classes."
+        involved = np.isin(corpus, [*split.train, split.test])
         scored = np.zeros(len(utterances), bool)
-        for problem in trial.problems:
+        for problem in split.problems:
             scored |= problem.codes >= 0
             used[problem.task] = used.get(problem.task, False) | (involved & (problem.codes >= 0))
-        for cause, what in (("same_speaker", "speaker"), ("same_recording", "audio")):
-            if count := scored[dropped(trial, cause)].sum():
+        causes = {"speaker": split.same_speaker, "audio": split.same_recording}
+        if split.refolded:
+            del causes["speaker"]
+            yield (
+                f"{split.title}: the two sides have the same speakers, so this runs as "
+                f"{len(split.folds)} folds that each leave their test speakers out of training."
+            )
+        for what, rows in causes.items():
+            if count := scored[rows].sum():
                 yield (
-                    f"{trial.title}: {count} clips are left out of training, as their {what} is "
+                    f"{split.title}: {count} clips are left out of training, as their {what} is "
                     "also on the test side."
                 )
-        for name in sorted({name for p in trial.problems for name in _unlearnable(trial, p)}):
-            yield f"{trial.title}: a fold has no training clip of '{name}', so cannot predict it."
-    involved = np.isin(corpus, [name for trial in trials for name in (*trial.train, trial.test)])
+        for name in sorted({name for p in split.problems for name in _unlearnable(split, p)}):
+            yield f"{split.title}: a fold has no training clip of '{name}', so cannot predict it."
+    involved = np.isin(corpus, [name for split in splits for name in (*split.train, split.test)])
     for task, rows in used.items():
         left = utterances[involved & ~rows].groupby(["corpus", "emotion"]).size()
         parts = [
@@ -48,10 +56,10 @@ def remarks(trials: Sequence[Trial], utterances: pd.DataFrame) -> Iterator[str]:
             yield f"The task '{task}' leaves out {'; '.join(parts)}."
 
 
-def _unlearnable(trial: Trial, problem: Problem) -> set[str]:
+def _unlearnable(split: PlannedSplit, problem: Problem) -> set[str]:
     return {
         problem.classes.names[at]
-        for fold in trial.folds
+        for fold in split.folds
         for at in np.flatnonzero(
             (problem.counts(fold.train) == 0) & (problem.counts(fold.test) > 0)
         )

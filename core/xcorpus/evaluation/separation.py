@@ -7,6 +7,10 @@ import pandas as pd
 
 from xcorpus.errors import XcError
 from xcorpus.hooks.component import Ids, Rows
+from xcorpus.training.speaker_folds import speaker_folds
+
+_MOST_SPEAKERS = 30  # that get a fold each
+_GROUPS = 10
 
 
 class Fold(NamedTuple):
@@ -32,6 +36,19 @@ class Separator:
         self._start = utterances["start"].fillna(0.0).to_numpy()
         seconds = utterances.get("seconds", pd.Series(np.inf, index=utterances.index))
         self._end = utterances["end"].fillna(seconds + self._start).to_numpy()
+
+    def folds(self, train: Rows, test: Rows) -> list[Fold]:
+        """Separate two sides. If they are largely the same people, hold out some at a time.
+
+        That is so if the test speakers hold most of the training side, or all of a corpus in it.
+        """
+        whole, people = self.separate(train, test), self._person[test]
+        wiped = set(self._corpus[whole.same_speaker]) - set(self._corpus[whole.train])
+        count = len(np.unique(people))
+        if count < 2 or people.min() < 0 or not (wiped or 2 * len(whole.same_speaker) > len(train)):
+            return [whole]
+        groups = speaker_folds(people, count if count <= _MOST_SPEAKERS else _GROUPS)
+        return [self.separate(train, test[held]) for _, held in groups]
 
     def separate(self, train: Rows, test: Rows) -> Fold:
         """Drop the training rows that share a speaker or audio with any test row."""

@@ -1,49 +1,67 @@
-"""Refuses per-speaker statistics for speakers who are unknown, or who show one emotion only."""
+"""Refuses per-speaker statistics for speakers who are unknown, or who show one class only."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from xcorpus.errors import XcError
-from xcorpus.evaluation.plan import Trial
+from xcorpus.evaluation.plan import PlannedSplit
+from xcorpus.evaluation.problems import Problem
+from xcorpus.hooks.component import Ids
 from xcorpus.hooks.normalizer import Normalizer
+from xcorpus.training.speaker_folds import classes_per_speaker
 
 
-def check_normalizer(normalizer: Normalizer, utterances: pd.DataFrame, side: str) -> list[str]:
-    """Refuse per-speaker statistics where they would be meaningless. Returns warnings."""
-    if not normalizer.per_speaker:
-        return []
-    if nameless := int(utterances["person"].isna().sum()):
-        raise XcError(
-            f"{nameless} clips of {side} have no speaker id, which --norm {normalizer.name} needs. "
-            "Fill in the speaker column, or use --norm corpus."
-        )
-    speakers = utterances.groupby(["corpus", "person"])["emotion"].agg(["nunique", "count", "size"])
-    monotone = speakers[(speakers["nunique"] == 1) & (2 * speakers["count"] >= speakers["size"])]
-    finding = (
-        f"{len(monotone)} speakers of {side}, with {monotone['size'].sum()} of its "
-        f"{len(utterances)} clips, show one emotion only, which --norm {normalizer.name} removes."
-    )
-    if monotone["size"].sum() > len(utterances) / 2 and normalizer.one_emotion == "stop":
-        raise XcError(f"{finding} Use --norm corpus.")
-    return [finding] if len(monotone) else []
-
-
-def check_trials(
-    normalizer: Normalizer, trials: Sequence[Trial], utterances: pd.DataFrame
+def check_speakers(
+    normalizer: Normalizer,
+    utterances: pd.DataFrame,
+    side: Sequence[str],
+    problems: Iterable[Problem],
 ) -> list[str]:
-    """Check each side of each trial, on the clips that the normaliser will be handed."""
+    """Refuse per-speaker statistics of some corpora where they would be meaningless, or warn."""
     if not normalizer.per_speaker:
         return []
-    corpus = utterances["corpus"].to_numpy()
-    checked: dict[tuple[tuple[str, ...], bytes], list[str]] = {}
-    for trial in trials:
-        handed = [problem.codes >= 0 for problem in trial.problems]
-        if normalizer.statistics == "all":
-            handed = [np.ones(len(corpus), bool)] if handed else []
-        for side in (trial.train, (trial.test,)):
-            for rows in (np.isin(corpus, side) & mask for mask in handed):
-                if (key := (side, rows.tobytes())) not in checked:
-                    checked[key] = check_normalizer(normalizer, utterances[rows], "+".join(side))
-    return [note for notes in checked.values() for note in notes]
+    rows, name = utterances["corpus"].isin(side).to_numpy(), "+".join(side)
+    clips = utterances[rows]
+    nameless = clips["person"].isna().to_numpy()
+    speakers = clips.groupby(["corpus", "person"], dropna=False).ngroup().to_numpy()
+    unlabelled = np.bincount(speakers, clips["emotion"].isna().to_numpy())
+    unknown = 2 * unlabelled > np.bincount(speakers)  # their other clips may show anything
+    worst = 0.0, ""
+    for problem in problems:
+        codes: Ids = problem.codes[rows]
+        if lacking := int((nameless & ((codes >= 0) | (normalizer.statistics == "all"))).sum()):
+            raise XcError(
+                f"{lacking} clips of {name} have no speaker id, which --norm {normalizer.name} "
+                "needs. Fill in the speaker column, or use --norm corpus."
+            )
+        monotone = (classes_per_speaker(speakers, codes) == 1) & ~unknown
+        count, total = int(monotone[speakers[codes >= 0]].sum()), int((codes >= 0).sum())
+        if count > worst[0] * total:
+            column, classes = problem.classes
+            what = "emotion" if column == "emotion" else f"level of {column}"
+            worst = count / total, (
+                f"{monotone.sum()} speakers of {name}, with {count} of its {total} clips of "
+                f"{', '.join(classes)}, show one {what} only, which --norm {normalizer.name} "
+                "removes."
+            )  # fmt: skip
+    share, finding = worst
+    if share > 0.5 and normalizer.one_emotion == "stop":
+        raise XcError(f"{finding} Use --norm auto or --norm corpus.")
+    return [finding] if finding else []
+
+
+def check_sides(
+    normalizer: Normalizer, splits: Sequence[PlannedSplit], utterances: pd.DataFrame
+) -> list[str]:
+    """Check each side of each split once, for all the problems that it takes part in."""
+    sides: dict[tuple[str, ...], dict[object, Problem]] = {}
+    for split in splits:
+        for side in (split.train, (split.test,)):
+            sides.setdefault(side, {}).update({p.classes: p for p in split.problems})
+    return [
+        note
+        for side, problems in sides.items()
+        for note in check_speakers(normalizer, utterances, side, problems.values())
+    ]

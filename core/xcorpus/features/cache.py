@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
     """What extraction made of one clip: a vector, or the fault that it has instead."""
 
     vector: Floats | None
-    recording: str | None = None
+    fingerprint: str | None = None
     seconds: float = 0.0
     fault: str | None = None
     detail: str | None = None
@@ -41,9 +41,9 @@ class Outcome(NamedTuple):
 class FeatureCache:
     """The entries of one extractor, at one version and with one choice of settings."""
 
-    def __init__(self, extractor: FeatureExtractor) -> None:
+    def __init__(self, extractor: FeatureExtractor, keep_pauses: bool) -> None:
         label = re.sub(r"[^\w.-]", "_", extractor.name)
-        self._folder = cache_folder() / "features" / f"{label}-{identity(extractor)}"
+        self._folder = cache_folder() / "features" / f"{label}-{identity(extractor, keep_pauses)}"
         self._made = set[str]()
 
     def get(self, key: str) -> Outcome | None:
@@ -83,9 +83,15 @@ class FeatureCache:
         return self._folder.joinpath(key[:2], key[2:])
 
 
-def identity(extractor: FeatureExtractor) -> str:
+def identity(extractor: FeatureExtractor, keep_pauses: bool) -> str:
     """Hash everything but the audio that an extractor's values depend on."""
-    facts = [preparation.VERSION, extractor.name, extractor.version, settings_of(extractor)]
+    facts = [
+        preparation.VERSION,
+        keep_pauses,
+        extractor.name,
+        extractor.version,
+        settings_of(extractor),
+    ]
     described = json.dumps([*facts, list(extractor.names())], sort_keys=True, default=str)
     return hashlib.sha256(described.encode()).hexdigest()[:16]
 

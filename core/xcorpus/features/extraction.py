@@ -10,20 +10,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from xcorpus.audio.fingerprints import recordings
 from xcorpus.corpus.utterances import Corpora, clip_names
-from xcorpus.errors import XcError
+from xcorpus.errors import XcError, blaming
 from xcorpus.features.cache import FeatureCache, Outcome, clip_key, identity
-from xcorpus.features.extractor_calls import Request, describe_clips
+from xcorpus.features.extractor_calls import CHANGED, Request, describe_clips
 from xcorpus.features.sets import FeatureSet
-from xcorpus.hooks.component import Floats
+from xcorpus.hooks.component import Floats, Rows
 from xcorpus.hooks.feature_extractor import FeatureExtractor
-from xcorpus.system.digests import file_digest
+from xcorpus.hooks.normalizer import Side
+from xcorpus.system.digests import Seen
 from xcorpus.system.workers import Workers
 
 MOST_UNREADABLE = 0.05
 """The share of a corpus that may be unreadable or too long before a run stops."""
 
 _BATCH = 32
+_ATTEMPTS = 3  # at files that change while they are read
 _MOST_CRASHES_IN_A_ROW = 8
 _LASTING_FAULTS = (None, "silent", "too short")  # the others may be the machine's, so are retried
 _CRASH = Outcome(None, fault="unreadable", detail="it crashed the process that analysed it")
@@ -31,9 +34,15 @@ _CRASH = Outcome(None, fault="unreadable", detail="it crashed the process that a
 
 @dataclass(frozen=True)
 class Features:
-    """A matrix with a row for each usable clip of `corpora`.
+    """A matrix, as clips × features, with a row for each usable clip of `corpora`.
 
-    The utterances gain `digest` (of the file), `recording` (of the decoded signal) and `seconds`.
+    The utterances gain `clip` (an id made from the content), `digest` (of the file), `recording`
+    (the same for copies) and `seconds`.
+
+    ```python
+    features = xcorpus.extract(table, features="pros")
+    assert features.matrix.shape == (36, 15)
+    ```
     """
 
     corpora: Corpora
@@ -41,6 +50,18 @@ class Features:
     matrix: Floats
     extracted: int
     """How many clips were not in the cache."""
+    kept: Rows
+    """Each row's place in the utterance table before unusable clips were skipped."""
+
+    def only(self, columns: Rows) -> "Features":
+        """Keep some columns."""
+        chosen = replace(self.feature_set, columns=tuple(map(int, columns)))
+        return replace(self, feature_set=chosen, matrix=self.matrix[:, columns])
+
+    def side(self) -> Side:
+        """Give the matrix with a number for each row's person and corpus, as methods take it."""
+        utterances = self.corpora.utterances
+        return Side(self.matrix, *(utterances[key].factorize()[0] for key in ("person", "corpus")))
 
     def about(self) -> pd.DataFrame:
         """Give the columns file, speaker and emotion."""
@@ -58,32 +79,35 @@ def extract_features(
 ) -> Features:
     """Describe every clip. Unusable ones are skipped; unless `lenient`, too many are an error."""
     utterances = corpora.utterances
-    files = utterances["file"].unique().tolist()
-    digests: dict[str, str | None] = {}
-    with ThreadPoolExecutor(workers.cores) as threads:
-        shares = (files[at : at + _BATCH] for at in range(0, len(files), _BATCH))
-        for found_digests in threads.map(lambda share: {f: file_digest(f) for f in share}, shares):
-            digests |= found_digests
-    requests = []
-    for file, *times in utterances[["file", "start", "end"]].itertuples(index=False):
-        start, end = (None if math.isnan(time) else float(time) for time in times)
-        key = clip_key(digests[file] or file, start, end)
-        requests.append(
-            Request(key, file, start, end, digests[file] if workers.scheduler else None)
+    assert feature_set.columns is None
+    matrix = np.zeros((len(utterances), len(feature_set.names())), np.float32)
+    extracted = set[int]()
+    for _ in range(_ATTEMPTS):
+        requests, column = _requests(utterances, workers), 0
+        outcomes: dict[int, Outcome] = {}
+        for part in feature_set.parts:
+            block = matrix[:, column : column + len(part.names())]
+            extracted |= _fill(block, outcomes, part, feature_set.keep_pauses, requests, workers)
+            column += block.shape[1]
+        changed = [row for row, outcome in outcomes.items() if outcome.fault == CHANGED.fault]
+        if not changed:
+            break
+    else:
+        file = requests[changed[0]].file
+        raise XcError(
+            f"A worker does not find {file}, or finds other content there. Every worker needs the "
+            "same audio at the same path."
+            if workers.scheduler
+            else f"{file} keeps changing while it is read. Run again when it is complete."
         )
 
-    matrix = np.zeros((len(requests), len(feature_set.names())), np.float32)
-    outcomes: dict[int, Outcome] = {}
-    extracted, column = set[int](), 0
-    for part in feature_set.parts:
-        block = matrix[:, column : column + len(part.names())]
-        extracted |= _fill(block, outcomes, part, requests, workers)
-        column += block.shape[1]
-
     found = pd.DataFrame([outcomes[row] for row in range(len(requests))], columns=Outcome._fields)
+    digests = [request.seen.digest for request in requests]
+    fingerprints = [outcomes[row].fingerprint for row in range(len(requests))]
     described = utterances.assign(
-        digest=utterances["file"].map(digests),
-        recording=found["recording"],
+        clip=_clip_ids(utterances["corpus"], requests),
+        digest=pd.array(digests, "str"),
+        recording=pd.array(recordings(fingerprints, digests), "str"),
         seconds=found["seconds"],
     )
     faulty = described.assign(reason=found["fault"], detail=found["detail"])[found["fault"].notna()]
@@ -91,13 +115,30 @@ def extract_features(
         _check_losses(described, faulty)
     notes = dict.fromkeys([*corpora.notes, *_flaw_notes(utterances["corpus"], found["flaws"])])
     usable = replace(corpora, notes=list(notes)).with_recordings(described).without(faulty)
-    return Features(usable, feature_set, _close_gaps(matrix, faulty.index), len(extracted))
+    kept = np.delete(np.arange(len(matrix)), faulty.index)
+    return Features(usable, feature_set, _close_gaps(matrix, kept), len(extracted), kept)
+
+
+def _requests(utterances: pd.DataFrame, workers: Workers) -> list[Request]:
+    files = utterances["file"].unique().tolist()
+    seen: dict[str, Seen] = {}
+    with ThreadPoolExecutor(workers.cores) as threads:
+        shares = (files[at : at + _BATCH] for at in range(0, len(files), _BATCH))
+        for found in threads.map(lambda share: {file: Seen.of(file) for file in share}, shares):
+            seen |= found
+    requests = []
+    for file, *times in utterances[["file", "start", "end"]].itertuples(index=False):
+        start, end = (None if math.isnan(time) else float(time) for time in times)
+        key = clip_key(seen[file].digest or file, start, end)
+        requests.append(Request(key, file, start, end, seen[file]))
+    return requests
 
 
 def _fill(
     block: Floats,
     outcomes: dict[int, Outcome],
     extractor: FeatureExtractor,
+    keep_pauses: bool,
     requests: list[Request],
     workers: Workers,
 ) -> set[int]:
@@ -110,19 +151,22 @@ def _fill(
         for row in rows_of[key]:
             if outcome.vector is not None:
                 block[row] = outcome.vector
-            if row not in outcomes or outcome.fault:
+            if row not in outcomes or (outcome.fault and outcomes[row] != CHANGED):
                 outcomes[row] = outcome._replace(vector=None)
 
-    cache, missing = FeatureCache(extractor), []
+    cache, missing = FeatureCache(extractor, keep_pauses), []
     for key, rows in rows_of.items():
         if stored := cache.get(key):
             take(key, stored)
         else:
             missing.append(requests[rows[0]])
 
-    if missing and not workers.scheduler and (most := extractor.most_jobs()):
-        workers = replace(workers, jobs=min(workers.cores, most))
-    work = functools.partial(describe_clips, extractor, identity(extractor))
+    with blaming("feature set", extractor.name):
+        if missing and not workers.scheduler and (most := extractor.most_jobs()):
+            workers = replace(workers, jobs=min(workers.cores, most))
+    work = functools.partial(
+        describe_clips, extractor, keep_pauses, identity(extractor, keep_pauses)
+    )
     finished = workers.in_processes(work, missing, max(_BATCH, extractor.batch_size))
     extracted, crashes = set[int](), 0
     for request, outcome in workers.track(finished, len(missing), f"Extracting {extractor.name}"):
@@ -139,6 +183,13 @@ def _fill(
         if not outcome.fault:
             extracted.update(rows_of[request.key])
     return extracted
+
+
+def _clip_ids(corpora: "pd.Series[str]", requests: list[Request]) -> "pd.Series[str]":
+    """Name clips by their content and segment. Identical ones of a corpus are numbered."""
+    ids = pd.Series([request.key[:20] for request in requests], corpora.index, "str")
+    repeats = ids.groupby([corpora, ids]).cumcount()
+    return ids.where(repeats == 0, ids + "-" + (repeats + 1).astype("str"))
 
 
 def _flaw_notes(corpora: Iterable[str], flaws: Iterable[Iterable[str]]) -> list[str]:
@@ -160,9 +211,8 @@ def _check_losses(utterances: pd.DataFrame, faulty: pd.DataFrame) -> None:
             )
 
 
-def _close_gaps(matrix: Floats, gaps: "pd.Index[int]") -> Floats:
+def _close_gaps(matrix: Floats, kept: Rows) -> Floats:
     """Drop rows in place: a second copy of a large matrix may not fit."""
-    kept = np.delete(np.arange(len(matrix)), gaps)
     for new, old in enumerate(kept):
         if new != old:
             matrix[new] = matrix[old]

@@ -1,19 +1,21 @@
 """Runs an extractor on audio and checks what it returns. This is all that a worker imports."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from xcorpus.audio.preparation import fingerprint, load_with_flaws
-from xcorpus.errors import UnusableAudio, XcError
+from xcorpus.audio.examination import examine_audio
+from xcorpus.errors import UnusableAudio, XcError, blaming
 from xcorpus.features.cache import Outcome, identity
 from xcorpus.hooks.component import Floats
 from xcorpus.hooks.feature_extractor import SAMPLE_RATE, FeatureExtractor
-from xcorpus.system.digests import file_digest
+from xcorpus.system.digests import Seen, Stamp, file_digest, file_stamp
 
 _BATCH_SECONDS = 600  # of audio held at once
+
+CHANGED = Outcome(None, fault="changed")
+"""The clip's file no longer has the content that its key was made from."""
 
 
 class Request(NamedTuple):
@@ -23,34 +25,28 @@ class Request(NamedTuple):
     file: str
     start: float | None
     end: float | None
-    digest: str | None
-    """If given, the content that the worker must find: another machine may hold another file."""
+    seen: Seen
 
 
 def describe_clips(
-    extractor: FeatureExtractor, expected: str, requests: Sequence[Request]
+    extractor: FeatureExtractor, keep_pauses: bool, expected: str, requests: Sequence[Request]
 ) -> list[Outcome]:
     """Load each clip and extract its features, or say why it has none."""
-    if identity(extractor) != expected:
+    if identity(extractor, keep_pauses) != expected:
         raise XcError(
             f"A worker has another version of '{extractor.name}' or of xcorpus. Install the same "
             "everywhere; in a notebook, restart the kernel."
         )
-    for file, digest in {request.file: request.digest for request in requests}.items():
-        if not Path(file).is_file() or (digest and file_digest(file) != digest):
-            raise XcError(
-                f"A worker does not find {file}, or finds other content there. Every worker "
-                "needs the same audio at the same path."
-            )
     outcomes: dict[int, Outcome] = {}
     held: dict[int, Floats] = {}
+    verified = {request.seen for request in requests if request.seen.stamp}
     for at, request in enumerate(requests):
-        try:
-            held[at], flaws = load_with_flaws(request.file, request.start, request.end)
-            seconds = len(held[at]) / SAMPLE_RATE
-            outcomes[at] = Outcome(None, fingerprint(held[at]), seconds, flaws=flaws)
-        except UnusableAudio as error:
-            outcomes[at] = Outcome(None, fault=error.fault, detail=error.detail)
+        stamp = file_stamp(request.file)
+        outcomes[at], signal = _load(request, keep_pauses)
+        if not _unchanged(request, stamp, verified):
+            outcomes[at] = CHANGED
+        elif signal is not None:
+            held[at] = signal
         seconds = sum(map(len, held.values())) / SAMPLE_RATE
         full = len(held) >= extractor.batch_size or seconds > _BATCH_SECONDS
         if held and (full or at == len(requests) - 1):
@@ -62,18 +58,34 @@ def describe_clips(
     return [outcomes[at] for at in range(len(requests))]
 
 
+def _load(request: Request, keep_pauses: bool) -> tuple[Outcome, Floats | None]:
+    try:
+        found = examine_audio(request.file, request.start, request.end)
+    except UnusableAudio as error:
+        if error.fault == "truncated":  # skipped.csv has no such reason
+            return Outcome(None, fault="unreadable", detail=f"truncated: {error.detail}"), None
+        return Outcome(None, fault=error.fault, detail=error.detail), None
+    flaws = [flaw.summary for flaw in found.flaws]
+    outcome = Outcome(None, found.fingerprint, len(found.signal) / SAMPLE_RATE, flaws=flaws)
+    return outcome, found.signal if keep_pauses else found.speech
+
+
+def _unchanged(request: Request, before: Stamp, verified: set[Seen]) -> bool:
+    """Whether what was read since the stamp `before` is the content that was asked for."""
+    claim = Seen(request.seen.digest, before)
+    if claim not in verified and file_digest(request.file) == request.seen.digest:
+        verified.add(claim)
+    return claim in verified and file_stamp(request.file) == before
+
+
 def checked_vectors(
     extractor: FeatureExtractor, signals: Sequence[Floats], files: Sequence[str]
 ) -> list[Floats]:
     """Extract, and refuse anything but one finite number per feature name."""
     who = f"The feature set '{extractor.name}'"
-    try:
+    where = files[0] if len(files) == 1 else f"a batch that starts with {files[0]}"
+    with blaming("feature set", extractor.name, f" on {where}"):
         vectors = [np.array(vector, np.float32) for vector in extractor.extract_batch(signals)]
-    except XcError:
-        raise
-    except Exception as error:
-        where = files[0] if len(files) == 1 else f"a batch that starts with {files[0]}"
-        raise XcError(f"{who} failed on {where}: {error!r}") from error
     if len(vectors) != len(signals):
         raise XcError(f"{who} gave {len(vectors)} vectors for {len(signals)} signals.")
     names = extractor.names()

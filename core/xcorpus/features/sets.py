@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from xcorpus.audio.preparation import prepare_audio
-from xcorpus.errors import XcError
+from xcorpus.errors import XcError, blaming
 from xcorpus.features.extractor_calls import checked_vectors
 from xcorpus.hooks.component import Floats
 from xcorpus.hooks.feature_extractor import FeatureExtractor
 from xcorpus.hooks.settings import Components
+from xcorpus.system.argument_types import typed
 
 DEFAULT_FEATURES = "is12"
 
@@ -21,6 +22,10 @@ class FeatureSet:
     """Extractors whose vectors stand side by side."""
 
     parts: Sequence[FeatureExtractor]
+    keep_pauses: bool = False
+    """Whether they also hear the silence or room noise at a clip's ends."""
+    columns: tuple[int, ...] | None = None
+    """The features that are kept, if not all. See `Features.only`."""
 
     @property
     def name(self) -> str:
@@ -30,35 +35,47 @@ class FeatureSet:
     def names(self) -> list[str]:
         """Name each feature. If parts share a name, all are prefixed with their part's."""
         names = [name for part in self.parts for name in part.names()]
-        if len(set(names)) == len(names):
-            return names
-        return [f"{part.name}.{name}" for part in self.parts for name in part.names()]
+        if len(set(names)) < len(names):
+            names = [f"{part.name}.{name}" for part in self.parts for name in part.names()]
+        return self._kept(names)
 
     def groups(self) -> list[str]:
         """Give each feature's group."""
-        return [group for part in self.parts for group in part.groups()]
+        return self._kept([group for part in self.parts for group in part.groups()])
 
     def weights(self) -> Floats | None:
         """Give factors for standardised features under which every part has the same variance.
 
         Their mean square is 1, so that the classifier's C keeps its meaning. One part needs none.
         """
-        if len(self.parts) == 1:
+        if len(self.parts) == 1 or self.columns:
             return None
         sizes = np.array([len(part.names()) for part in self.parts])
         return np.repeat(np.sqrt(sizes.mean() / sizes), sizes).astype(np.float32)
 
-    def extract(self, samples: ArrayLike, rate: int) -> Floats:
+    @typed
+    def extract(self, samples: ArrayLike, rate: float) -> Floats:
         """Describe float samples as they would be described if they were read from a file."""
-        signal = prepare_audio(samples, rate)
+        signal = prepare_audio(samples, rate, keep_pauses=self.keep_pauses)
         vectors = [checked_vectors(part, [signal.copy()], ["the signal"])[0] for part in self.parts]
-        return np.concatenate(vectors)
+        return np.concatenate(vectors)[list(self.columns) if self.columns else slice(None)]
+
+    def _kept(self, values: list[str]) -> list[str]:
+        return [values[column] for column in self.columns] if self.columns else values
 
 
-def feature_set(name: str, components: Components | None = None) -> FeatureSet:
+@typed
+def feature_set(
+    name: str, components: Components | None = None, *, keep_pauses: bool = False
+) -> FeatureSet:
     """Look up `is12`, or a joined set such as `is12+pros`."""
     names = [part.strip() for part in name.split("+")]
     if len(set(names)) < len(names):
         raise XcError(f"--features {name} names a set twice.")
     components = components or Components()
-    return FeatureSet([components.get("features", part) for part in names])
+    parts = [components.get("features", part) for part in names]
+    for part in parts:
+        with blaming("feature set", part.name):
+            if not (list(part.names()) and part.version):
+                raise XcError(f"The feature set '{part.name}' needs names and a version.")
+    return FeatureSet(parts, keep_pauses)

@@ -7,7 +7,8 @@ recorded in `run.toml` and in the cache key.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 if TYPE_CHECKING:
     import numpy as np
@@ -20,9 +21,26 @@ else:  # so that a plugin can annotate with them and still leave NumPy unimporte
     Floats = Rows = Ids = Any
 
 
+class Use(NamedTuple):
+    """What a component may need to know of a run in order to describe itself."""
+
+    tuned: bool
+    speakers: Mapping[str, int]
+    """How many each corpus has."""
+
+
 class Component(Protocol):
     """Anything that is found by name. The first line of its docstring is its summary."""
 
     name: str
     citation: str = ""
     """The work that those who publish results from it should cite."""
+
+    def describe_use(self, use: Use) -> str:
+        """Word what it does with its settings, for the report's methods paragraph.
+
+        The words go on from "features were" for a normaliser, "the classifier was" for a
+        classifier, "the classes to tell apart were" for a task, and "the classifier was trained"
+        for an evaluator. Without them, the report gives the summary and the settings.
+        """
+        return ""

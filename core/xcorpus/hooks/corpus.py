@@ -24,6 +24,8 @@ class Clip(NamedTuple):
     group: str | None = None
     left_out: str | None = None
     """Why experiments must not use this clip. It is then listed in `skipped.csv`."""
+    columns: Mapping[str, str | float | None] | None = None
+    """Whatever else the corpus says of the clip. Each becomes a column of the utterance table."""
 
 
 class Corpus(Component, Protocol):

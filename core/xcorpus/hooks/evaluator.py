@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypeAlias
 
 from xcorpus.hooks.component import Component, Rows
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+Kind: TypeAlias = Literal["within", "pairwise", "pooled"]
 
 
 class Split(NamedTuple):
@@ -20,10 +23,14 @@ class Split(NamedTuple):
     train: tuple[str, ...]
     test: str
     folds: Sequence[tuple[Rows, Rows]]
+    name: str = ""
+    """Tells it from another split of the same corpora, as `dev` from `test`."""
+    kind: Kind | None = None
+    """By default `within` if both sides come from one corpus, or else by their number."""
 
 
 class Evaluator(Component, Protocol):
     """Decides what is trained on and what is tested."""
 
     def splits(self, utterances: pd.DataFrame) -> Iterable[Split]:
-        """Split the table. Its `person` column tells speakers apart across corpora."""
+        """Split the table, which has no labels. Its `person` column tells speakers apart."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import inspect
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
     from xcorpus.corpus.utterances import Corpora
     from xcorpus.experiment import Experiment
-    from xcorpus.results.run_folder import Exhibit, Results
+    from xcorpus.results.run_results import Exhibit, Results
     from xcorpus.system.workers import Workers
 
 
@@ -40,13 +41,24 @@ class Task(Component, Protocol):
 
 
 class Classifier(Component, Protocol):
-    """Makes scikit-learn estimators.
+    """Makes scikit-learn estimators."""
 
-    Two optional abilities of an estimator save work. If its `fit` takes `gram`, it may be handed
-    the training clips' dot products, computed once for all folds. If it has `pair_margins(X)`, with
-    a column per pair of sorted classes that is positive for the pair's first class and does not
-    depend on the other classes, one fit scores every subset of the classes.
-    """
+    @property
+    def abilities(self) -> Collection[str]:
+        """What its estimators can do beyond `fit` and `predict`. Set it as a class attribute.
+
+        - `gram`: `fit` takes the training clips' dot products, computed once for all folds.
+        - `pair_margins`: `pair_margins(X)` gives a column per pair of sorted classes, positive for
+          the first and independent of the other classes, and `predict` is their `vote`. One fit
+          then scores every subset of the classes.
+        - `pair_planes`: `pair_planes()` gives the weights and intercepts behind those margins, so
+          that a model can store them.
+
+        If it is not set, it is read off an estimator.
+        """
+        estimator = self.estimator(0)
+        found = [name for name in ("pair_margins", "pair_planes") if hasattr(estimator, name)]
+        return found + ["gram"] * ("gram" in inspect.signature(estimator.fit).parameters)
 
     def estimator(self, seed: int) -> Any:
         """Return an unfitted estimator."""
@@ -67,7 +79,7 @@ class Adapter(Component, Protocol):
     """Uses the test side's features, never its labels or class shares, to predict it better."""
 
     def predict(self, learn: Learn, train: Side, labels: Ids, test: Side) -> Ids:
-        """Label the test rows. `learn(side, labels)` fits the run's classifier on any rows."""
+        """Label every test row. `learn(side, labels)` fits the run's classifier on any rows."""
 
 
 class Learn(Protocol):
@@ -75,6 +87,10 @@ class Learn(Protocol):
 
     `Guide.of_fitted` takes that object.
     """
+
+    @property
+    def seed(self) -> int:
+        """The run's `--seed`, for whatever the adapter draws at random."""
 
     def __call__(self, side: Side, labels: Ids) -> Any: ...
 
@@ -84,6 +100,9 @@ class Reporter(Component, Protocol):
 
     def report(self, results: Results, folder: Path) -> None:
         """Write files into `folder`. They reach the run's folder together with the results."""
+
+    def show(self, results: Results) -> None:
+        """Print what a command should end with, if anything."""
 
 
 class Study(Component, Protocol):

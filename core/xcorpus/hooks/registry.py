@@ -12,6 +12,7 @@ import pluggy
 
 from xcorpus.errors import XcError
 from xcorpus.hooks import specs
+from xcorpus.hooks.spelling import check_members
 
 API_VERSION = 1
 """Raised when plugins must change. A plugin module states the one it needs as `XCORPUS_API`."""
@@ -65,10 +66,10 @@ class Registry:
         try:
             self._manager.check_pending()
             found = [
-                Entry(kind, _checked_name(component, protocol), distribution, version,
+                Entry(kind, _checked_name(component, about), distribution, version,
                       _summary(component), None, component, name or "")
-                for kind, (hook, protocol) in specs.KINDS.items()
-                for implementation in getattr(self._manager.hook, hook).get_hookimpls()
+                for kind, about in specs.KINDS.items()
+                for implementation in getattr(self._manager.hook, about.hook).get_hookimpls()
                 if implementation.plugin is plugin
                 for component in implementation.function()
             ]  # fmt: skip
@@ -143,11 +144,8 @@ def plugins() -> Registry:
     return Registry(metadata.entry_points(group="xcorpus"))
 
 
-def _checked_name(component: Any, protocol: type) -> str:
-    if protocol not in type(component).__mro__:
-        raise XcError(f"{component!r} must be an instance of a subclass of {protocol.__name__}.")
-    if not isinstance(getattr(component, "name", None), str):
-        raise XcError(f"{type(component).__name__} needs a `name`.")
+def _checked_name(component: Any, kind: specs.Kind) -> str:
+    check_members(component, kind)
     return str(component.name)
 
 

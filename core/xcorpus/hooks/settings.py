@@ -2,7 +2,7 @@
 
 import dataclasses
 import typing
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from xcorpus.errors import XcError
@@ -62,18 +62,6 @@ def settings_of(component: Any) -> dict[str, Any]:
         for field in fields
         if field.init and field.name not in ("name", "version")
     }
-
-
-def parse_settings(assignments: Iterable[str] | None) -> dict[str, str]:
-    """Read the values of `--set PLUGIN.KEY=VALUE`."""
-    settings: dict[str, str] = {}
-    for assignment in assignments or ():
-        setting, equals, value = assignment.partition("=")
-        if not equals:
-            raise XcError(f"--set takes PLUGIN.KEY=VALUE, not '{assignment}'.")
-        if settings.setdefault(setting.strip(), value.strip()) != value.strip():
-            raise XcError(f"--set {setting} has two values. Make two runs, and use `xc compare`.")
-    return settings
 
 
 def _check_exists(setting: str) -> None:

@@ -1,6 +1,7 @@
 """The whole extension surface: a plugin implements any of these hooks."""
 
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import pluggy
 
@@ -92,18 +93,25 @@ def xcorpus_install_hints() -> Mapping[tuple[str, str], str]:
     return {}
 
 
-KINDS: dict[str, tuple[str, type]] = {
-    "corpus": ("xcorpus_corpora", Corpus),
-    "mapping": ("xcorpus_mappings", LabelMapping),
-    "features": ("xcorpus_features", FeatureExtractor),
-    "normalizer": ("xcorpus_normalizers", Normalizer),
-    "evaluator": ("xcorpus_evaluators", Evaluator),
-    "task": ("xcorpus_tasks", Task),
-    "classifier": ("xcorpus_classifiers", Classifier),
-    "selector": ("xcorpus_selectors", Selector),
-    "adapter": ("xcorpus_adapters", Adapter),
-    "reporter": ("xcorpus_reporters", Reporter),
-    "study": ("xcorpus_studies", Study),
-    "command": ("xcorpus_commands", Command),
+class Kind(NamedTuple):
+    """A kind of component: its hook, its protocol, and the methods that it must have."""
+
+    hook: str
+    protocol: type
+    required: tuple[str, ...] = ()
+
+
+KINDS = {
+    "corpus": Kind("xcorpus_corpora", Corpus, ("clips",)),
+    "mapping": Kind("xcorpus_mappings", LabelMapping),
+    "features": Kind("xcorpus_features", FeatureExtractor, ("names", "extract")),
+    "normalizer": Kind("xcorpus_normalizers", Normalizer, ("normalize",)),
+    "evaluator": Kind("xcorpus_evaluators", Evaluator, ("splits",)),
+    "task": Kind("xcorpus_tasks", Task, ("problems",)),
+    "classifier": Kind("xcorpus_classifiers", Classifier, ("estimator",)),
+    "selector": Kind("xcorpus_selectors", Selector, ("merits",)),
+    "adapter": Kind("xcorpus_adapters", Adapter, ("predict",)),
+    "reporter": Kind("xcorpus_reporters", Reporter, ("report",)),
+    "study": Kind("xcorpus_studies", Study, ("plan", "experiments", "exhibits")),
+    "command": Kind("xcorpus_commands", Command, ("function",)),
 }
-"""Each kind of component, with its hook and its protocol."""

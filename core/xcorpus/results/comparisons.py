@@ -1,15 +1,18 @@
 """Compares methods that were tested on the same clips."""
 
 import itertools
+from os.path import commonpath
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from xcorpus.hooks.component import Ids
-from xcorpus.results.scores import class_average, coded
+from xcorpus.results.method_names import method_names
+from xcorpus.results.metrics import UAR, jackknife
+from xcorpus.results.scores import coded
 
-SAME_TEST = ["train", "test", "task", "classes", "evaluator"]
+SAME_TEST = ["train", "test", "task", "classes", "evaluator", "split", "condition"]
 _LEAST_SHARED = 0.95  # one feature set may have lost a few clips that another has
 _COLUMNS = [
     *SAME_TEST, "method_a", "method_b", "n_test", "difference", "difference_low",
@@ -32,9 +35,8 @@ def compare(scores: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
     ]
     if not pairs:
         return pd.DataFrame(columns=_COLUMNS)
-    truth, hit, speaker = coded(predictions)
-    identity = ["file", "start", "end", "truth"]
-    clip = predictions.groupby(identity, dropna=False, observed=True).ngroup().to_numpy()
+    truth, predicted, speaker = coded(predictions)
+    clip = _clips(predictions) * (truth.max() + 1) + truth
     rows_of = predictions.groupby("evaluation").indices
 
     found = []
@@ -42,15 +44,20 @@ def compare(scores: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
         in_a, in_b = (np.asarray(rows_of[rival["evaluation"]]) for rival in (a, b))
         _, of_a, of_b = np.intersect1d(clip[in_a], clip[in_b], return_indices=True)
         if len(of_a) >= _LEAST_SHARED * max(len(in_a), len(in_b)):
-            rows = in_a[of_a]
-            gain = hit[in_b[of_b]] - hit[rows]
-            estimate = class_average(gain, truth[rows], speaker[rows])
-            found.append((a, b, len(rows), estimate, int((gain < 0).sum()), int((gain > 0).sum())))
+            both = {-1.0: in_a[of_a], 1.0: in_b[of_b]}
+            people = speaker[both[-1]]
+            estimate = jackknife(
+                (sign, UAR.tally(truth[rows], predicted[rows], people))
+                for sign, rows in both.items()
+            )
+            hit_a, hit_b = (truth[rows] == predicted[rows] for rows in both.values())
+            only = int((hit_a & ~hit_b).sum()), int((hit_b & ~hit_a).sum())
+            found.append((a, b, len(people), estimate, *only))
     table = pd.DataFrame(
         [
             (
                 *(a[key] for key in SAME_TEST), a["method"], b["method"], n, estimate.value,
-                *np.clip(estimate.interval(1 - 0.05 / len(found)), -1, 1),
+                *estimate.interval(1 - 0.05 / len(found), (-1, 1)),
                 only_a, only_b, mcnemar(only_a, only_b),
             )
             for a, b, n, estimate, only_a, only_b in found
@@ -58,6 +65,17 @@ def compare(scores: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
         columns=_COLUMNS[:-1],
     )  # fmt: skip
     return table.assign(mcnemar_p_holm=holm(table["mcnemar_p"].to_numpy(float)))
+
+
+def _clips(predictions: pd.DataFrame) -> Ids:
+    """Number the clips. Runs of format 1 have no ids, so paths within the test corpus serve."""
+    if not predictions["clip"].hasnans:
+        return pd.factorize(predictions["clip"])[0]
+    files = predictions["file"].astype("str")
+    for _, own in files.groupby(predictions["evaluation"]):
+        shared = commonpath(own.unique().tolist())
+        files[own.index] = own.str[max(shared.rfind("/"), shared.rfind("\\")) + 1 :]
+    return predictions.groupby([files, "start", "end"], dropna=False).ngroup().to_numpy()
 
 
 def mcnemar(only_a: int, only_b: int) -> float:
@@ -83,10 +101,8 @@ def distance_to_maximum(scores: pd.DataFrame) -> pd.DataFrame:
     """
     across = scores[scores["kind"] != "within"]
     scores = across if len(across) else scores
-    others = [
-        ", ".join(part for part in method.split(", ") if part.split(".")[0] != normalizer)
-        for method, normalizer in zip(scores["method"], scores["normalizer"], strict=True)
-    ]
+    alike = ["keep_pauses"] * (scores["keep_pauses"].nunique() == 1)
+    others = method_names(scores, without=["normalizer", "normalizer_settings", *alike])
     setting = [*SAME_TEST, "features"]
     scores = scores.assign(features=others).drop_duplicates([*setting, "normalizer"])
     rivals = scores.groupby(setting)["normalizer"].transform("nunique")

@@ -1,24 +1,17 @@
 """`run.toml`: how a run was made, in enough detail to make it again."""
 
 import dataclasses
-import hashlib
 import tomllib
-from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib import metadata
 from pathlib import Path
 from typing import Any, Literal
 
-import pandas as pd
 import tomli_w
 
-from xcorpus.corpus.utterances import Corpora
 from xcorpus.errors import XcError
 from xcorpus.experiment import Experiment
-from xcorpus.hooks.registry import Entry
-from xcorpus.hooks.settings import Components
 
-FORMAT = 1
+FORMAT = 2
 """The version of the run folder's format."""
 
 Chart = Literal["table", "bars", "boxes"]
@@ -35,11 +28,25 @@ class PluginRecord:
     summary: str = ""
     citation: str = ""
     revision: str = ""
+    uses_test_audio: bool = False
+
+
+@dataclass(frozen=True)
+class Description:
+    """A component's own words for what it did in one experiment, which is given by its place."""
+
+    experiment: int
+    kind: str
+    name: str
+    text: str
 
 
 @dataclass(frozen=True)
 class CorpusRecord:
-    """A corpus as it was used. `digest` covers the audio, segments, speakers and labels."""
+    """A corpus as it was used. `digest` covers its audio and all its columns.
+
+    `labels_digest` covers the audio, segments, speakers and labels: all that format 1 covered.
+    """
 
     name: str
     argument: str
@@ -48,6 +55,7 @@ class CorpusRecord:
     speakers: int
     licence: str = ""
     citation: str = ""
+    labels_digest: str = ""
 
 
 @dataclass(frozen=True)
@@ -69,10 +77,13 @@ class Record:
     format: int = FORMAT
     xcorpus: str = ""
     study: str | None = None
+    predictions: str = ""
+    """A digest, by which a saved run knows its own."""
     notes: tuple[str, ...] = ()
     experiments: tuple[Experiment, ...] = ()
     corpora: tuple[CorpusRecord, ...] = ()
     plugins: tuple[PluginRecord, ...] = ()
+    descriptions: tuple[Description, ...] = ()
     exhibits: tuple[ExhibitRecord, ...] = ()
 
     def write(self, path: Path) -> None:
@@ -98,16 +109,21 @@ class Record:
                 f"{path} has format {version}; this xcorpus reads up to {FORMAT}. Upgrade."
             )
         try:
-            return pydantic.TypeAdapter(cls).validate_python(content)
+            record = pydantic.TypeAdapter(cls).validate_python(content)
         except pydantic.ValidationError as error:
             first = error.errors()[0]
             raise XcError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
+        return _from_format_1(record, content) if version == 1 else record
 
     def changes_since(self, earlier: "Record") -> list[str]:
         """Say which corpora and plugins differ from an earlier run's."""
         digests = {corpus.name: corpus.digest for corpus in earlier.corpora}
         versions = {(p.kind, p.name): (p.version, p.revision) for p in earlier.plugins}
-        changed = [c.name for c in self.corpora if digests.get(c.name, c.digest) != c.digest]
+        changed = [
+            c.name
+            for c in self.corpora
+            if digests.get(c.name, c.digest) not in (c.digest, c.labels_digest)
+        ]
         for plugin in self.plugins:
             now = plugin.version, plugin.revision
             if versions.get((plugin.kind, plugin.name), now) != now:
@@ -115,51 +131,21 @@ class Record:
         return [f"Changed since the recorded run: {', '.join(changed)}."] if changed else []
 
 
-def record_of(
-    experiment: Experiment, corpora: Corpora, components: Components, notes: Iterable[str]
-) -> Record:
-    """Describe one experiment on corpora whose audio has been read."""
-    described = []
-    for source in corpora.sources:
-        clips = corpora.utterances[corpora.utterances["corpus"] == source.name]
-        loader = components.get("corpus", source.loader)
-        counts = len(clips), clips["person"].nunique()
-        described.append(
-            CorpusRecord(
-                source.name,
-                source.argument,
-                _digest(clips),
-                *counts,
-                loader.licence,
-                loader.citation,
-            )
-        )
-    return Record(
-        xcorpus=metadata.version("xcorpus"),
-        notes=tuple(dict.fromkeys(notes)),
-        experiments=(experiment,),
-        corpora=tuple(described),
-        plugins=tuple(map(_described, components.used())),
+def _from_format_1(record: Record, content: dict[str, Any]) -> Record:
+    """Clips were never cut then, and the normaliser `none` alone kept away from test audio."""
+    replace = dataclasses.replace
+    return replace(
+        record,
+        experiments=tuple(
+            replace(experiment, keep_pauses=experiment.keep_pauses or "keep_pauses" not in written)
+            for experiment, written in zip(record.experiments, content["experiments"], strict=True)
+        ),
+        corpora=tuple(replace(corpus, labels_digest=corpus.digest) for corpus in record.corpora),
+        plugins=tuple(
+            replace(p, uses_test_audio=p.kind in ("normalizer", "adapter") and p.name != "none")
+            for p in record.plugins
+        ),
     )
-
-
-def record_of_study(record: Record, study: Entry) -> Record:
-    """Mark a record as a study's."""
-    return dataclasses.replace(
-        record, study=study.name, plugins=(_described(study), *record.plugins)
-    )
-
-
-def _described(entry: Entry) -> PluginRecord:
-    revision = entry.component.version if entry.kind == "features" else ""
-    about = entry.distribution, entry.version, entry.summary, entry.component.citation
-    return PluginRecord(entry.kind, entry.name, *about, revision)
-
-
-def _digest(clips: pd.DataFrame) -> str:
-    columns = ["digest", "start", "end", "speaker", "emotion", "arousal", "valence"]
-    lines = sorted(map(repr, clips[columns].astype(object).to_numpy().tolist()))
-    return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 
 def _plain(value: Any) -> Any:

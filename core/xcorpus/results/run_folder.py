@@ -1,188 +1,105 @@
-"""What a run found, in memory and as a folder."""
+"""The files of a run folder, written and read."""
 
-import functools
-import os
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+import hashlib
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from xcorpus.errors import XcError
-from xcorpus.hooks.registry import plugins
-from xcorpus.results.comparisons import compare, distance_to_maximum
-from xcorpus.results.record import Chart, ExhibitRecord, Record
-from xcorpus.results.scores import EVALUATION_KEYS
-from xcorpus.system import publishing
+from xcorpus.results import format_1
+from xcorpus.results.record import FORMAT, ExhibitRecord, Record
+from xcorpus.results.scores import EVALUATION_KEYS, score
 from xcorpus.system.safe_csv import read_csv, write_csv
 
-RUN_FILES = ("results.csv", "predictions.parquet", "run.toml", "skipped.csv", "report.html")
+if TYPE_CHECKING:
+    from xcorpus.results.run_results import Results
 
-_SCORE_TEXT = [*EVALUATION_KEYS, "method", "kind", "evaluator", "target", "train_counts"]
-_PREDICTION_COLUMNS = [
-    "evaluation",
-    *EVALUATION_KEYS,
-    "file",
-    "start",
-    "end",
-    "speaker",
-    "person",
-    "truth",
-    "prediction",
-]
+RUN_FILES = (
+    *("results.csv", "predictions.parquet", "sides.parquet", "utterances.parquet", "run.toml"),
+    *("skipped.csv", "report.html"),
+)
+
+_TEXT = [*EVALUATION_KEYS, "method", "kind", "evaluator", "target", "train_counts"]
+_OPTIONAL_TEXT = ["split", "classifier", "selector", "adapter", "normalizer_settings", "settings"]
 _SKIPPED_TEXT = ["corpus", "file", "speaker", "emotion", "reason", "detail"]
 
 
-@dataclass(frozen=True)
-class Exhibit:
-    """A table or figure that a study adds, as data. Its numbers are shown as they are.
-
-    A `table` may have any columns. A chart has the columns `panel`, `x` and `value`: `bars` also
-    has `series` and draws a bar per row, with a whisker if there is an `error`, and
-    `boxes` draws the values of each `x` as a box.
-    """
-
-    name: str
-    title: str
-    table: pd.DataFrame
-    caption: str = ""
-    chart: Chart = "table"
-
-
-@dataclass(frozen=True)
-class Results:
-    """The scores of `results.csv`, the predictions behind them, and how they were made."""
-
-    scores: pd.DataFrame
-    predictions: pd.DataFrame
-    skipped: pd.DataFrame
-    record: Record
-    exhibits: Sequence[Exhibit] = ()
-    extracted: int | None = None
-    """How many feature vectors were not in the cache. A run that was opened has no count."""
-
-    @functools.cached_property
-    def comparisons(self) -> pd.DataFrame:
-        """Paired comparisons of every two methods that were tested on the same clips."""
-        return compare(self.scores, self.predictions)
-
-    @functools.cached_property
-    def distances(self) -> pd.DataFrame:
-        """The normalisers' distances to maximum, if several ran."""
-        return distance_to_maximum(self.scores)
-
-    def noting(self, *notes: str) -> "Results":
-        """Return the same results with more notes."""
-        return replace(self, record=replace(self.record, notes=(*self.record.notes, *notes)))
-
-    def save(self, out: str | os.PathLike[str]) -> None:
-        """Write the run folder, with the files of every installed reporter."""
-        with publishing.publishing(Path(out), publishing.RUN) as folder:
-            write_csv(self.scores, folder / "results.csv")
-            write_csv(self.skipped, folder / "skipped.csv")
-            self.predictions.to_parquet(folder / "predictions.parquet", index=False)
-            for name, table in (("comparisons", self.comparisons), ("distances", self.distances)):
-                if len(table):
-                    write_csv(table, folder / f"{name}.csv")
-            for exhibit in self.exhibits:
-                (folder / "exhibits").mkdir(exist_ok=True)
-                exhibit.table.to_parquet(folder / f"exhibits/{exhibit.name}.parquet", index=False)
-                write_csv(exhibit.table, folder / f"exhibits/{exhibit.name}.csv")
-            listed = tuple(
-                ExhibitRecord(e.name, e.title, e.caption, e.chart) for e in self.exhibits
-            )
-            replace(self.record, exhibits=listed).write(folder / "run.toml")
-            failures = [
-                failure
-                for name in plugins().names("reporter")
-                if (failure := self._report(name, folder))
-            ]
-        if failures:
-            raise XcError(f"The results are saved in {out}, but {' and '.join(failures)}")
-
-    def _report(self, name: str, folder: Path) -> str | None:
-        try:
-            plugins().get("reporter", name).report(self, folder)
-        except OSError:
-            raise
-        except Exception as error:
-            return f"the reporter '{name}' failed: {error!r}"
-        return None
+def write(results: "Results", folder: Path) -> None:
+    """Write everything but the reporters' files."""
+    write_csv(results.scores, folder / "results.csv")
+    write_csv(results.skipped, folder / "skipped.csv")
+    for name in ("predictions", "sides", "utterances"):
+        getattr(results, name).to_parquet(folder / f"{name}.parquet", index=False)
+    for name in ("comparisons", "distances"):
+        if len(table := getattr(results, name)):
+            write_csv(table, folder / f"{name}.csv")
+    for exhibit in results.exhibits:
+        (folder / "exhibits").mkdir(exist_ok=True)
+        exhibit.table.to_parquet(folder / f"exhibits/{exhibit.name}.parquet", index=False)
+        write_csv(exhibit.table, folder / f"exhibits/{exhibit.name}.csv")
+    listed = tuple(ExhibitRecord(e.name, e.title, e.caption, e.chart) for e in results.exhibits)
+    digest = _digest(results.predictions)
+    replace(results.record, format=FORMAT, exhibits=listed, predictions=digest).write(
+        folder / "run.toml"
+    )
 
 
-def open_run(folder: str | os.PathLike[str]) -> Results:
-    """Load a run folder."""
-    folder = Path(folder)
-    publishing.finish(folder)
+def read(folder: Path) -> tuple[dict[str, Any], list[pd.DataFrame]]:
+    """Give the tables and the record under their names in `Results`, and the exhibits' tables."""
     record = Record.read(folder / "run.toml")
     try:
-        exhibits = [
-            Exhibit(
-                e.name,
-                e.title,
-                pd.read_parquet(folder / f"exhibits/{e.name}.parquet"),
-                e.caption,
-                e.chart,
+        old = record.format == 1
+        scores = read_csv(folder / "results.csv", _TEXT + _OPTIONAL_TEXT * (not old))
+        predictions = pd.read_parquet(folder / "predictions.parquet")
+        if not _belong_together(scores, predictions, record):
+            raise XcError(
+                f"In {folder}, predictions.parquet does not give the scores of results.csv, so one "
+                "of them was edited or belongs to another run. Make the run again from its "
+                "run.toml."
             )
-            for e in record.exhibits
+        if old:
+            scores, predictions, sides = format_1.upgraded(scores, predictions, record)
+            utterances = pd.DataFrame()
+        else:
+            scores = scores.fillna(dict.fromkeys(_OPTIONAL_TEXT, ""))
+            sides = pd.read_parquet(folder / "sides.parquet")
+            sides = sides.map(lambda cell: cell.tolist() if isinstance(cell, np.ndarray) else cell)
+            utterances = pd.read_parquet(folder / "utterances.parquet")
+        found = {
+            "scores": scores,
+            "predictions": predictions,
+            "skipped": read_csv(folder / "skipped.csv", _SKIPPED_TEXT),
+            "record": record,
+            "sides": sides,
+            "utterances": utterances,
+        }
+        return found, [
+            pd.read_parquet(folder / f"exhibits/{e.name}.parquet") for e in record.exhibits
         ]
-        return Results(
-            read_csv(folder / "results.csv", _SCORE_TEXT),
-            pd.read_parquet(folder / "predictions.parquet")[_PREDICTION_COLUMNS],
-            read_csv(folder / "skipped.csv", _SKIPPED_TEXT),
-            record,
-            exhibits,
-        )
     except (OSError, ValueError, KeyError) as error:
         raise XcError(f"The run folder {folder} is damaged or incomplete: {error}") from error
 
 
-def combine(parts: Sequence[Results]) -> Results:
-    """Join results, so that their methods can be compared. Studies' exhibits are left behind."""
-    if len(parts) == 1:
-        return parts[0]
-    scores, predictions, first = [], [], 0
-    for part in parts:
-        scores.append(part.scores.assign(evaluation=part.scores["evaluation"] + first))
-        predictions.append(
-            part.predictions.assign(evaluation=part.predictions["evaluation"] + first)
-        )
-        first = int(scores[-1]["evaluation"].max()) + 1
-    records = [part.record for part in parts]
-    counts = [part.extracted for part in parts if part.extracted is not None]
-    record = replace(
-        records[0],
-        study=None,
-        exhibits=(),
-        **{
-            key: _distinct(item for record in records for item in getattr(record, key))
-            for key in ("notes", "experiments", "corpora", "plugins")
-        },
-    )
-    return Results(
-        pd.concat(scores, ignore_index=True),
-        _stacked(predictions),
-        pd.concat([part.skipped for part in parts]).drop_duplicates(ignore_index=True),
-        record,
-        extracted=sum(counts) if counts else None,
+def _belong_together(scores: pd.DataFrame, predictions: pd.DataFrame, record: Record) -> bool:
+    found = score(predictions).set_index("evaluation")
+    if sorted(scores["evaluation"]) != sorted(found.index):
+        return False
+    found = found.loc[scores["evaluation"]]
+    exact, close = [*EVALUATION_KEYS, "n_test"], ["uar", "war"]
+    return bool(
+        (found[exact].to_numpy() == scores[exact].to_numpy()).all()
+        and np.allclose(found[close], scores[close], rtol=0, atol=1e-6)
+        and (not record.predictions or record.predictions == _digest(predictions))
     )
 
 
-def _distinct(items: Iterable[Any]) -> Any:
-    kept = []
-    for item in items:
-        if item not in kept:
-            kept.append(item)
-    return tuple(kept)
-
-
-def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    """Concatenate, keeping text as categories: a study makes millions of predictions."""
-    shared = {
-        column: pd.CategoricalDtype(
-            sorted({v for t in tables for v in t[column].dropna().unique()})
-        )
-        for column in tables[0].select_dtypes("category")
-    }
-    return pd.concat([table.astype(shared) for table in tables], ignore_index=True)
+def _digest(predictions: pd.DataFrame) -> str:
+    """Hash what was predicted for which clip, however it is saved and wherever the audio is."""
+    digest = hashlib.sha256(predictions["evaluation"].to_numpy("<i8").tobytes())
+    for column in ("clip", "truth", "prediction"):
+        codes, values = pd.factorize(predictions[column])
+        digest.update(codes.astype("<i8").tobytes() + "\0".join(values).encode())
+    return digest.hexdigest()

@@ -12,7 +12,7 @@ Stamp = tuple[int, int, int, int] | None
 
 
 class Seen(NamedTuple):
-    """A file's digest, and a stamp under which it surely still has that content, if there is one."""
+    """A file's digest, and perhaps a stamp under which it surely still has that content."""
 
     digest: str | None
     stamp: Stamp = None

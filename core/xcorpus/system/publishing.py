@@ -29,11 +29,15 @@ Ledger = dict[str, dict[str, str]]
 
 
 def check_free(folder: Path, names: Iterable[str], owner: str = RUN) -> None:
-    """Raise `XcError` if writing these names into the folder would destroy somebody's file."""
+    """Raise `XcError` if writing these names into the folder would destroy somebody's file.
+
+    Whatever the owner wrote last time is likely to be written again, so it is checked too.
+    """
     if folder.exists() and not folder.is_dir():
         raise XcError(f"{folder} is a file, but a folder is needed. Choose another --out.")
     finish(folder)
-    _check(folder, names, _read(folder / ".xc"), owner)
+    ledger = _read(folder / ".xc")
+    _check(folder, [*names, *ledger.get(owner, {})], ledger, owner)
 
 
 def check_file_free(path: Path) -> None:

@@ -24,6 +24,7 @@ _ONE_THREAD = dict.fromkeys(
     + ["VECLIB_MAXIMUM_THREADS"],
     "1",
 )
+_WORKING_MEMORY = 4 * 2**30  # bytes
 _NO_LEAK_CHECK = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(2**50)}  # loading a model looks like a leak
 
 
@@ -84,10 +85,11 @@ class Workers:
                         yield item, None
 
     def in_threads(
-        self, work: Callable[[Any, Item], Result], shared: Any, items: Sequence[Item], most: int
+        self, work: Callable[[Any, Item], Result], shared: Any, items: Sequence[Item], size: int
     ) -> Iterator[Result]:
-        """Yield `work(shared, item)` for each item in order, with at most `most` running locally.
+        """Yield `work(shared, item)` for each item in order.
 
+        Each call may hold two matrices of `size` bytes, which limits how many run at once.
         BLAS gets one thread, so that sums are the same whatever the number of jobs.
         """
         if self.scheduler:
@@ -100,6 +102,7 @@ class Workers:
 
         from threadpoolctl import threadpool_limits
 
+        most = _WORKING_MEMORY // max(2 * size, 1)
         with ThreadPool(max(1, min(self.cores, most))) as threads, threadpool_limits(1):
             yield from threads.imap(functools.partial(work, shared), items)
 

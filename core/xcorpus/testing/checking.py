@@ -9,8 +9,9 @@ from typing import Any, Literal, NamedTuple
 from xcorpus.errors import XcError
 from xcorpus.hooks.registry import Entry, plugins
 from xcorpus.hooks.settings import Components
+from xcorpus.system.argument_types import typed
 from xcorpus.system.folders import data_folder
-from xcorpus.testing import corpus_checks, feature_checks, method_checks
+from xcorpus.testing import corpus_checks, feature_checks, method_checks, output_checks, step_checks
 
 _CHECKS: dict[str, Sequence[Callable[..., None]]] = {
     "corpus": corpus_checks.CORPUS,
@@ -19,6 +20,12 @@ _CHECKS: dict[str, Sequence[Callable[..., None]]] = {
     "normalizer": method_checks.NORMALIZER,
     "evaluator": method_checks.EVALUATOR,
     "adapter": method_checks.ADAPTER,
+    "task": step_checks.TASK,
+    "classifier": step_checks.CLASSIFIER,
+    "selector": step_checks.SELECTOR,
+    "reporter": output_checks.REPORTER,
+    "study": output_checks.STUDY,
+    "command": output_checks.COMMAND,
 }
 
 
@@ -32,6 +39,7 @@ class Finding(NamedTuple):
     message: str = ""
 
 
+@typed
 def examine(
     name: str,
     data: str | os.PathLike[str] | None = None,
@@ -70,7 +78,7 @@ def _examine(
     component = components.get(entry.kind, entry.name)
     folder = data_folder() / entry.name if data is None else Path(data)
     findings = []
-    for check in (_has_a_summary, *_CHECKS.get(entry.kind, ())):
+    for check in (_has_a_summary, *_CHECKS[entry.kind]):
         finding = Finding(entry.kind, entry.name, inspect.getdoc(check) or "", "passed")
         needs_data = "folder" in inspect.signature(check).parameters
         try:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from xcorpus.evaluation.plan import proposed_splits
 from xcorpus.experiment import Experiment
 from xcorpus.hooks.component import Floats
 from xcorpus.hooks.evaluator import Evaluator
@@ -45,7 +46,7 @@ def ignores_the_order_of_rows(normalizer: Normalizer) -> None:
 def keeps_speakers_apart(evaluator: Evaluator) -> None:
     """No speaker is on both sides of a fold."""
     table = example_utterances()
-    for split in evaluator.splits(table.copy()):
+    for split in proposed_splits(evaluator, table):
         for train, test in split.folds:
             if both := set(table["person"].iloc[train]) & set(table["person"].iloc[test]):
                 raise AssertionError(
@@ -57,7 +58,7 @@ def keeps_speakers_apart(evaluator: Evaluator) -> None:
 def names_its_splits_truly(evaluator: Evaluator) -> None:
     """Its folds have two sides, from the corpora that it names, and test no clip twice."""
     table = example_utterances()
-    if not (splits := list(evaluator.splits(table.copy()))):
+    if not (splits := list(proposed_splits(evaluator, table))):
         raise AssertionError("It made no split of three corpora with six speakers each.")
     for split in splits:
         tested = [row for _, test in split.folds for row in table.index[test]]
@@ -69,18 +70,14 @@ def names_its_splits_truly(evaluator: Evaluator) -> None:
                     raise AssertionError(f"A side named {named} has rows of {found or 'nothing'}.")
 
 
-def ignores_labels(evaluator: Evaluator) -> None:
-    """Its splits are the same each time, whatever the labels are."""
-    table = example_utterances()
-    shuffled = table.copy()
-    labels = ["label", "emotion", "arousal", "valence"]
-    shuffled[labels] = table[labels].sample(frac=1, random_state=1, ignore_index=True)
+def repeats_its_splits(evaluator: Evaluator) -> None:
+    """Its splits need no labels, and are the same each time."""
     first, second = (
-        [[list(rows) for fold in split.folds for rows in fold] for split in evaluator.splits(given)]
-        for given in (table, shuffled)
+        [[list(rows) for fold in split.folds for rows in fold] for split in splits]
+        for splits in (proposed_splits(evaluator, example_utterances()) for _ in range(2))
     )
     if first != second:
-        raise AssertionError("They changed. Seed any randomness, and do not read the labels.")
+        raise AssertionError("They changed. Seed any randomness.")
 
 
 def labels_every_row(adapter: Adapter) -> None:
@@ -98,7 +95,7 @@ def labels_every_row(adapter: Adapter) -> None:
 
 
 NORMALIZER = (keeps_the_shape_and_stays_finite, is_deterministic, ignores_the_order_of_rows)
-EVALUATOR = (keeps_speakers_apart, names_its_splits_truly, ignores_labels)
+EVALUATOR = (keeps_speakers_apart, names_its_splits_truly, repeats_its_splits)
 ADAPTER = (labels_every_row,)
 
 

@@ -1,18 +1,21 @@
 """Fits feature selection, tuning and the classifier. It is only ever shown training rows."""
 
 import functools
-import inspect
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from xcorpus.errors import XcError
+from xcorpus.errors import XcError, blaming
 from xcorpus.experiment import Experiment
 from xcorpus.hooks.component import Floats, Ids, Rows
-from xcorpus.hooks.normalizer import Side
+from xcorpus.hooks.normalizer import Guide, Side
 from xcorpus.hooks.others import Classifier, Selector
 from xcorpus.hooks.settings import Components
+from xcorpus.training.moments import Moments
+from xcorpus.training.speaker_folds import speaker_folds
+from xcorpus.training.voting import margins_of
 
 LARGEST_GRAM = 4000
 """Clips. Above this, the matrix of their dot products costs more than it saves."""
@@ -21,19 +24,65 @@ _TUNING_FOLDS = 5
 
 
 @dataclass(frozen=True)
-class Fitted:
-    """An estimator and the columns that it reads (None for all)."""
+class Learnt:
+    """A fitted estimator, whose answers are checked. With one class there is no estimator."""
 
-    estimator: Any
+    name: str
+    classes: Ids
+    estimator: Any = None
     columns: Rows | None = None
+    """Those that the estimator reads, or None for all."""
+    pairwise: bool = False
+    """Whether the estimator has `pair_margins`."""
+    parameters: Mapping[str, Any] | None = None
+    """What tuning chose."""
 
     def predict(self, features: Floats) -> Ids:
         """Label rows that have every column."""
-        return np.asarray(self.estimator.predict(self.chosen(features)))
+        if self.estimator is None:
+            return np.repeat(self.classes, len(features))
+        with blaming("classifier", self.name):
+            labels = np.asarray(self.estimator.predict(self._chosen(features)))
+        return checked_labels(labels, self.classes, len(features), f"classifier '{self.name}'")
 
-    def chosen(self, features: Floats) -> Floats:
-        """Keep the columns that the estimator reads."""
+    def margins(self, features: Floats) -> Floats:
+        """Give clips × pairs of classes: the estimator's own, or differences of its scores."""
+        if self.estimator is None:
+            return np.zeros((len(features), 0), np.float32)
+        with blaming("classifier", self.name):
+            if self.pairwise:
+                margins = np.asarray(self.estimator.pair_margins(self._chosen(features)))
+            else:
+                margins = margins_of(self._scores(features))
+        shape = len(features), len(self.classes) * (len(self.classes) - 1) // 2
+        if margins.shape != shape or not np.isfinite(margins).all():
+            raise XcError(f"The classifier '{self.name}' must give finite scores, without NaN.")
+        return margins
+
+    def class_moments(self, features: Floats, labels: Ids) -> Floats:
+        """Give the classes' means and their variances, as 2 × classes × features."""
+        moments = [Moments.of(features, np.flatnonzero(labels == label)) for label in self.classes]
+        return np.array(moments, np.float32).swapaxes(0, 1)
+
+    def guide(self, means: Floats, variances: Floats) -> Guide:
+        """Offer this classifier, with its `class_moments`, to a normaliser or an adapter."""
+        margins = self.margins if self.pairwise else None
+        return Guide(self.predict, self.classes, means, variances, margins)
+
+    def _chosen(self, features: Floats) -> Floats:
         return features if self.columns is None else np.take(features, self.columns, axis=1)
+
+    def _scores(self, features: Floats) -> Any:
+        """scikit-learn's estimators tell what they can do by the methods that they have."""
+        shape = len(features), len(self.classes)
+        if hasattr(self.estimator, "decision_function"):
+            scores = np.asarray(self.estimator.decision_function(self._chosen(features)), float)
+            scores = np.column_stack([0 * scores, scores]) if scores.ndim == 1 else scores
+            if scores.shape == shape:
+                return scores
+        if hasattr(self.estimator, "predict_proba"):
+            return np.log(np.maximum(self.estimator.predict_proba(self._chosen(features)), 1e-9))
+        return (self.predict(features)[:, None] == self.classes).astype(float)
 
 
 @dataclass(frozen=True)
@@ -45,44 +94,63 @@ class Learner:
     select: int | None = None
     tune: bool = False
     seed: int = 0
+    memory: tuple[Side, Ids, Learnt] | None = None
+    """A fit that is known already, for an adapter that asks for it again."""
 
     @classmethod
     def of(cls, experiment: Experiment, components: Components) -> "Learner":
         """Look up what an experiment names."""
         classifier = components.get("classifier", experiment.classifier)
         selector = components.get("selector", experiment.selector) if experiment.select else None
-        if experiment.tune and not classifier.grid(1):
-            raise XcError(f"The classifier '{classifier.name}' has nothing for --tune to search.")
-        classifier.estimator(experiment.seed)  # imports its libraries before threads race to
+        with blaming("classifier", classifier.name):
+            if experiment.tune and not classifier.grid(1):
+                raise XcError(
+                    f"The classifier '{classifier.name}' has nothing for --tune to search."
+                )
+            classifier.estimator(experiment.seed)  # imports its libraries before threads race to
         return cls(classifier, selector, experiment.select, experiment.tune, experiment.seed)
+
+    @functools.cached_property
+    def abilities(self) -> Collection[str]:
+        """The classifier's."""
+        with blaming("classifier", self.classifier.name):
+            return self.classifier.abilities
 
     @property
     def shares_pairs(self) -> bool:
         """Whether one fit on all classes gives the same answers as a fit on each subset."""
-        return not (self.selector or self.tune) and hasattr(self._prototype, "pair_margins")
+        return not (self.selector or self.tune) and "pair_margins" in self.abilities
 
     def gram(self, features: Floats) -> Floats | None:
         """Compute the rows' dot products, if several fits would gain from them."""
-        takes_gram = "gram" in inspect.signature(self._prototype.fit).parameters
-        if self.selector or not takes_gram or len(features) > LARGEST_GRAM:
+        if self.selector or "gram" not in self.abilities or len(features) > LARGEST_GRAM:
             return None
         return features @ features.T
 
-    def __call__(self, side: Side, labels: Ids, gram: Floats | None = None) -> Fitted:
+    def __call__(self, side: Side, labels: Ids, gram: Floats | None = None) -> Learnt:
         """Fit on labelled rows."""
+        if self.memory and side is self.memory[0] and np.array_equal(labels, self.memory[1]):
+            return self.memory[2]
         parameters = self._tuned(side, labels, gram) if self.tune else {}
         return self._fit(
             side.features, labels, self._selected(side.features, labels), parameters, gram
         )
 
-    @functools.cached_property
-    def _prototype(self) -> Any:
-        return self.classifier.estimator(self.seed)
+    def like(self, learnt: Learnt, side: Side, labels: Ids, gram: Floats | None) -> Learnt:
+        """Fit on other rows with the parameters of an earlier fit, selecting afresh."""
+        columns = self._selected(side.features, labels)
+        return self._fit(side.features, labels, columns, learnt.parameters, gram)
 
     def _selected(self, features: Floats, labels: Ids) -> Rows | None:
         if not self.selector:
             return None
-        merits = np.asarray(self.selector.merits(features, labels))
+        with blaming("selector", self.selector.name):
+            merits = np.asarray(self.selector.merits(features, labels), float)
+        if merits.shape != features.shape[1:] or np.isnan(merits).any():
+            raise XcError(
+                f"The selector '{self.selector.name}' must give a number, not NaN, for each "
+                "feature."
+            )
         return np.sort(np.argsort(-merits, kind="stable")[: self.select])
 
     def _fit(
@@ -92,22 +160,24 @@ class Learner:
         columns: Rows | None,
         parameters: Any,
         gram: Floats | None,
-    ) -> Fitted:
-        if (labels == labels[0]).all():
-            from sklearn.dummy import DummyClassifier
-
-            return Fitted(DummyClassifier().fit(features, labels))
-        estimator = self.classifier.estimator(self.seed)
-        if parameters:
-            estimator.set_params(**parameters)
-        fitted = Fitted(estimator, columns)
-        estimator.fit(fitted.chosen(features), labels, **({} if gram is None else {"gram": gram}))
-        return fitted
+    ) -> Learnt:
+        name, classes = self.classifier.name, np.unique(labels)
+        if len(classes) == 1:
+            return Learnt(name, classes)
+        with blaming("classifier", name):
+            estimator = self.classifier.estimator(self.seed)
+            if parameters:
+                estimator.set_params(**parameters)
+            chosen = features if columns is None else np.take(features, columns, axis=1)
+            estimator.fit(chosen, labels, **({} if gram is None else {"gram": gram}))
+        pairwise = "pair_margins" in self.abilities
+        return Learnt(name, classes, estimator, columns, pairwise, parameters)
 
     def _tuned(self, side: Side, labels: Ids, gram: Floats | None) -> Any:
         """Choose by UAR on speaker-disjoint folds, selecting features afresh within each."""
         features = side.features
-        grid = self.classifier.grid(min(self.select or features.shape[1], features.shape[1]))
+        with blaming("classifier", self.classifier.name):
+            grid = self.classifier.grid(min(self.select or features.shape[1], features.shape[1]))
         gram = self.gram(features) if gram is None else gram
         right = np.zeros((len(grid), len(labels)), bool)
         for train, test in speaker_folds(side.speakers, _TUNING_FOLDS):
@@ -115,27 +185,16 @@ class Learner:
             columns = self._selected(inner, labels[train])
             products = None if gram is None else gram[np.ix_(train, train)]
             for at, parameters in enumerate(grid):
-                fitted = self._fit(inner, labels[train], columns, parameters, products)
-                right[at, test] = fitted.predict(held_out) == labels[test]
+                learnt = self._fit(inner, labels[train], columns, parameters, products)
+                right[at, test] = learnt.predict(held_out) == labels[test]
         recalls = np.sort(
             [right[:, labels == label].mean(axis=1) for label in np.unique(labels)], 0
         )
         return grid[int(recalls.mean(axis=0).argmax())]
 
 
-def speaker_folds(speakers: Ids, most: int) -> list[tuple[Rows, Rows]]:
-    """Leave out each speaker in turn, or each of `most` groups of about equal numbers of clips."""
-    ids, first, speaker, sizes = np.unique(
-        speakers, return_index=True, return_inverse=True, return_counts=True
-    )
-    if len(ids) < 2 or (ids.dtype.kind == "i" and ids[0] < 0):
-        raise XcError(
-            "Speaker-disjoint folds, as --tune uses, need an id for every training clip and two "
-            "speakers on each training side, which within one corpus takes three."
-        )
-    group, loads = np.zeros(len(ids), np.intp), np.zeros(min(most, len(ids)))
-    for at in np.lexsort((first, -sizes)):  # largest first, whatever the speakers are called
-        group[at] = loads.argmin()
-        loads[group[at]] += sizes[at]
-    folds = (group[speaker] == number for number in range(len(loads)))
-    return [(np.flatnonzero(~held), np.flatnonzero(held)) for held in folds]
+def checked_labels(labels: Ids, classes: Ids, count: int, who: str) -> Ids:
+    """Refuse anything but one of the classes for each of `count` rows."""
+    if labels.shape != (count,) or not np.isin(labels, classes).all():
+        raise XcError(f"The {who} must give a class for each row, and never NaN.")
+    return labels.astype(classes.dtype)

@@ -20,5 +20,7 @@ from .perturbation import Perturbation as Perturbation
 from .perturbation import cycle_perturbation as cycle_perturbation
 from .spectral_shape import SHAPES as SHAPES
 from .spectral_shape import mel_spectrum_and_shape as mel_spectrum_and_shape
+from .speech_check import level as level
+from .speech_check import why_not_speech as why_not_speech
 from .subharmonics import subharmonic_pitch as subharmonic_pitch
 from .world import world_pitch as world_pitch

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from xcorpus import Components, Corpus, Workers, clip_names, load_corpora
+import xcorpus
+from xcorpus import Components, Corpus, Workers, clip_names, load_corpora, recordings
 from xcorpus_corpora.clip_checks import Examination, Segment, examine_clips
 
 _BATCH = 32
@@ -77,6 +78,7 @@ class Audit:
         }
 
 
+@xcorpus.typed
 def inspect_corpus(
     corpus: str | os.PathLike[str],
     *,
@@ -94,7 +96,7 @@ def inspect_corpus(
     loader = components.get("corpus", source.loader)
     found = _examine(corpora.utterances, Workers(jobs, scheduler, progress))
     clips = corpora.utterances.assign(
-        usable=pd.array([each.recording is not None for each in found], dtype=bool),
+        usable=pd.array([each.fingerprint is not None for each in found], dtype=bool),
         rate=pd.array([each.rate for each in found], dtype="Int64"),
         seconds=pd.array([each.seconds for each in found], dtype="float64"),
     )
@@ -114,7 +116,13 @@ def inspect_corpus(
     ]
     table = pd.DataFrame(problems, columns=Problem._fields, dtype=object)
     published = loader.expected.get(source.subset, {})
-    return Audit(source.name, loader, published, clips, table, corpora.notes, corpora.errors)
+    notes = list(corpora.notes)
+    if steady := [name for name, each in zip(names, found, strict=True) if each.steady]:
+        notes.append(
+            f"{len(steady)} clips, such as {steady[0]}, are as steady as a hum or a beep. "
+            "`xc predict` gives such clips no emotion."
+        )
+    return Audit(source.name, loader, published, clips, table, notes, corpora.errors)
 
 
 def _examine(clips: pd.DataFrame, workers: Workers) -> list[Examination]:
@@ -180,12 +188,13 @@ def _duplicates(
     clips: pd.DataFrame, names: Sequence[str], found: Sequence[Examination]
 ) -> Iterator[Problem]:
     first: dict[str, int] = {}
+    copies = recordings([each.fingerprint for each in found], clips["file"].tolist())
     about = clips[["person", "emotion"]].fillna("").to_numpy()
-    for at, each in enumerate(found):
-        if each.recording and (earlier := first.setdefault(each.recording, at)) != at:
+    for at, recording in enumerate(copies):
+        if recording and (earlier := first.setdefault(recording, at)) != at:
             differing = zip(("speaker", "label"), about[at] != about[earlier], strict=True)
             under = "".join(f", under another {what}" for what, differs in differing if differs)
-            yield Problem("duplicate", names[at], f"the same audio as {names[earlier]}{under}")
+            yield Problem("duplicate", names[at], f"the same recording as {names[earlier]}{under}")
 
 
 def _published(loader: Corpus, what: str, subset: str | None) -> int | None:

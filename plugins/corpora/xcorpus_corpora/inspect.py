@@ -38,13 +38,12 @@ def _inspect(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Audit a corpus: counts against the published ones, and faulty audio."""
-    from xcorpus import parse_settings
     from xcorpus_corpora.audit import inspect_corpus
 
     audit = inspect_corpus(
         corpus,
         mapping=mapping,
-        settings=parse_settings(settings),
+        settings=options.parse_settings(settings),
         jobs=jobs,
         scheduler=scheduler,
         progress=True,

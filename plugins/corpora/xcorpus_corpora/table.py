@@ -60,7 +60,17 @@ def table_clips(path: Path, required: Sequence[str] = ("file",)) -> list[Clip]:
         label, group = row.cells["emotion"] or None, row.cells["group"] or None
         gender = row.cells["gender"].lower() or None
         clips.append(
-            Clip(_on_disk(folder(parent) / name), speaker, label, start, end, gender, group)
+            Clip(
+                _on_disk(folder(parent) / name),
+                speaker,
+                label,
+                start,
+                end,
+                gender,
+                group,
+                None,
+                row.others or None,
+            )
         )
     return clips
 

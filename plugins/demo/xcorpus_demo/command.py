@@ -17,7 +17,7 @@ def demo(out: options.OutFolder = Path("xc-demo"), jobs: options.Jobs = None) ->
     from xcorpus_demo.corpora import synthesize
 
     workers = xcorpus.Workers(jobs, progress=True)
-    xcorpus.check_free(out, xcorpus.RUN_FILES)
+    xcorpus.check_run_folder(out)
     screen.say("Making three synthetic corpora: a studio, a telephone line and an echoing room.")
     tables = synthesize(out / "corpora", workers)
     screen.say("The first run also compiles the feature code, which takes a moment.", "dim")

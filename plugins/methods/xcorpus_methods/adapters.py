@@ -27,7 +27,7 @@ class SelfTraining(Adapter):
         from xcorpus_methods import self_training
 
         guide = Guide.of_fitted(learn(train, labels), train.features, labels)
-        return self_training.relabel(test.features, guide, self.penalty, self.rounds)
+        return self_training.relabel(test.features, guide, self.penalty, self.rounds, learn.seed)
 
 
 @dataclass
@@ -50,7 +50,9 @@ class Coral(Adapter):
         from xcorpus_methods import coral
 
         if min(len(train.features), len(test.features)) > 1:  # one clip has no covariance
-            moved = coral.aligned(train.features, test.features, self.regularization, self.rank)
+            moved = coral.aligned(
+                train.features, test.features, self.regularization, self.rank, learn.seed
+            )
             train = train._replace(features=moved)
         predicted: Ids = learn(train, labels).predict(test.features)
         return predicted
@@ -70,7 +72,9 @@ class InstanceSelection(Adapter):
     def predict(self, learn: Learn, train: Side, labels: Ids, test: Side) -> Ids:
         from xcorpus_methods import instance_selection
 
-        rows = instance_selection.nearest_rows(train.features, labels, test.features, self.keep)
+        rows = instance_selection.nearest_rows(
+            train.features, labels, test.features, self.keep, learn.seed
+        )
         predicted: Ids = learn(train.take(rows), labels[rows]).predict(test.features)
         return predicted
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import xcorpus
-from xcorpus import Evaluator, Rows, Split, XcError, hookimpl
+from xcorpus import Evaluator, Rows, Split, Use, XcError, hookimpl
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,10 +41,25 @@ class Within(Evaluator):
                     "itself. Fill in the speaker column, or evaluate across corpora only, with "
                     "`xc run --train CORPUS --test CORPUS`."
                 )
-            grouped = people.nunique() > self.most_speakers or corpus in self.grouped
-            count = self.groups if grouped else people.nunique()
-            folds = xcorpus.speaker_folds(people.factorize()[0], count)
+            folds = xcorpus.speaker_folds(
+                people.factorize()[0], self._count(corpus, people.nunique())
+            )
             yield Split((corpus,), corpus, [(rows[train], rows[test]) for train, test in folds])
+
+    def describe_use(self, use: Use) -> str:
+        ways: dict[str, list[str]] = {}
+        for corpus, speakers in use.speakers.items():
+            grouped = self._count(corpus, speakers) < speakers
+            way = f"one of {self.groups} groups of speakers" if grouped else "one speaker"
+            ways.setdefault(way, []).append(corpus)
+        left = (
+            f"{way} ({', '.join(names)})" if ways.keys() - {way} else way
+            for way, names in ways.items()
+        )
+        return f"within each corpus, where each fold left out {' or '.join(left)}"
+
+    def _count(self, corpus: str, speakers: int) -> int:
+        return self.groups if speakers > self.most_speakers or corpus in self.grouped else speakers
 
 
 class Pairwise(Evaluator):
@@ -56,6 +71,9 @@ class Pairwise(Evaluator):
         for train, test in itertools.permutations(_corpora(utterances), 2):
             yield _across(utterances, [train], test)
 
+    def describe_use(self, use: Use) -> str:
+        return "on each corpus and tested on each other one"
+
 
 class Pooled(Evaluator):
     """Test on each corpus after training on all the others together."""
@@ -66,6 +84,9 @@ class Pooled(Evaluator):
         corpora = _corpora(utterances)
         for test in corpora if len(corpora) > 1 else ():
             yield _across(utterances, [corpus for corpus in corpora if corpus != test], test)
+
+    def describe_use(self, use: Use) -> str:
+        return "on all corpora but one, pooled, and tested on that one"
 
 
 @hookimpl

@@ -1,14 +1,11 @@
-"""The four normalisers of Schuller et al., and one for speakers who mostly show one emotion."""
+"""The four normalisers of Schuller et al., and two for speakers with an uneven mix of emotions."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from xcorpus import Floats, Ids, Normalizer, Side, XcError, hookimpl
-
-if TYPE_CHECKING:
-    from xcorpus import Guide
+from xcorpus import Floats, Guide, Ids, Normalizer, Side, Use, XcError, hookimpl
 
 
 @dataclass
@@ -34,6 +31,9 @@ class PerSpeaker(Normalizer):
 
         return z_scores.per_speaker(features, speakers, corpora, self.shrinkage)
 
+    def describe_use(self, use: Use) -> str:
+        return f"z-scored per speaker, with statistics from {_clips(self)}{_shrunk(self.shrinkage)}"
+
 
 @dataclass
 class PerSpeakerThenCorpus(PerSpeaker):
@@ -46,6 +46,12 @@ class PerSpeakerThenCorpus(PerSpeaker):
 
         first = super().normalize(features, speakers, corpora)
         return z_scores.per_corpus(first, corpora, out=first)
+
+    def describe_use(self, use: Use) -> str:
+        return (
+            f"{super().describe_use(use)}, and then per corpus, which finds little to change once "
+            "every speaker has mean 0 and variance 1"
+        )
 
 
 @dataclass
@@ -62,6 +68,50 @@ class Adaptive(PerSpeaker):
 
         return skew_correction.corrected(test, guide, self.shrinkage)
 
+    def describe_use(self, use: Use) -> str:
+        return (
+            f"{super().describe_use(use)}, and test speakers were then corrected for their mix of "
+            "classes, as a Gaussian mixture of the classifier's margins estimated it"
+        )
+
+
+@dataclass
+class Auto(Normalizer):
+    """Like `speaker` for speakers whose clips vary in emotion, and like `none` for the others.
+
+    `shrinkage` is that of `speaker`, and also how slowly trust grows with a speaker's clips.
+    """
+
+    name = "auto"
+    blends = True
+    shrinkage: float = 4.0
+
+    def __post_init__(self) -> None:
+        if self.shrinkage < 0:
+            raise XcError(f"{self.name}.shrinkage must be 0 or more, not {self.shrinkage}.")
+
+    def normalize(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
+        from xcorpus_methods import z_scores
+
+        return z_scores.per_speaker(features, speakers, corpora, self.shrinkage)
+
+    def gauge(self, margins: Floats, speakers: Ids, labels: Ids) -> Floats:
+        from xcorpus_methods import speaker_gate
+
+        return speaker_gate.spreads(margins, speakers, labels)
+
+    def trust(self, gauged: Floats, margins: Floats, lone_margins: Floats, speakers: Ids) -> Floats:
+        from xcorpus_methods import speaker_gate
+
+        return speaker_gate.trust(gauged, margins, lone_margins, speakers, self.shrinkage)
+
+    def describe_use(self, use: Use) -> str:
+        return (
+            f"z-scored per speaker{_shrunk(self.shrinkage)} for one classifier and with the "
+            "training side's statistics for another, and the two classifiers' margins were blended "
+            "by how much each test speaker's margins varied"
+        )
+
 
 @dataclass
 class PerCorpus(Normalizer):
@@ -75,6 +125,9 @@ class PerCorpus(Normalizer):
 
         return z_scores.per_corpus(features, corpora)
 
+    def describe_use(self, use: Use) -> str:
+        return f"z-scored per corpus, with statistics from {_clips(self)}"
+
 
 @dataclass
 class Unnormalized(Normalizer):
@@ -82,12 +135,27 @@ class Unnormalized(Normalizer):
 
     name = "none"
     standardizes = False
+    uses_test_audio = False
     statistics: Literal["all", "task"] = "all"
 
     def normalize(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
         return features
 
+    def describe_use(self, use: Use) -> str:
+        return f"z-scored with the training side's statistics only, taken from {_clips(self)}"
+
 
 @hookimpl
 def xcorpus_normalizers() -> list[Normalizer]:
-    return [PerSpeaker(), PerCorpus(), PerSpeakerThenCorpus(), Unnormalized(), Adaptive()]
+    return [PerSpeaker(), PerCorpus(), PerSpeakerThenCorpus(), Unnormalized(), Adaptive(), Auto()]
+
+
+def _clips(normalizer: Normalizer) -> str:
+    return "clips of the task's classes" if normalizer.statistics == "task" else "all clips"
+
+
+def _shrunk(shrinkage: float) -> str:
+    return bool(shrinkage) * (
+        " (shrunk towards the corpus's, with the weight "
+        f"n / (n + {shrinkage:g}) on those of a speaker with n clips)"
+    )

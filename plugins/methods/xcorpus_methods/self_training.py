@@ -16,7 +16,7 @@ FEWEST_PER_CLASS = 5
 """Test clips. With fewer, the classifier's labels stand."""
 
 MOST_TEACHERS = 3000
-"""Test clips in the regression. Above this a fixed sample teaches the rest."""
+"""Test clips in the regression. Above this a sample teaches the rest."""
 
 _SIZE_WEIGHT = 0.5
 """Of a class's predicted size, as its prior. At 0 a large class frays; at 1 small ones starve."""
@@ -24,7 +24,7 @@ _SIZE_WEIGHT = 0.5
 _BLOCK = 1024
 
 
-def relabel(features: Floats, guide: Guide, penalty: float, rounds: int) -> Ids:
+def relabel(features: Floats, guide: Guide, penalty: float, rounds: int, seed: int = 0) -> Ids:
     """Give each row one of the guide's classes."""
     first = guide.predict(features)
     k = len(guide.classes)
@@ -34,7 +34,7 @@ def relabel(features: Floats, guide: Guide, penalty: float, rounds: int) -> Ids:
     labels = np.searchsorted(guide.classes, first)
     scores = _scores(features, guide, corners)
 
-    order = np.random.default_rng(0).permutation(len(features))
+    order = np.random.default_rng(seed).permutation(len(features))
     teachers, pupils = np.sort(order[:MOST_TEACHERS]), order[MOST_TEACHERS:]
     taught = features[teachers]
     products = (taught @ taught.T).astype(np.float64)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from xcorpus import Classifier, XcError, hookimpl
+from xcorpus import Classifier, Use, XcError, hookimpl
 
 _STEPS = (1, 1 / 4, 4, 1 / 16, 16, 1 / 64, 64)  # nearest the default first, since it wins ties
 
@@ -17,6 +17,7 @@ class Svm(Classifier):
     """
 
     name = "svm"
+    abilities = ("gram", "pair_margins", "pair_planes")
     c: float | None = None
     c_grid: tuple[float, ...] = ()
     solver: Literal["auto", "gram", "descent"] = "auto"
@@ -33,6 +34,15 @@ class Svm(Classifier):
     def grid(self, n_features: int) -> list[dict[str, float]]:
         centre = self.c or 1 / n_features
         return [{"C": c} for c in self.c_grid or [step * centre for step in _STEPS]]
+
+    def describe_use(self, use: Use) -> str:
+        centre = f"{self.c:g}" if self.c else "1 / (number of features)"
+        grid = ", ".join(f"{c:g}" for c in self.c_grid)
+        around = f"{centre} times the powers of four from 1/64 to 64"
+        return (
+            "a linear support vector machine, one against one, with each pair of classes weighted "
+            f"to balance and {f'C among {grid or around}' if use.tuned else f'C = {centre}'}"
+        )
 
 
 @hookimpl

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from xcorpus import Classes, Task, XcError, hookimpl
+from xcorpus import Classes, Task, Use, XcError, hookimpl
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -46,6 +46,9 @@ class Shared(Task):
         if len(shared := _values(train, "emotion") & _values(test, "emotion")) > 1:
             yield Classes("emotion", tuple(sorted(shared)))
 
+    def describe_use(self, use: Use) -> str:
+        return "all the classes that both sides have"
+
 
 class Subsets(Task):
     """Every subset of two or more of the classes that both sides have."""
@@ -64,6 +67,9 @@ class Subsets(Task):
         for size in range(2, len(shared) + 1):
             for names in itertools.combinations(shared, size):
                 yield Classes("emotion", names)
+
+    def describe_use(self, use: Use) -> str:
+        return "every subset of two or more of the classes that both sides have"
 
 
 class _Dimension(Task):
@@ -85,11 +91,17 @@ class Arousal(_Dimension):
 
     name = "arousal"
 
+    def describe_use(self, use: Use) -> str:
+        return "low and high arousal"
+
 
 class Valence(_Dimension):
     """Negative against positive valence, by each corpus's mapping."""
 
     name = "valence"
+
+    def describe_use(self, use: Use) -> str:
+        return "negative and positive valence"
 
 
 @hookimpl

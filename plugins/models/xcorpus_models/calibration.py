@@ -47,5 +47,5 @@ def calibrate(held_out: Doubles, labels: Rows) -> Doubles:
 
 
 def probabilities(found: Doubles, factors: Doubles) -> Doubles:
-    """Turn `evidence` into a probability per class. The winner's is the largest."""
-    return np.asarray(special.softmax(found @ factors, axis=1))
+    """Turn `evidence` into probabilities, with two factors for all clips or for each."""
+    return np.asarray(special.softmax((found * factors[..., None, :]).sum(axis=2), axis=1))

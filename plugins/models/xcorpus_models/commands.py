@@ -2,42 +2,28 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-import xcorpus
 import xcorpus_models
 from xcorpus import Command, hookimpl, options, screen
 
 _MOST_SHOWN = 20
 
 
+@options.method_flags()
 def train(
     out: Annotated[Path, typer.Option(metavar="MODEL", help="The model file to write.")],
     corpora: options.Corpora = None,
-    features: options.Features = None,
-    norm: options.Norm = None,
-    task: options.Task = None,
-    classes: options.Classes = None,
-    classifier: options.Classifier = None,
-    select: options.Select = None,
-    selector: options.Selector = None,
-    tune: options.Tune = False,
-    adapt: options.Adapt = None,
-    seed: options.Seed = 0,
-    mapping: options.Mapping = None,
-    settings: options.Settings = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
+    **flags: Any,
 ) -> None:
     """Train a model on corpora, for xc predict."""
     card = xcorpus_models.train(
-        *corpora or (), out=out, features=features, norm=norm, task=task, classes=classes,
-        classifier=classifier, select=select, selector=selector, tune=tune, adapt=adapt, seed=seed,
-        mapping=mapping, settings=xcorpus.parse_settings(settings), jobs=jobs, scheduler=scheduler,
-        progress=True,
-    ).card  # fmt: skip
+        *corpora or (), out=out, jobs=jobs, scheduler=scheduler, progress=True, **flags
+    ).card
     rows = [
         (
             s.held_out,

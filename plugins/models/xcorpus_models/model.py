@@ -1,17 +1,14 @@
 """What a trained model is."""
 
-import dataclasses
 import hashlib
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 import xcorpus
-from xcorpus import Components, Experiment, FeatureSet, Method, XcError
+from xcorpus import Components, Experiment, FeatureSet, FittedMethod, Method, XcError
 from xcorpus_models.calibration import Doubles
-from xcorpus_models.head import Head
-
-ALONE_NORMALIZER = "none"
 
 
 @dataclass(frozen=True)
@@ -57,6 +54,15 @@ class Card:
     """The flags and settings of `xc train`, without the corpora's paths."""
     corpora: tuple[TrainingCorpus, ...]
     scores: tuple[Score, ...]
+    groups_all: bool = True
+    """Whether, as in `xc run`, clips without speech and speakers with one clip are grouped too."""
+
+
+class Head(NamedTuple):
+    """One of a model's classifiers: its `FittedMethod.arrays`, and the factors of `calibration`."""
+
+    arrays: dict[str, Any]
+    factors: Doubles
 
 
 @dataclass(frozen=True)
@@ -72,14 +78,12 @@ class Model:
         """Give the held-out scores as a table."""
         return pd.DataFrame(self.card.scores)
 
-    def components(self) -> tuple[FeatureSet, dict[str, Method]]:
-        """Look up the features and each head's method, or say why the model cannot be used."""
+    def components(self) -> tuple[FeatureSet, dict[str, FittedMethod]]:
+        """Look up the features and restore each head, or say why the model cannot be used."""
         try:
             for part in self.card.features:
                 xcorpus.plugins().get("features", part.name)
-            components = Components(self.card.method.settings)
-            features = xcorpus.feature_set(self.card.method.features[0], components)
-            methods = methods_of(self.card.method, features, components)
+            features, methods = methods_of(self.card.method, Components(self.card.method.settings))
         except XcError as error:
             raise XcError(f"This model needs a plugin that is not usable here. {error}") from error
         for then, now in zip(self.card.features, describe(features), strict=True):
@@ -89,19 +93,26 @@ class Model:
                     f"was version {then.version} and is {now.version}. Train the model again, or "
                     f"install what it was trained with (xcorpus {self.card.xcorpus})."
                 )
-        return features, methods
+        fitted: dict[str, FittedMethod] = {}
+        for name, method in methods.items():
+            fitted[name] = FittedMethod.of_arrays(
+                method, self.heads[name].arrays, fitted.get("alone")
+            )
+        return features, fitted
 
 
 def methods_of(
-    experiment: Experiment, features: FeatureSet, components: Components
-) -> dict[str, Method]:
-    """Give the method of each head. The one for clips alone uses no other test clip."""
-    unadapted = dataclasses.replace(experiment, adapt=None)
-    methods = {"alone": xcorpus.method_of(unadapted, features, ALONE_NORMALIZER, components)}
-    if experiment.adapt or experiment.normalizers[0] != ALONE_NORMALIZER:
-        normalizer = experiment.normalizers[0]
-        methods["grouped"] = xcorpus.method_of(experiment, features, normalizer, components)
-    return methods
+    experiment: Experiment, components: Components
+) -> tuple[FeatureSet, dict[str, Method]]:
+    """Give the features, and the method of each head. The one for clips alone comes first."""
+    features = xcorpus.feature_set(
+        experiment.features[0], components, keep_pauses=experiment.keep_pauses
+    )
+    method = Method.of(experiment, features, components)
+    methods = {"alone": method.alone(components)}
+    if method.adapter or method.normalizer.name != methods["alone"].normalizer.name:
+        methods["grouped"] = method
+    return features, methods
 
 
 def describe(features: FeatureSet) -> tuple[FeaturePart, ...]:

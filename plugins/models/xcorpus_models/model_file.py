@@ -13,26 +13,31 @@ import pydantic
 
 import xcorpus
 from xcorpus import XcError
-from xcorpus_models.head import Head
-from xcorpus_models.model import Card, Model
+from xcorpus_models.model import Card, Head, Model
 
-FORMAT = 1
+FORMAT = 2
 """The version of the model file's format."""
 
+_ARRAYS = {
+    *("weights", "intercepts", "columns", "scaling"),
+    *("class_moments", "gauged", "features", "identities"),
+}
 
+
+@xcorpus.typed
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     """Write a model. A file that xc did not write is never replaced."""
     card = json.dumps({"format": FORMAT, **dataclasses.asdict(model.card)}, default=str)
     arrays: dict[str, Any] = {
         f"{name}.{key}": array
         for name, head in model.heads.items()
-        for key, array in vars(head).items()
-        if array is not None
+        for key, array in (head.arrays | {"factors": head.factors}).items()
     }
     with xcorpus.publishing_file(Path(path)) as draft, draft.open("wb") as stream:
         np.savez(stream, card=np.array(card), manners=model.manners, **arrays)
 
 
+@xcorpus.typed
 def load_model(path: str | os.PathLike[str]) -> Model:
     """Read a model. Nothing in the file is executed."""
     if not Path(path).is_file():
@@ -45,6 +50,8 @@ def load_model(path: str | os.PathLike[str]) -> Model:
             raise XcError(
                 f"{path} has format {version}; this xcorpus reads up to {FORMAT}. Upgrade."
             )
+        if version == 1:
+            card["method"]["keep_pauses"], card["groups_all"] = True, False
         model = _assembled(pydantic.TypeAdapter(Card).validate_python(card), arrays)
     except (zipfile.BadZipFile, zlib.error, ValueError, LookupError, TypeError, AttributeError,
             EOFError, OSError, RuntimeError) as error:  # fmt: skip
@@ -64,10 +71,11 @@ def _assembled(card: Card, arrays: dict[str, Any]) -> Model:
             for key in list(arrays)
             if key.startswith(f"{name}.")
         }
-        heads[name] = Head(own.pop("weights"), own.pop("intercepts"), own.pop("factors"), **own)
-        if heads[name].n_classes != len(card.classes):
-            raise ValueError("the classes do not match the weights")
+        heads[name] = Head(own, own.pop("factors"))
+        pairs = len(card.classes) * (len(card.classes) - 1) // 2
+        if len(own["weights"]) != pairs or len(own["intercepts"]) != pairs or own.keys() - _ARRAYS:
+            raise ValueError("the arrays do not match the card")
     manners = arrays.pop("manners")
-    if arrays or heads["alone"].scaling is None:
+    if arrays or "scaling" not in heads["alone"].arrays:
         raise ValueError("an array is unexpected or missing")
     return Model(card, heads, manners)

@@ -8,21 +8,21 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import xcorpus
-from xcorpus import Floats, Method, Side, Workers, XcError, screen
+from xcorpus import FittedMethod, Side, Workers, XcError, screen
 from xcorpus_models import calibration, explanation
 from xcorpus_models.calibration import Doubles
-from xcorpus_models.inputs import gather
-from xcorpus_models.manner import measure
+from xcorpus_models.manner import has_speech, measure
 from xcorpus_models.model import Model
 from xcorpus_models.model_file import load_model
 
-FEWEST_OF_A_SPEAKER = 2
 FEWEST_IN_A_TABLE = 8
-"""Below these numbers of clips, statistics would remove more emotion than speaker."""
+"""Clips of speakers who have several. With fewer, a normaliser that cannot judge whether it helps
+would remove more emotion than speaker."""
 
 _NO_SPEECH = "it has no voiced sound that moves as speech does"
 
 
+@xcorpus.typed
 def predict(
     model: Model | str | os.PathLike[str],
     *inputs: str | os.PathLike[str],
@@ -47,34 +47,37 @@ def predict(
         if Path(out).suffix.lower() != ".csv":
             raise XcError(f"--out must end in .csv, unlike {out}.")
         xcorpus.check_file_free(Path(out))
-    feature_set, methods = model.components()
-    given = gather(inputs)
+    feature_set, heads = model.components()
+    given = xcorpus.load_inputs(inputs)
 
     features = xcorpus.extract_features(given, feature_set, workers, lenient=True)
-    usable = features.corpora.utterances
-    measures = (
-        measure(features.corpora, workers) if len(usable) else pd.DataFrame(index=usable.index)
+    usable, keep_pauses = features.corpora.utterances, feature_set.keep_pauses
+    speech = (
+        has_speech(features.corpora, keep_pauses, workers) if len(usable) else np.zeros(0, bool)
     )
-    speech = measures.notna().all(axis=1).to_numpy()
-    clips, measures = usable[speech].reset_index(drop=True), measures[speech].reset_index(drop=True)
-    shares, grouped = _probabilities(model, methods, clips, features.matrix[speech])
+    side = features.side()
+    if not model.card.groups_all:
+        speakers = np.where(speech, side.speakers, -1)
+        side = side._replace(
+            speakers=np.where(np.bincount(speakers + 1)[speakers + 1] > 1, speakers, -1)
+        )
+    shares, trust = _probabilities(model, heads, side)
 
     winners = shares.argmax(axis=1)
     parts = [
         pd.DataFrame({"emotion": np.array(classes)[winners]}),
         pd.DataFrame(shares, columns=classes),
     ]
-    if (explain or aim) and len(clips):
-        targets = np.full(len(clips), classes.index(aim)) if aim else winners
-        speakers = clips["corpus"] + ":" + clips["person"]
+    if (explain or aim) and speech.any():
+        measures = measure(features.corpora, keep_pauses, workers)
+        measures.loc[~speech] = np.nan
+        targets = np.full(len(usable), classes.index(aim)) if aim else winners
         parts.append(
-            explanation.explain(measures, speakers, winners, targets, model.manners, classes)
+            explanation.explain(
+                measures, usable["person"], winners, targets, model.manners, classes
+            )
         )
-    table = (
-        pd.concat(parts, axis=1)
-        .set_axis(pd.Index(clips["position"]))
-        .reindex(given.utterances.index)
-    )
+    table = pd.concat(parts, axis=1).set_axis(features.kept)[speech].reindex(given.utterances.index)
     table.insert(0, "file", xcorpus.clip_names(given.utterances), allow_duplicates=True)
 
     silent = usable[~speech].assign(reason="no speech", detail=_NO_SPEECH)
@@ -83,11 +86,12 @@ def predict(
     table.attrs["rejected"] = dict(zip(xcorpus.clip_names(rejected), reasons, strict=True))
     if progress:
         screen.show_notes(features.corpora.notes)
-        screen.say(f"Judged {grouped} clips grouped by speaker and {len(clips) - grouped} alone.")
-        if grouped:
+        grouped = int((trust[speech] >= 0.5).sum())
+        screen.say(f"Judged {grouped} clips grouped by speaker and {speech.sum() - grouped} alone.")
+        if grouped and heads["grouped"].method.normalizer.per_speaker:
             screen.say(
-                "Grouping gives wrong answers for a speaker who shows one emotion only. "
-                "Leave such a speaker's id empty."
+                f"This model's --norm {model.card.method.normalizers[0]} gives wrong answers for a "
+                "speaker who shows one emotion only. A model trained with --norm auto does not."
             )
     if out is not None:
         with xcorpus.publishing_file(Path(out)) as draft:
@@ -96,26 +100,29 @@ def predict(
 
 
 def _probabilities(
-    model: Model, methods: dict[str, Method], clips: pd.DataFrame, matrix: Floats
-) -> tuple[Doubles, int]:
-    """Give each clip's probabilities, and how many went through the head for grouped clips."""
-    speakers = clips["person"].factorize()[0]
-    alone, batches = np.ones(len(clips), bool), []
-    for rows in clips.groupby("corpus").indices.values() if "grouped" in methods else ():
-        known = np.asarray(rows)[speakers[rows] >= 0]
-        known = known[np.bincount(speakers[known])[speakers[known]] >= FEWEST_OF_A_SPEAKER]
-        if len(known) >= FEWEST_IN_A_TABLE:
-            batches.append(("grouped", known))
-            alone[known] = False
+    model: Model, heads: dict[str, FittedMethod], side: Side
+) -> tuple[Doubles, Doubles]:
+    """Give each clip's probabilities, and the weight of the head for grouped clips in them."""
+    alone, batches = np.ones(len(side.features), bool), []
+    for corpus in np.unique(side.corpora) if "grouped" in heads else ():
+        rows = np.flatnonzero(side.corpora == corpus)
+        named = rows[side.speakers[rows] >= 0]
+        sizes = np.bincount(side.speakers[named])
+        if not heads["grouped"].alone:  # that one judges by itself which clips to take alone
+            rows = named[: len(named) * (sizes[sizes > 1].sum() >= FEWEST_IN_A_TABLE)]
+        if len(named) and len(rows):
+            batches.append(("grouped", rows))
+            alone[rows] = False
     if alone.any():
         batches.append(("alone", np.flatnonzero(alone)))
 
-    shares = np.zeros((len(clips), len(model.card.classes)))
+    count, lone = len(model.card.classes), model.heads["alone"].factors
+    shares, trust = np.zeros((len(alone), count)), np.zeros(len(alone))
     with threadpool_limits(1):
-        for name, known in batches:
-            head, method = model.heads[name], methods[name]
-            side = method.normalized(
-                Side(matrix[known], speakers[known], np.zeros(len(known), int))
-            )
-            shares[known] = calibration.probabilities(head.evidence(method, side), head.factors)
-    return shares, int((~alone).sum())
+        for name, rows in batches:
+            answer = heads[name].predict(heads[name].method.prepare(side.take(rows)))
+            trust[rows] = answer.trust * (name == "grouped")
+            factors = lone + trust[rows, None] * (model.heads[name].factors - lone)
+            evidence = calibration.evidence(answer.margins, answer.labels, count)
+            shares[rows] = calibration.probabilities(evidence, factors)
+    return shares, trust

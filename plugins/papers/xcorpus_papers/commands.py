@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import xcorpus
+import xcorpus_report
 from xcorpus import Command, XcError, hookimpl, options, screen
 
 
@@ -26,7 +27,7 @@ def reproduce(
 
     if dry_run:
         for exhibit in reproduction.plan(study, *corpora or (), mapping=mapping):
-            xcorpus.show_exhibit(exhibit)
+            xcorpus_report.show_exhibit(exhibit)
         return
     if out is None:
         raise XcError("Say where the results go with --out DIR, or add --dry-run.")
@@ -42,29 +43,23 @@ def reproduce(
     xcorpus.show_results(results, out)
 
 
+@options.method_flags(
+    "features", "keep_pauses", "norm", "classes", "selector", "mapping", "settings"
+)
 def relevance(
     out: options.OutFolder,
     corpora: options.Corpora = None,
     best: Annotated[int, typer.Option("--select", metavar="N", help="How many to list.")] = 15,
-    features: options.Features = None,
-    norm: options.Norm = None,
-    classes: options.Classes = None,
-    selector: options.Selector = None,
-    mapping: options.Mapping = None,
-    settings: options.Settings = None,
     jobs: options.Jobs = None,
+    **flags: Any,
 ) -> None:
     """Rank features by information gain in each corpus, and compare the corpora."""
     from xcorpus_papers.relevance import rank_features
 
-    found = rank_features(
-        *corpora or (), out=out, best=best, features=features, norm=norm, classes=classes,
-        selector=selector, mapping=mapping, settings=xcorpus.parse_settings(settings), jobs=jobs,
-        progress=True,
-    )  # fmt: skip
+    found = rank_features(*corpora or (), out=out, best=best, jobs=jobs, progress=True, **flags)
     screen.show_notes(found.notes, found.skipped)
     for exhibit in found.exhibits.values():
-        xcorpus.show_exhibit(exhibit)
+        xcorpus_report.show_exhibit(exhibit)
     screen.say(f"\nSaved in {out}.")
 
 

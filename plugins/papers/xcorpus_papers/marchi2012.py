@@ -35,6 +35,7 @@ class Marchi2012(Study):
         within = xcorpus.declare(
             *(source.argument for source in corpora.sources),
             evaluator="within",
+            keep_pauses=True,
             norm="speaker",
             classes=paper.CLASSES,
             tune=True,

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 import xcorpus
-from xcorpus import Corpora, Experiment, FeatureExtractor, Floats, Rows, Workers
+from xcorpus import Corpora, Experiment, Rows, Workers
 from xcorpus_papers import marchi_figures as paper
 from xcorpus_papers.ranking import Ranker, prepare
 
@@ -46,31 +46,10 @@ def as_published(held_out: Sequence[Experiment], workers: Workers) -> AsPublishe
     return AsPublished(corpora, pd.concat(scores, ignore_index=True), selected, correlations)
 
 
-class _Columns(FeatureExtractor):
-    """Names some columns that are already extracted."""
-
-    name, version = "chosen columns", ""
-
-    def __init__(self, count: int) -> None:
-        self._count = count
-
-    def names(self) -> list[str]:
-        return [str(number) for number in range(self._count)]
-
-    def groups(self) -> list[str]:
-        return [""] * self._count
-
-    def extract(self, signal: Floats) -> Floats:
-        raise TypeError("These columns come from another feature set's matrix.")
-
-
 def _over_c(
     experiment: Experiment, ranker: Ranker, label: str, columns: Rows, workers: Workers
 ) -> pd.DataFrame:
-    chosen = xcorpus.FeatureSet([_Columns(len(columns))])
-    features = dataclasses.replace(
-        ranker.raw, feature_set=chosen, matrix=ranker.raw.matrix[:, columns]
-    )
+    features = ranker.raw.only(columns)
     runs = [
         dataclasses.replace(
             experiment, select=None, tune=False, settings={**experiment.settings, "svm.c": c}

@@ -59,7 +59,7 @@ def within(seen: AsPublished, held_out: pd.DataFrame, titles: Mapping[str, str])
 
 def over_complexities(seen: AsPublished) -> Exhibit:
     """Figure 1."""
-    rows = seen.scores[seen.scores["kind"] == "within"]
+    rows = seen.scores[seen.scores["evaluator"] == "within"]
     by = [rows["test"].rename("corpus"), rows["features"].map(_SETS)]
     table = (100 * rows["uar"]).groupby(by).agg(["mean", "std"]).reset_index()
     bars = pd.DataFrame(

@@ -1,13 +1,25 @@
 """Features of one set ranked by merit, beside the prosodic set's on the same clips."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 import xcorpus
-from xcorpus import Components, Experiment, Features, Floats, Ids, Rows, Selector, Workers, XcError
+from xcorpus import (
+    Components,
+    Experiment,
+    Features,
+    FeatureSet,
+    Floats,
+    Ids,
+    Problem,
+    Rows,
+    Selector,
+    Workers,
+    XcError,
+)
 
 GROUPS = ("prosodic", "spectral", "voice quality")
 PROSODIC_SET = "pros"
@@ -19,6 +31,7 @@ class Ranker:
 
     raw: Features
     """Of all clips. The prosodic set's columns come last."""
+    candidate_set: FeatureSet
     candidates: Rows
     prosodic: Rows
     normalized: Floats
@@ -29,12 +42,11 @@ class Ranker:
     def ranked(self, corpus: str | None = None) -> pd.DataFrame:
         """Rank the candidates within a corpus, or in all merged. The index is the column."""
         rows = self._rows(corpus)
-        candidates = xcorpus.FeatureSet(self.raw.feature_set.parts[:-1])
         features = self.normalized[rows][:, self.candidates]
         table = pd.DataFrame(
             {
-                "feature": candidates.names(),
-                "group": candidates.groups(),
+                "feature": self.candidate_set.names(),
+                "group": self.candidate_set.groups(),
                 "gain": self.selector.merits(features, self.clips["emotion"].to_numpy()[rows]),
             }
         )
@@ -58,32 +70,38 @@ def prepare(experiment: Experiment, workers: Workers, *, strict: bool = False) -
     """
     components = Components(experiment.settings)
     corpora = xcorpus.load_corpora(experiment.corpora, experiment.mapping, components)
-    classes = _classes(experiment, corpora.utterances)
-    ranked = xcorpus.feature_set(experiment.features[0], components)
-    prosodic = components.get("features", PROSODIC_SET)
-    method = xcorpus.Method(
-        components.get("normalizer", experiment.normalizers[0]),
-        xcorpus.Learner.of(experiment, components),
+    _problem(experiment, corpora.utterances, components)
+    ranked = xcorpus.feature_set(
+        experiment.features[0], components, keep_pauses=experiment.keep_pauses
     )
+    joined = replace(ranked, parts=[*ranked.parts, components.get("features", PROSODIC_SET)])
+    method = xcorpus.Method.of(replace(experiment, select=1), joined, components)
     selector = components.get("selector", experiment.selector)
+    if method.adapts:
+        raise XcError(
+            f"--norm {method.normalizer.name} needs a test side, so it cannot rank features. "
+            "Use --norm speaker or --norm corpus."
+        )
     if strict:
         components.check_all_used()
-    raw = xcorpus.extract_features(corpora, xcorpus.FeatureSet([*ranked.parts, prosodic]), workers)
-    utterances = raw.corpora.utterances
-    wanted = utterances["emotion"].isin(classes).to_numpy()
-    seen, side = xcorpus.normalized_side(method, raw, wanted)
+    raw = xcorpus.extract_features(corpora, joined, workers)
+    problem = _problem(experiment, raw.corpora.utterances, components)
+    clips, seen, _ = xcorpus.prepare_corpora(method, raw, problem)
+    wanted = problem.codes >= 0
     candidates, beside = np.split(np.arange(raw.matrix.shape[1]), [len(ranked.names())])
+    normalized, utterances = clips.normalized.features[wanted[seen]], raw.corpora.utterances[wanted]
     return Ranker(
-        raw, candidates, beside, side.features[wanted[seen]], utterances[wanted], classes, selector
+        raw, ranked, candidates, beside, normalized, utterances, problem.classes.names, selector
     )
 
 
-def _classes(experiment: Experiment, clips: pd.DataFrame) -> list[str]:
+def _problem(experiment: Experiment, clips: pd.DataFrame, components: Components) -> Problem:
     """Gains compare across corpora only if they are about the same classes."""
-    shared = set.intersection(*(set(own.dropna()) for _, own in clips.groupby("corpus")["emotion"]))
-    if len(shared) < 2 or not shared.issuperset(experiment.classes):
-        raise XcError(
-            f"The classes that all corpora have are: {', '.join(sorted(shared)) or 'none'}. "
-            "Two or more of them are needed; choose other --classes or fewer corpora."
-        )
-    return sorted(experiment.classes or shared)
+    problem = xcorpus.problem_of(experiment, clips, components)
+    for corpus, rows in clips.groupby("corpus").indices.items():
+        if not (counts := problem.counts(np.asarray(rows))).all():
+            raise XcError(
+                f"{corpus} has no clip of '{problem.classes.names[counts.argmin()]}', but all "
+                "corpora must have the same classes. Choose other --classes or fewer corpora."
+            )
+    return problem

@@ -25,6 +25,7 @@ class Relevance(NamedTuple):
     skipped: pd.DataFrame
 
 
+@xcorpus.typed
 def rank_features(
     *corpora: str | os.PathLike[str],
     out: str | os.PathLike[str] | None = None,

@@ -10,6 +10,7 @@ from xcorpus import Corpora, Exhibit, Results, Study, Workers, XcError
 Argument = str | os.PathLike[str]
 
 
+@xcorpus.typed
 def reproduce(
     study: str,
     *corpora: Argument,
@@ -38,6 +39,7 @@ def reproduce(
     return xcorpus.run_record(record, out, Workers(jobs, scheduler, progress))
 
 
+@xcorpus.typed
 def plan(study: str, *corpora: Argument, mapping: Argument | None = None) -> Sequence[Exhibit]:
     """Do what `xc reproduce --dry-run` does. Without corpora, this is the paper's own plan."""
     protocol: Study = xcorpus.plugins().get("study", study)

@@ -38,6 +38,7 @@ class Schuller2010(Study):
             *argument.values(),
             evaluator="within",
             features="supra1406",
+            keep_pauses=True,
             norm="corpus",
             task=["shared", "subsets", "arousal", "valence"],  # subsets, to compare with across
             settings={
@@ -52,6 +53,7 @@ class Schuller2010(Study):
                 for train, test in combinations(classes, titles)
             ),
             features=within.features,
+            keep_pauses=True,
             normalizers=tuple(paper.NORMALIZERS),
             tasks=("subsets", "arousal", "valence"),
             settings={

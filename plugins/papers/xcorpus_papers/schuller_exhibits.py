@@ -75,7 +75,7 @@ def permutations(
 
 def within(scores: pd.DataFrame) -> Exhibit:
     """Figure 1."""
-    rows = scores[(scores["kind"] == "within") & (scores["task"] != "subsets")]
+    rows = scores[(scores["evaluator"] == "within") & (scores["task"] != "subsets")]
     series = rows["target"].replace("emotion", "all classes")
     panels = [
         pd.DataFrame(
@@ -119,7 +119,7 @@ def distances(ours: pd.DataFrame) -> Exhibit:
 
 def boxes(scores: pd.DataFrame) -> Exhibit:
     """Figure 2."""
-    rows = scores[(scores["kind"] != "within") & (scores["normalizer"] == "speaker")]
+    rows = scores[(scores["evaluator"] != "within") & (scores["normalizer"] == "speaker")]
     rows = rows.assign(dimension=rows["target"].replace("emotion", ""))
     rows = rows.sort_values(["dimension", "n_classes"], kind="stable", ignore_index=True)
     x = rows["dimension"].where(rows["dimension"] != "", rows["n_classes"].astype("str"))

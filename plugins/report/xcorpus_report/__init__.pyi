@@ -7,3 +7,4 @@ from .figures import transfer_figure as transfer_figure
 from .latex import latex_table as latex_table
 from .page import write_report as write_report
 from .panels import save_figure as save_figure
+from .summary import show_exhibit as show_exhibit

@@ -1,5 +1,6 @@
 """The sections that compare methods: normalisers, and pairs of methods on the same clips."""
 
+import itertools
 from collections.abc import Iterator
 
 import pandas as pd
@@ -29,7 +30,7 @@ def normalizers(digest: Digest) -> Iterator[Section]:
             f"{'stays' if len(best) == 1 else 'stay'} closest to the best UAR."
         )
     paragraphs = [" ".join([*paragraphs, "A rank is not a test: see the paired comparisons."])]
-    paragraphs += _why_they_agree(digest)
+    paragraphs += _agreements(digest)
     where = "across corpora" if (results.scores["kind"] != "within").any() else "within a corpus"
     caption = (
         f"In each evaluation {where}, every normaliser's score is divided by the best one's. The "
@@ -62,7 +63,10 @@ def pairs(digest: Digest) -> Iterator[Section]:
     )
     rows = [
         (
-            *(row[key] for key in ("train", "test", "task", "classes", "method_a", "method_b")),
+            *(
+                row[key]
+                for key in ("train", "test", "split", "task", "classes", "method_a", "method_b")
+            ),
             with_interval(
                 row["difference"], row["difference_low"], row["difference_high"], signed=True
             ),
@@ -70,8 +74,8 @@ def pairs(digest: Digest) -> Iterator[Section]:
         )
         for row in found.to_dict("records")
     ]
-    header = ["train", "test", "task", "classes", "a", "b", "b minus a", "McNemar p"]
-    table = Table(header, rows).if_varying("task", "classes")
+    header = ["train", "test", "split", "task", "classes", "a", "b", "b minus a", "McNemar p"]
+    table = Table(header, rows).if_varying("split", "task", "classes")
     many = len(found) > _MOST_OPEN_PAIRS
     caption = "Intervals are corrected by Bonferroni's rule, and p-values by Holm's."
     blocks = [_by_methods(found)] if many else []
@@ -98,25 +102,15 @@ def _by_methods(found: pd.DataFrame) -> Block:
     return Block("method-pairs", "By pair of methods", caption, table=Table(header, rows))
 
 
-def _why_they_agree(digest: Digest) -> list[str]:
-    results, names = digest.results, ["speaker", "speaker-corpus"]
-    ours = {p.name for p in results.record.plugins if p.distribution == "xcorpus"}
-    scores = results.scores[results.scores["normalizer"].isin(ours.intersection(names))]
-    setting = ["train", "test", "task", "classes", "evaluator", "features"]
-    both = scores.pivot_table("uar", setting, "normalizer").reindex(columns=names).dropna()
-    gap = (both[names[0]] - both[names[1]]).abs().mean()
-    if not gap < _AGREEMENT:
-        return []
-    size = f"their UARs differ by {100 * gap:.2g} points on average"
-    text = (
-        f"“speaker” and “speaker-corpus” agree ({size if gap else 'their UARs are identical'}), as "
-        "they should: once every speaker has mean 0 and variance 1, so has the corpus, and the "
-        "second step finds nothing to change."
-    )
-    if gap:
-        experiments = results.record.experiments
-        shrunk = any(e.settings.get(f"{name}.shrinkage") for e in experiments for name in names)
-        causes = ["shrinkage, which leaves a speaker only near 0 and 1"] * shrunk
-        causes += ["features that are constant within a speaker", "rounding"]
-        text += f" What is left can come from {'; from '.join(causes[:-1])}; or from {causes[-1]}."
-    return [text]
+def _agreements(digest: Digest) -> Iterator[str]:
+    """Point out a normaliser that only adds a step to another, if their scores are all but one."""
+    results = digest.results
+    setting = ["train", "test", "split", "task", "classes", "evaluator", "features"]
+    table = results.scores.pivot_table("uar", setting, "normalizer", sort=False)
+    described = {d.name: d.text for d in results.record.descriptions if d.kind == "normalizer"}
+    for a, b in itertools.permutations([name for name in described if name in table], 2):
+        gap = (table[a] - table[b]).abs().mean()
+        if gap < _AGREEMENT and described[b].startswith(described[a] + ", "):
+            size = f"differ by {100 * gap:.2g} points on average" if gap else "are identical"
+            further = described[b].removeprefix(described[a])
+            yield f"“{a}” and “{b}” agree: their UARs {size}. “{b}” does the same{further}."

@@ -4,21 +4,26 @@ Nothing here is chosen by its score: a report that led with the best method woul
 """
 
 import functools
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from xcorpus import Results
+import pandas as pd
+
+from xcorpus import Results, method_names
 from xcorpus_report.tallies import Interval, Tallies, Weights
 from xcorpus_report.wording import listed
 
 TRAINED_ON = {"within": "same corpus", "pairwise": "another corpus", "pooled": "others pooled"}
 
+Problem = tuple[str, str, str, int]
+
+_FOR_TUNING = ("dev", "devel", "development", "val", "valid", "validation")
+
 
 class Evaluation(NamedTuple):
-    """A row of `results.csv`."""
+    """A row of `results.csv`, and at the end its lists in `sides.parquet`."""
 
     evaluation: int
     train: str
@@ -33,31 +38,40 @@ class Evaluation(NamedTuple):
     n_classes: int
     n_test: int
     n_speakers: int
-    train_counts: str
+    split: str
     uar: float
     uar_low: float
     uar_high: float
     war: float
     chance: float
+    corpora: tuple[str, ...]
+    train_counts: tuple[int, ...]
 
     @property
-    def problem(self) -> tuple[str, str, str, int]:
+    def problem(self) -> Problem:
         """What two evaluations must share for their scores to be comparable."""
         return self.test, self.target, self.classes, self.n_test
 
     @property
-    def split(self) -> str:
+    def title(self) -> str:
         """The two sides, in words."""
-        return f"within {self.test}" if self.kind == "within" else f"{self.train} → {self.test}"
+        sides = f"within {self.test}" if self.train == self.test else f"{self.train} → {self.test}"
+        return f"{sides}, {self.split}" if self.split else sides
 
 
 @dataclass(frozen=True)
 class View:
-    """One method on one task, with one evaluation for each train and test setting."""
+    """One method on one task and one name of split, with an evaluation for each two sides."""
 
     method: str
     task: str
+    split: str
     evaluations: Sequence[Evaluation]
+
+    @property
+    def title(self) -> str:
+        """The method, and the split's name if it has one."""
+        return f"{self.method}; split {self.split}" if self.split else self.method
 
 
 @dataclass(frozen=True)
@@ -78,7 +92,7 @@ class Contrast:
         return list(dict.fromkeys(e.test for e in self.evaluations))
 
     @property
-    def problems(self) -> set[tuple[str, str, str, int]]:
+    def problems(self) -> set[Problem]:
         """The test clips and classes that the contrast averages over."""
         return {e.problem for e in self.evaluations}
 
@@ -95,16 +109,24 @@ class Digest:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.tallies = Tallies(results.predictions)
-        self.short_names = _short_names(results.scores["method"].unique())
+        self.short_names = _short_names(results.scores)
         scores = results.scores.assign(method=results.scores["method"].map(self.short_names))
-        columns = (scores[name].tolist() for name in Evaluation._fields)
+        sides = results.sides.set_index("evaluation").loc[scores["evaluation"]]
+        columns = [scores[name].tolist() for name in Evaluation._fields[:-2]]
+        columns += [list(map(tuple, sides[name])) for name in ("train", "train_counts")]
         order = {corpus.name: at for at, corpus in enumerate(results.record.corpora)}
         self.evaluations = [Evaluation(*row) for row in zip(*columns, strict=True)]
-        within = {(e.method, e.problem): e for e in self.evaluations[::-1] if e.kind == "within"}
+        within = {(e.method, e.problem): e for e in self.evaluations[::-1] if e.train == e.test}
         views = list(_views(self.evaluations, order))
         self.contrasts = [c for view in views for c in _contrasts(view, within)]
         self.lead = max(
-            self.contrasts, key=lambda c: (bool(c.within), c.kind != "within", len(c.tests))
+            self.contrasts,
+            key=lambda c: (
+                c.view.split.lower() not in _FOR_TUNING,
+                bool(c.within),
+                c.kind != "within",
+                len(c.tests),
+            ),
         )
         self.views = sorted(views, key=lambda v: (v.method != self.method, v is not self.lead.view))
 
@@ -153,30 +175,35 @@ def mean_weights(evaluations: Sequence[Evaluation]) -> Weights:
     }
 
 
-def _short_names(methods: Iterable[str]) -> dict[str, str]:
+def _short_names(scores: pd.DataFrame) -> dict[str, str]:
     """Drop the settings from a method's name, unless they tell it from another's."""
-    short = {method: re.sub(r", [^\s,=]+\.\w+=.*", "", method) for method in methods}
+    scores = scores.drop_duplicates("method")
+    names = method_names(scores, without=["settings", "normalizer_settings"])
+    changed = (scores["settings"] != "") | (scores["normalizer_settings"] != "")
+    short = dict(zip(scores["method"], names.where(changed, scores["method"]), strict=True))
     uses = Counter(short.values())
     return {method: name if uses[name] == 1 else method for method, name in short.items()}
 
 
 def _views(evaluations: Iterable[Evaluation], order: dict[str, int]) -> Iterator[View]:
     """Of several class sets take the largest that every split has, or else each one's largest."""
-    grouped: dict[tuple[str, str], dict[tuple[str, str], list[Evaluation]]] = {}
+    grouped: dict[tuple[str, str, str], dict[tuple[str, str], list[Evaluation]]] = {}
     for e in evaluations:
-        grouped.setdefault((e.method, e.task), defaultdict(list))[e.train, e.test].append(e)
-    for (method, task), splits in grouped.items():
+        grouped.setdefault((e.method, e.task, e.split), defaultdict(list))[e.train, e.test].append(
+            e
+        )
+    for (method, task, name), splits in grouped.items():
         shared = set.intersection(*({e.classes for e in split} for split in splits.values()))
         largest = [
             min(split, key=lambda e: (e.classes not in shared, -e.n_classes, e.classes))
             for split in splits.values()
         ]
-        yield View(method, task, sorted(largest, key=lambda e: (order.get(e.test, 0), e.test)))
+        yield View(
+            method, task, name, sorted(largest, key=lambda e: (order.get(e.test, 0), e.test))
+        )
 
 
-def _contrasts(
-    view: View, within: dict[tuple[str, tuple[str, str, str, int]], Evaluation]
-) -> Iterator[Contrast]:
+def _contrasts(view: View, within: dict[tuple[str, Problem], Evaluation]) -> Iterator[Contrast]:
     compared: set[Evaluation] = set()
     for kind in ("pairwise", "pooled"):
         across = [e for e in view.evaluations if e.kind == kind]

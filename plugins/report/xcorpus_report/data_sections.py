@@ -61,7 +61,7 @@ def class_shares(digest: Digest) -> Iterator[Section]:
     found = []
     for e in settings.values():
         names, confusion = digest.tallies.confusion(e.evaluation)
-        counts = np.array([list(map(int, e.train_counts.split("+"))), confusion.sum(axis=1)])
+        counts = np.array([e.train_counts, confusion.sum(axis=1)])
         train, test = counts / counts.sum(axis=1, keepdims=True)
         shares = ", ".join(
             f"{name} {100 * a:.0f} → {100 * b:.0f}"

@@ -1,6 +1,7 @@
 """A run's figures: as panels for the report, and as matplotlib figures for anybody."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -57,7 +58,7 @@ def transfer_panel(digest: Digest, view: View) -> Panel:
     """Make a view's heat map. Its shades run from chance to 100%, alike in every panel."""
     tests = list(dict.fromkeys(e.test for e in view.evaluations))
     pooled = [e for e in view.evaluations if e.kind == "pooled"]
-    rest = all(set(e.train.split("+")) == set(tests) - {e.test} for e in pooled)
+    rest = all(set(e.corpora) == set(tests) - {e.test} for e in pooled)
 
     def row_of(e: Evaluation) -> str:
         return (
@@ -65,7 +66,7 @@ def transfer_panel(digest: Digest, view: View) -> Panel:
         )
 
     def place(e: Evaluation) -> tuple[int, int]:
-        return e.train.count("+"), tests.index(e.train) if e.train in tests else len(tests)
+        return len(e.corpora), tests.index(e.train) if e.train in tests else len(tests)
 
     rows = list(dict.fromkeys(map(row_of, sorted(view.evaluations, key=place))))
     uniform = len({e.classes for e in view.evaluations}) == 1
@@ -78,7 +79,7 @@ def transfer_panel(digest: Digest, view: View) -> Panel:
         texts[at] += [] if uniform else [f"{e.n_classes} classes"]
         framed += [at] if e.kind == "within" else []
     chance = f"; chance {percent(view.evaluations[0].chance)}" if uniform else ""
-    title = f"UAR in % for {digest.classes(view.evaluations)} ({view.method}{chance})"
+    title = f"UAR in % for {digest.classes(view.evaluations)} ({view.title}{chance})"
     return charts.grid(title, rows, tests, ("trained on", "tested on"), shades, texts, framed)
 
 
@@ -90,7 +91,7 @@ def confusion_panel(digest: Digest, evaluation: Evaluation, detail: str = "") ->
     numbered = np.ndindex(shares.shape) if len(names) <= _MOST_NUMBERED_CLASSES else ()
     texts = {(row, column): [f"{100 * shares[row, column]:.0f}"] for row, column in numbered}
     rows = [f"{name} ({total:,})" for name, total in zip(names, totals, strict=True)]
-    title = f"{evaluation.split}{detail}: UAR {percent(evaluation.uar)}"
+    title = f"{evaluation.title}{detail}: UAR {percent(evaluation.uar)}"
     return charts.grid(title, rows, names, ("true", "predicted"), shares, texts)
 
 
@@ -126,7 +127,11 @@ def speaker_panels(digest: Digest, tables: dict[str, pd.DataFrame]) -> list[Pane
 
 def class_count_panels(digest: Digest) -> list[Panel]:
     """Make box plots for the lead method, if it ran on several sets of emotions."""
-    own = {(e.train, e.problem): e for e in digest.evaluations if e.method == digest.method}
+    own = {
+        (e.train, e.problem): e
+        for e in digest.evaluations
+        if e.method == digest.method and e.split in ("", digest.lead.view.split)
+    }
     emotions = [(e.train, e.test) for e in own.values() if e.target == "emotion"]
     if len(set(emotions)) == len(emotions):
         return []
@@ -197,7 +202,7 @@ def _digest(results: Results, **wanted: str | None) -> Digest:
                 known = listed(f"'{name}'" for name in scores[column])
                 raise XcError(f"The run has no {column} '{value}'. It has {known}.")
             scores = scores[scores[column] == value]
-    return Digest(Results(scores, results.predictions, results.skipped, results.record))
+    return Digest(replace(results, scores=scores))
 
 
 def _sheet(panels: Sequence[Panel], needs: str) -> Figure:

@@ -46,6 +46,8 @@ def finding(digest: Digest) -> Finding:
     terms = [_scope(digest), *_limits(digest), _rivals(digest)]
     if others := [view.task for view in digest.views if view.task != lead.view.task]:
         terms.append(f"Further tasks, below: {listed(others)}.")
+    if splits := [view.split for view in digest.views if view.split not in ("", lead.view.split)]:
+        terms.append(f"Further splits, below: {listed(splits)}.")
     return Finding(_sentence(digest), " ".join(filter(None, terms)), figures)
 
 
@@ -86,6 +88,8 @@ def _stated(score: Interval, *, first: bool = False) -> str:
 
 def _where(contrast: Contrast, kind: str) -> str:
     tests, trains = contrast.tests, {e.train for e in contrast.evaluations}
+    if kind == "within" and not contrast.within and trains.isdisjoint(tests):
+        return f"on {listed(tests)} when trained on another part of the same corpus"
     if kind == "within":
         return f"within {tests[0] if len(tests) == 1 else 'a corpus'}"
     others = "another corpus" if kind == "pairwise" else "other corpora pooled"
@@ -98,6 +102,8 @@ def _scope(digest: Digest) -> str:
     lead = digest.lead
     scope = f"Classes: {digest.classes(lead.evaluations)}. Tested on {listed(lead.tests, 8)}"
     scope += ", each with equal weight." if len(lead.tests) > 1 else "."
+    if lead.view.split:
+        scope += f" This is the split “{lead.view.split}”."
     if lead.within:
         scope += " Within and across use the same method, classes and test clips."
     if left := sum(e.kind == lead.kind for e in lead.view.evaluations) - len(lead.evaluations):
@@ -110,7 +116,7 @@ def _limits(digest: Digest) -> list[str]:
     limits = []
     kinds = {e.kind == "within" for e in digest.evaluations}
     if kinds == {True}:
-        limits.append("Nothing was tested across corpora, so this says nothing about transfer.")
+        limits.append("Both sides come from the same corpus, so this says nothing about transfer.")
     elif kinds == {False}:
         limits.append("Nothing was tested within a corpus, so there is no score to compare with.")
     elif not lead.within:
@@ -145,7 +151,7 @@ def _rivals(digest: Digest) -> str:
     rivals = {
         c.view.method: digest.mean(c.evaluations).value
         for c in digest.contrasts
-        if c.kind == lead.kind and settings(c) == settings(lead)
+        if (c.kind, c.view.split) == (lead.kind, lead.view.split) and settings(c) == settings(lead)
     }
     if len(rivals) > 1:
         worst, best = min(rivals, key=rivals.__getitem__), max(rivals, key=rivals.__getitem__)

@@ -1,11 +1,10 @@
 """The methods paragraph and its references, written from a run's record.
 
-Only bundled components are described in words of our own. Any other is described by the summary
-and the citation that it recorded, even if it has a bundled one's name.
+A component is described in the words that it recorded, or else by its summary and settings.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from xcorpus import Experiment, Results
@@ -22,17 +21,7 @@ SCHULLER = (
 )
 
 _SYNTHETIC = re.compile(r"(?<![-'/+\w])synthetic(?![-'/+:\w]| →)", re.IGNORECASE)  # not a name
-_ACROSS = {
-    "pairwise": "on each corpus and tested on each other one",
-    "pooled": "on all corpora but one, pooled, and tested on that one",
-}
 _GRID = {"features": "feature set", "normalizer": "normaliser", "task": "task"}
-_TASKS = {
-    "shared": "all the classes that both sides have",
-    "subsets": "every subset of two or more of the classes that both sides have",
-    "arousal": "low and high arousal",
-    "valence": "negative and positive valence",
-}
 
 
 class Methods(NamedTuple):
@@ -63,9 +52,11 @@ def synthetic_notes(results: Results) -> list[str]:
 
 
 def use_of_test_audio(results: Results) -> str:
-    """Name the steps that saw unlabelled test audio: every adapter and normaliser but `none`."""
+    """Name the steps that saw unlabelled test audio."""
     experiments = results.record.experiments
-    blind = {"none"} if _Writer(results).bundled("normalizer", "none") else set()
+    blind = {
+        p.name for p in results.record.plugins if p.kind == "normalizer" and not p.uses_test_audio
+    }
     normalizers = [name for e in experiments for name in e.normalizers if name not in blind]
     adapters = [e.adapt for e in experiments if e.adapt]
     steps = [
@@ -85,9 +76,12 @@ class _Writer:
         self.references: list[str] = []
         self._plugins = {(p.kind, p.name): p for p in results.record.plugins}
 
-    def bundled(self, kind: str, name: str) -> bool:
-        plugin = self._plugins.get((kind, name))
-        return plugin is not None and plugin.distribution == "xcorpus"
+    def _own_words(self, kind: str, name: str, experiment: Experiment) -> str | None:
+        """Give what a component said of itself, with its citation."""
+        for d in self.results.record.descriptions:
+            if (d.kind, d.name, self.experiments[d.experiment]) == (kind, name, experiment):
+                return d.text + self._cited(kind, name)
+        return None
 
     def data(self) -> Iterator[str]:
         record = self.results.record
@@ -115,6 +109,8 @@ class _Writer:
         ran = [(name, e) for e in self.experiments for name in e.features]
         sets = [self._named("features", part, e) for name, e in ran for part in name.split("+")]
         yield f"Audio was converted to 16 kHz mono and described by {listed(sets)}."
+        cut = "silence and room noise were first cut from each clip's ends"
+        yield from self._each(lambda e: None if e.keep_pauses else cut)
         if joined := [name for name, e in ran if "+" in name and not e.select]:
             yield f"In {listed(joined)}, the parts were weighted to equal total variance."
 
@@ -145,15 +141,15 @@ class _Writer:
                 many = f"in {len(set(pairs))} chosen combinations of training and test corpora"
                 named = (f"on {pair.replace(' → ', ' and tested on ', 1)}" for pair in pairs)
                 across.append(many if len(set(pairs)) > 3 else listed(named))
-            elif name == "within" and self.bundled("evaluator", name):
-                yield self._folds(users)
-            elif name in _ACROSS and self.bundled("evaluator", name):
-                across.append(_ACROSS[name])
+            elif all(words := [self._own_words("evaluator", name, e) for e in users]) and words:
+                across.append(listed(words))
             else:
                 ways = [self._named("evaluator", name, e) for e in users]
                 yield f"Training and test sides were chosen by {listed(ways) or name}."
         if across:
-            yield f"Across corpora, the classifier was trained {', and '.join(across)}."
+            yield f"The classifier was trained {'; and '.join(across)}."
+        if ((scores["folds"] > 1) & (scores["train"] != scores["test"])).any():
+            yield "Where both sides were the same people, folds held out the test speakers in turn."
         yield (
             "Any clip whose speaker or audio was known to be on the test side was left out of "
             "training."
@@ -172,9 +168,9 @@ class _Writer:
                 yield f"{where}, we ran only {', and only '.join(only)}."
 
     def scoring(self, averaged: bool) -> Iterator[str]:
-        folds = ", over the predictions of all folds" * (
-            "within" in set(self.results.scores["kind"])
-        )
+        scores = self.results.scores
+        folded = ((scores["folds"] > 1) | (scores["train"] == scores["test"])).any()
+        folds = ", over the predictions of all folds" * bool(folded)
         yield f"The score is unweighted average recall (UAR){folds}."
         if self.results.scores["uar_low"].notna().any():
             yield (
@@ -210,24 +206,8 @@ class _Writer:
             yield f"{f'For {listed(sets[True])}' if apart else 'In some evaluations'}, {clause}."
 
     def _normalizer(self, name: str, experiment: Experiment) -> str:
-        settings = _settings(experiment, name)
-        known = name in ("none", "corpus", "speaker", "speaker-corpus")
-        if not (known and self.bundled("normalizer", name)):
-            return f"normalised by {self._named('normalizer', name, experiment)}"
-        clips = "clips of the task's classes" if settings["statistics"] == "task" else "all clips"
-        if name == "none":
-            return f"z-scored with the training side's statistics only, taken from {clips}"
-        if name == "corpus":
-            return f"z-scored per corpus, with statistics from {clips}"
-        then = " and then per corpus" if name == "speaker-corpus" else ""
-        shrunk = (
-            " (shrunk towards the corpus's, with the weight "
-            f"n / (n + {settings['shrinkage']:g}) on those of a speaker with n clips)"
-        )
-        return (
-            f"z-scored per speaker{then}, with statistics from {clips}"
-            f"{shrunk if settings['shrinkage'] else ''}"
-        )
+        words = self._own_words("normalizer", name, experiment)
+        return words or f"normalised by {self._named('normalizer', name, experiment)}"
 
     def _selection(self, experiment: Experiment) -> str | None:
         if not experiment.select:
@@ -240,19 +220,11 @@ class _Writer:
 
     def _classifier(self, experiment: Experiment) -> str:
         name = experiment.classifier
-        tuned = "by UAR on up to five speaker-disjoint folds of each training side"
-        if not (name == "svm" and self.bundled("classifier", name)):
-            chosen = f", with its parameters chosen {tuned}" if experiment.tune else ""
-            return f"the classifier was {self._named('classifier', name, experiment)}{chosen}"
-        settings = _settings(experiment, name)
-        centre = f"{settings['c']:g}" if settings.get("c") else "1 / (number of features)"
-        grid = listed(f"{c:g}" for c in settings["c_grid"])
-        around = f"{centre} times the powers of four from 1/64 to 64"
-        c = f"C chosen from {grid or around} {tuned}" if experiment.tune else f"C = {centre}"
-        return (
-            f"the classifier was a linear support vector machine{self._cited('classifier', name)}, "
-            f"one against one, with each pair of classes weighted to balance and {c}"
-        )
+        tuned = ", chosen by UAR on up to five speaker-disjoint folds of each training side"
+        if words := self._own_words("classifier", name, experiment):
+            return f"the classifier was {words}{tuned * experiment.tune}"
+        named = self._named("classifier", name, experiment)
+        return f"the classifier was {named}{f' with its parameters{tuned}' * experiment.tune}"
 
     def _adaptation(self, experiment: Experiment) -> str | None:
         if not experiment.adapt:
@@ -260,39 +232,24 @@ class _Writer:
         adapter = self._named("adapter", experiment.adapt, experiment)
         return f"the classifier was adapted to the test side by {adapter}"
 
-    def _folds(self, experiments: Iterable[Experiment]) -> str:
-        ways: dict[str, list[str]] = {}
-        for experiment in experiments:
-            settings = _settings(experiment, "within")
-            for corpus in self.results.record.corpora:
-                if corpus.argument in experiment.corpora:
-                    many = corpus.speakers > settings["most_speakers"]
-                    grouped = many or corpus.name in settings.get("grouped", ())
-                    way = "one speaker"
-                    if grouped and settings["groups"] < corpus.speakers:
-                        way = f"one of {settings['groups']} groups of speakers"
-                    ways.setdefault(way, []).append(corpus.name)
-        left = [f"{way} ({listed(names)})" if len(ways) > 1 else way for way, names in ways.items()]
-        return f"Within a corpus, each fold left out {' or '.join(left) or 'some speakers'}."
-
     def _task(self, name: str, experiment: Experiment) -> str | None:
-        scores, predictions = self.results.scores, self.results.predictions
+        scores = self.results.scores
         rows = scores[scores["task"] == name]
         among = f", on clips of {listed(experiment.classes)}" if experiment.classes else ""
         if rows.empty:
             return None
-        if name in _TASKS and self.bundled("task", name):
-            return _TASKS[name] + among
-        if self.bundled("task", name) and rows["classes"].nunique() == 1:
-            truth = predictions["truth"][predictions["evaluation"] == rows["evaluation"].iloc[0]]
-            return listed(sorted(truth.unique()))
+        if words := self._own_words("task", name, experiment):
+            return words + among
+        if rows["classes"].nunique() == 1:
+            sides = self.results.sides.set_index("evaluation")
+            return listed(sides["classes"][rows["evaluation"].iloc[0]])
         return f"those of the task {self._named('task', name, experiment)}{among}"
 
     def _named(self, kind: str, name: str, experiment: Experiment | None = None) -> str:
         """Give a component's name with its citation, summary, maker and settings."""
         plugin = self._plugins.get((kind, name))
         about = [plugin.summary.removesuffix(".")] if plugin else []
-        if plugin and not self.bundled(kind, name):
+        if plugin and plugin.distribution != "xcorpus":
             about.append(f"{plugin.distribution} {plugin.version}".strip())
         settings = _settings(experiment, name) if experiment else {}
         about.append(", ".join(f"{key} = {_shown(value)}" for key, value in settings.items()))

@@ -8,6 +8,7 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
+import xcorpus
 from xcorpus import Results
 from xcorpus_report import comparison_sections, data_sections, score_sections
 from xcorpus_report.blocks import Block, Section
@@ -34,6 +35,7 @@ _SECTIONS = (
 )
 
 
+@xcorpus.typed
 def write_report(results: Results, folder: str | os.PathLike[str]) -> None:
     """Write `report.html`, `figures/*.pdf` and `tables/*.tex`, replacing files of those names."""
     folder = Path(folder)

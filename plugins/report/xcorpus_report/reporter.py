@@ -21,6 +21,11 @@ class Report(Reporter):
 
         write_report(results, folder)
 
+    def show(self, results: Results) -> None:
+        from xcorpus_report.summary import show_scores
+
+        show_scores(results)
+
 
 @hookimpl
 def xcorpus_reporters() -> list[Reporter]:

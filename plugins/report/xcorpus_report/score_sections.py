@@ -128,6 +128,7 @@ def _means(digest: Digest) -> Block:
             (
                 c.view.method,
                 c.view.task,
+                c.view.split or MISSING,
                 TRAINED_ON[c.kind],
                 ", ".join(c.tests),
                 percent(c.chance),
@@ -135,31 +136,43 @@ def _means(digest: Digest) -> Block:
                 with_interval(*digest.change(c), signed=True) if c.within else MISSING,
             )
         )
-    header = ["method", "task", "trained on", "tested on", "chance", "within", "across", "change"]
-    table = Table(header, rows).if_varying("method", "task", "tested on", "chance")
+    header = [
+        "method",
+        "task",
+        "split",
+        "trained on",
+        "tested on",
+        "chance",
+        "within",
+        "across",
+        "change",
+    ]
+    table = Table(header, rows).if_varying("method", "task", "split", "tested on", "chance")
     unused = [name for name, cell in zip(header, rows[0], strict=True) if cell == MISSING]
     caption = (
         "Test corpora count equally. In a row, within and across have the same classes and test "
         "clips. In brackets: 95% interval over speakers, not corrected for the number of rows."
     )
-    title = "Mean UAR in %, within and across corpora"
+    title = "Mean UAR in %" + ", within and across corpora" * any(
+        c.within for c in digest.contrasts
+    )
     folded = len(rows) > _MOST_OPEN_ROWS
     return Block("means", title, caption, table=table.if_varying(*unused), folded=folded)
 
 
 def _scores(digest: Digest, *, folded: bool) -> Block:
-    header = ["train", "test", "method", "task", "classes", "evaluator", "clips", "speakers"]
+    header = ["train", "test", "method", "task", "classes", "split", "clips", "speakers"]
     rows = [
         (
-            *(e.train, e.test, e.method, e.task, e.classes, e.evaluator),
+            *(e.train, e.test, e.method, e.task, e.classes, e.split or MISSING),
             *(str(e.n_test), str(e.n_speakers or MISSING)),
             *(with_interval(e.uar, e.uar_low, e.uar_high), percent(e.war), percent(e.chance)),
         )
         for e in digest.evaluations
     ]
     table = Table([*header, "UAR", "WAR", "chance"], rows).if_varying("method", "task", "classes")
-    if len({(*row[:5],) for row in rows}) == len(rows):
-        table = table.dropping("evaluator")
+    if not any(e.split for e in digest.evaluations):
+        table = table.dropping("split")
     caption = "In brackets: 95% interval over speakers. WAR is the share of clips that are right."
     title = f"Scores in % ({counted(len(rows), 'evaluation')})"
     return Block("scores", title, caption, table=table, folded=folded)

@@ -1,16 +1,12 @@
 """Counts over a run's predictions, and means of several UARs with an interval over speakers."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from scipy import special
 
-from xcorpus import Ids
+from xcorpus import UAR, Ids, Tally, jackknife
 
 Weights = Mapping[int, float]
 """A factor for the UAR of each evaluation, by its number."""
@@ -24,13 +20,6 @@ class Interval(NamedTuple):
     high: float
 
 
-class _Tally(NamedTuple):
-    people: Ids
-    clips: Ids
-    """People × classes, as is `right`."""
-    right: Ids
-
-
 class Tallies:
     """Looks up the predictions of any evaluation without a pass over all of them."""
 
@@ -42,7 +31,7 @@ class Tallies:
         self._truth, self._prediction = codes.reshape(2, -1)
         self._person = pd.factorize(predictions["person"])[0]
         self._speaker = predictions["speaker"]
-        self._tallies: dict[int, _Tally] = {}
+        self._tallies: dict[int, Tally] = {}
 
     def confusion(self, evaluation: int) -> tuple[list[str], Ids]:
         """Give the sorted classes, and the clips counted by true (row) and predicted class."""
@@ -58,9 +47,9 @@ class Tallies:
         sums, totals = np.zeros((2, self._person.max() + 1))
         names: dict[int, str] = {}
         for evaluation, weight in weights.items():
-            people, clips, right = self._tally(evaluation)
+            metric, people, terms = self._tally(evaluation)
             known = people >= 0
-            sums[people[known]] += weight * _uar(right, clips)[known]
+            sums[people[known]] += weight * metric.value(terms)[known]
             totals[people[known]] += weight
             rows = np.asarray(self._rows[evaluation])
             first = rows[np.unique(self._person[rows], return_index=True)[1]]
@@ -70,56 +59,15 @@ class Tallies:
         return pd.Series(sums[people] / totals[people], index)
 
     def estimate(self, weights: Weights, lowest: float = 0.0) -> Interval:
-        """Sum weighted UARs, and give the sum's interval by a stratified jackknife over speakers.
+        """Sum weighted UARs. For one evaluation, the interval is that of `results.csv`."""
+        found = jackknife((weight, self._tally(number)) for number, weight in weights.items())
+        return Interval(found.value, *found.interval(limits=(lowest, 1)))
 
-        Each speaker is left out of all evaluations at once, so scores on the same speakers are
-        paired. Test sets without a speaker in common are independent strata: their variances add,
-        and the degrees of freedom are Welch and Satterthwaite's. For one evaluation this is the
-        interval of `results.csv`.
-        """
-        tallies = [(weight, self._tally(evaluation)) for evaluation, weight in weights.items()]
-        whole = [float(_uar(t.right.sum(axis=0), t.clips.sum(axis=0))) for _, t in tallies]
-        value = math.fsum(weight * uar for (weight, _), uar in zip(tallies, whole, strict=True))
-        if any(len(t.people) < 2 or t.people[0] < 0 for _, t in tallies):
-            return Interval(value, math.nan, math.nan)
-
-        shifts: defaultdict[int, float] = defaultdict(float)
-        for (weight, (people, clips, right)), uar in zip(tallies, whole, strict=True):
-            without = _uar(right.sum(axis=0) - right, clips.sum(axis=0) - clips)
-            for person, shift in zip(people.tolist(), weight * (without - uar), strict=True):
-                shifts[person] += shift
-        strata = _joined(set(t.people.tolist()) for _, t in tallies)
-        freedoms = np.array([len(stratum) - 1 for stratum in strata])
-        variances = freedoms * np.array([np.var([shifts[p] for p in sorted(s)]) for s in strata])
-        reach = 0.0
-        if variances.any():
-            freedom = 1 / ((variances / variances.sum()) ** 2 / freedoms).sum()
-            reach = float(special.stdtrit(freedom, 0.975) * np.sqrt(variances.sum()))
-        return Interval(value, max(value - reach, lowest), min(value + reach, 1.0))
-
-    def _tally(self, evaluation: int) -> _Tally:
+    def _tally(self, evaluation: int) -> Tally:
         if evaluation not in self._tallies:
-            rows = self._rows[evaluation]
-            people, person = np.unique(self._person[rows], return_inverse=True)
-            shape = len(people), len(self._classes)
-            cells = person * shape[1] + self._truth[rows]
-            hits = self._truth[rows] == self._prediction[rows]
-            clips, right = (
-                np.bincount(chosen, minlength=math.prod(shape)).reshape(shape)
-                for chosen in (cells, cells[hits])
+            truth, predicted, people = (
+                column[self._rows[evaluation]]
+                for column in (self._truth, self._prediction, self._person)
             )
-            self._tallies[evaluation] = _Tally(people, clips, right)
+            self._tallies[evaluation] = UAR.tally(truth, predicted, people)
         return self._tallies[evaluation]
-
-
-def _uar(right: Ids, clips: Ids) -> NDArray[np.float64]:
-    return np.asarray((right / np.maximum(clips, 1)).sum(axis=-1) / (clips > 0).sum(axis=-1))
-
-
-def _joined(casts: Iterable[set[int]]) -> list[set[int]]:
-    """Merge the sets that overlap."""
-    strata: list[set[int]] = []
-    for cast in casts:
-        merged = cast.union(*(stratum for stratum in strata if stratum & cast))
-        strata = [*(stratum for stratum in strata if not stratum & cast), merged]
-    return strata

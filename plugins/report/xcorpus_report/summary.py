@@ -3,40 +3,35 @@
 import math
 import sys
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from xcorpus import screen
-from xcorpus.results.run_folder import Exhibit, Results
+from xcorpus import Exhibit, Results, screen
 
 _MOST_COMPARISONS = 24
 _INTERVALS = "In brackets: 95% interval over speakers."
 
 
-def show_results(results: Results, out: Path | None = None) -> None:
-    """Print notes, then a study's exhibits or else the train × test tables."""
-    screen.show_notes(results.record.notes, results.skipped)
-    if results.extracted is not None:
-        screen.say(
-            f"Extracted {results.extracted} feature vectors; any others came from the cache."
-        )
+def show_scores(results: Results) -> None:
+    """Print a study's exhibits, or else the train × test tables."""
     for exhibit in results.exhibits:
         show_exhibit(exhibit)
-    if not results.exhibits:
-        if len(results.distances):
-            caption = "0 means that the normaliser was the best in every evaluation."
-            screen.show_frame(
-                "Distance to maximum, by number of classes", results.distances, caption
-            )
-        show_comparisons(results.comparisons)
-        for (method, task), rows in results.scores.groupby(["method", "task"], sort=False):
-            one_each = not rows.duplicated(["train", "test"]).any()
-            (_show_grid if one_each else _show_sizes)(f"{method}; task {task}", rows)
-    if out is not None:
-        report = out / "report.html"
-        screen.say(f"\nSaved in {out}." + (f" Open {report}" if report.exists() else ""))
+    if results.exhibits:
+        return
+    if len(results.distances):
+        caption = "0 means that the normaliser was the best in every evaluation."
+        screen.show_frame("Distance to maximum, by number of classes", results.distances, caption)
+    show_comparisons(results.comparisons)
+    sides = results.sides.set_index("evaluation")
+    for (method, task, split), rows in results.scores.groupby(
+        ["method", "task", "split"], sort=False
+    ):
+        title = f"{method}; task {task}" + f"; split {split}" * bool(split)
+        if rows.duplicated(["train", "test"]).any():
+            _show_sizes(title, rows)
+        else:
+            _show_grid(title, rows, sides.loc[rows["evaluation"]])
 
 
 def show_exhibit(exhibit: Exhibit) -> None:
@@ -68,7 +63,7 @@ def show_comparisons(table: pd.DataFrame) -> None:
         caption = (
             f"Intervals and p-values are corrected for the number of comparisons ({len(table)})."
         )
-        tests = table.groupby(["train", "test", "classes"], sort=False)
+        tests = table.groupby(["train", "test", "split", "classes"], sort=False)
         for number, (_, pairs) in enumerate(tests, start=1):
             rows = [
                 (
@@ -81,6 +76,7 @@ def show_comparisons(table: pd.DataFrame) -> None:
             ]
             first = pairs.iloc[0]
             classes = f" ({first['classes']})" if table["classes"].nunique() > 1 else ""
+            classes += f"; split {first['split']}" * bool(first["split"])
             screen.show_table(
                 f"Paired comparisons: {first['train']} → {first['test']}{classes}",
                 ["a", "b", "UAR of b - a", "McNemar p"],
@@ -89,7 +85,7 @@ def show_comparisons(table: pd.DataFrame) -> None:
             )
 
 
-def _show_grid(title: str, rows: pd.DataFrame) -> None:
+def _show_grid(title: str, rows: pd.DataFrame, sides: pd.DataFrame) -> None:
     uniform = rows["classes"].nunique() == 1
     cells = {
         (row["train"], row["test"]): _with_interval(row, "uar", ".1f")
@@ -101,15 +97,15 @@ def _show_grid(title: str, rows: pd.DataFrame) -> None:
     trains = dict.fromkeys(
         [*(name for name in tests if name in set(rows["train"])), *rows["train"]]
     )
-    first = rows.iloc[0]
+    first, corpora = rows.iloc[0], dict(zip(rows["train"], sides["train"], strict=True))
     classes = (
-        f"Classes: {first['classes'].replace('+', ', ')}. Chance: {100 * first['chance']:.1f}. "
+        f"Classes: {', '.join(sides['classes'].iloc[0])}. Chance: {100 * first['chance']:.1f}. "
     )
     screen.show_table(
         f"UAR in % ({title})",
         ["train \\ test", *tests],
         [
-            [train.replace("+", joint), *(cells.get((train, test), "") for test in tests)]
+            [joint.join(corpora[train]), *(cells.get((train, test), "") for test in tests)]
             for train in trains
         ],
         (classes if uniform else "") + _INTERVALS,

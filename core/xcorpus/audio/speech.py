@@ -1,0 +1,107 @@
+"""Finds where the speech of a clip begins and ends.
+
+It goes by level alone, so whispers count as much as voiced sound. Every decision is made from the
+speech outwards, on a grid that is tied to the speech. So more room noise around a clip leaves the
+cut at the same sample, which matters: a shift of one millisecond already moves `is12`.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from xcorpus.hooks.component import Floats
+from xcorpus.hooks.feature_extractor import SAMPLE_RATE
+
+_BLOCK = SAMPLE_RATE // 200  # 5 ms. Removing a block's mean also removes rumble and hum.
+
+# Levels, as shares of the loudest sustained power
+_SURE = 10 ** (-9 / 10)  # speech, however noisy the room
+_FAINT = 10 ** (-28 / 10)  # noise, if it is steady
+_SPEECH = 10 ** (-35 / 10)  # speech, if it is sustained and stands out from the noise
+_ONSET = 10 ** (-45 / 10)  # speech, if it leads into that
+
+# Durations, in blocks
+_SMOOTHING = 7
+_SUSTAINED = 9  # longer than a smoothed click
+_GAP = 10  # of quiet that ends an onset
+_REACH = 50  # of an onset
+_STEADY = 60  # longer than a fricative
+_LONG_STEADY = 160  # longer than a vowel
+_BURIED = 20  # kept beside speech in loud noise, which hides its onset
+
+
+def speech_span(signal: Floats, shortest: int) -> slice:
+    """Give the samples from the first speech to the last, and at least `shortest` of them.
+
+    A signal in which nothing stands out, such as a tone or plain noise, is kept whole.
+    """
+    offset = int(np.abs(np.diff(signal)).argmax()) % _BLOCK
+    count, rest = divmod(len(signal) - offset, _BLOCK)
+    blocks = signal[offset : len(signal) - rest].reshape(count, _BLOCK)
+    means = blocks @ np.full(_BLOCK, 1 / _BLOCK, np.float32)
+    power = np.maximum(np.einsum("ij,ij->i", blocks, blocks) / _BLOCK - means**2, 0)
+    level = np.convolve(power, np.full(_SMOOTHING, 1 / _SMOOTHING), "same").astype(np.float32)
+    padded = np.pad(level, _SUSTAINED // 2, "edge")
+    sustained = sliding_window_view(padded, count).min(axis=0)
+    if not (peak := float(sustained.max())):
+        return slice(0, len(signal))
+    level, sustained = level / peak, sustained / peak
+
+    noises = [_noise_at_start(level), _noise_at_start(level[::-1])]
+    first, last = _first(sustained, noises[0]), count - _first(sustained[::-1], noises[1])
+    for end, way in enumerate((1, -1)):
+        noises[end] = max(noises[end], _noise_throughout(level[first:last][::way]))
+    start = _edge(signal, offset, level, sustained, peak, noises[0])
+    stop = len(signal) - _edge(signal[::-1], rest, level[::-1], sustained[::-1], peak, noises[1])
+    if (lacking := shortest - (stop - start)) > 0:
+        start = max(0, min(start - lacking // 2, len(signal) - shortest))
+        stop = start + shortest
+    return slice(start, stop)
+
+
+def _noise_at_start(level: Floats) -> float:
+    """Give the level of a steady sound that opens the clip, or 0 if that could be speech."""
+    for length, loudest in ((_LONG_STEADY, _SURE / 2), (_STEADY, _FAINT)):
+        if len(level) > length:
+            low, middle, high = np.sort(level[:length])[[length // 6, length // 2, -length // 6]]
+            if high <= 3 * low and middle <= loudest:
+                return float(middle)
+    return 0.0
+
+
+def _noise_throughout(level: Floats) -> float:
+    """Give the level of a noise that lies under all the speech and is heard before it, or 0."""
+    sure = np.flatnonzero(level >= _SURE)
+    if sure[0] < _STEADY:
+        return 0.0
+    lowest = np.partition(level, len(level) // 20)[len(level) // 20]
+    before = level[: sure[0]][level[: sure[0]] < 3 * lowest]
+    if len(before) < _STEADY or level[sure[0] : sure[-1] + 1].min() < lowest / 3:
+        return 0.0
+    return float(np.sort(before)[len(before) // 2])
+
+
+def _first(sustained: Floats, noise: float) -> int:
+    """Give the first block that is speech in its own right."""
+    return int((sustained >= min(max(_SPEECH, 3 * noise), _SURE)).argmax())
+
+
+def _edge(
+    signal: Floats, offset: int, level: Floats, sustained: Floats, peak: float, noise: float
+) -> int:
+    """Give the sample at which the onset of the first speech begins."""
+    first = _first(sustained, noise)
+    earliest = max(0, first - _REACH)
+    # A gap that the noise cannot have made ends the onset, whatever the noise beyond it.
+    gap = _ONSET if 3 * noise < _ONSET else min(_ONSET, noise / 2)
+    quiet = (level[earliest:first] < gap).tobytes().rfind(b"\1" * _GAP)
+    threshold = _ONSET if quiet >= 0 else max(_ONSET, min(3 * noise, _SURE))
+    earliest += max(quiet, 0)
+
+    start = offset + earliest * _BLOCK if earliest else 0
+    piece = signal[max(0, start - _BLOCK) : offset + (first + _SMOOTHING) * _BLOCK].astype(float)
+    piece = np.concatenate([np.full(max(0, _BLOCK - start), piece[:_BLOCK].mean()), piece])
+    sums = np.cumsum(piece)
+    varying = piece[_BLOCK:] - (sums[_BLOCK:] - sums[:-_BLOCK]) / _BLOCK
+    # The power exceeds the threshold by most, in sum, from the lowest point of this curve onwards.
+    excess = np.concatenate([[0], np.cumsum(varying**2 - threshold * peak)])
+    return max(0, start + int(excess.argmin()) - _BURIED * _BLOCK * (noise > _FAINT))

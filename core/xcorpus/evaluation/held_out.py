@@ -1,0 +1,94 @@
+"""Fits a method on whole corpora, and tries it on clips that were held out of other fits."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from xcorpus.errors import XcError
+from xcorpus.evaluation.problems import Problem
+from xcorpus.evaluation.separation import Separator
+from xcorpus.evaluation.speaker_variety import check_speakers
+from xcorpus.features.extraction import Features
+from xcorpus.hooks.component import Ids, Rows
+from xcorpus.system.workers import Workers
+from xcorpus.training.method import Answer, FittedMethod, Method, Prepared, part
+from xcorpus.training.speaker_folds import held_out_folds
+
+_SPEAKER_FOLDS = 10
+
+
+class Validated(NamedTuple):
+    """A method that was fitted on all clips, and what it answered when each clip was held out."""
+
+    fitted: FittedMethod
+    rows: Rows
+    """Of the utterance table: those that have a class."""
+    answer: Answer
+    by_corpus: bool
+    """Whether whole corpora were held out, and not groups of speakers."""
+    notes: list[str]
+
+
+def prepare_corpora(
+    method: Method, features: Features, problem: Problem
+) -> tuple[Prepared, Ids, list[str]]:
+    """Check and normalise whole corpora, outside any split.
+
+    Also marks the rows of `features` that the result holds, and gives the check's warnings.
+    """
+    utterances = features.corpora.utterances
+    notes = [
+        note
+        for corpus in utterances["corpus"].unique()
+        for note in check_speakers(method.normalizer, utterances, [corpus], [problem])
+    ]
+    seen = (problem.codes >= 0) | (method.normalizer.statistics == "all")
+    return method.prepare(part(features.side(), np.flatnonzero(seen))), seen, notes
+
+
+def fit_and_validate(
+    method: Method, features: Features, problem: Problem, workers: Workers
+) -> Validated:
+    """Fit on everything, and once more without each corpus, or else each group of speakers."""
+    clips, seen, notes = prepare_corpora(method, features, problem)
+    utterances, labels = features.corpora.utterances[seen], problem.codes[seen].astype(np.intp)
+    _, speakers, corpora = clips.normalized
+    separator = Separator(utterances)
+    folds = held_out_folds(
+        speakers, corpora, labels, _SPEAKER_FOLDS, lambda a, b: separator.separate(a, b).train
+    )
+    if not folds:
+        raise XcError(_why_no_folds(utterances))
+    gram = None
+    if method.normalizer.standardizes:
+        gram = method.learner.gram(part(clips.normalized, np.flatnonzero(labels >= 0)).features)
+    in_gram = np.cumsum(labels >= 0) - 1
+
+    def work(_: None, fold: tuple[Rows, Rows | None]) -> FittedMethod | Answer:
+        train, test = fold
+        own = in_gram[train[labels[train] >= 0]]
+        products = None if gram is None else gram[np.ix_(own, own)]
+        fitted = method.fit(clips, train, labels[train], products)
+        return fitted if test is None else fitted.predict(clips, test)
+
+    steps = [(np.arange(len(labels)), None), *folds]
+    done = Workers(workers.jobs).in_threads(work, None, steps, features.matrix.nbytes)
+    fitted, *answers = workers.track(
+        done, len(steps), f"Training with --norm {method.normalizer.name}"
+    )
+    assert isinstance(fitted, FittedMethod)
+    tested = np.concatenate([test for _, test in folds])
+    kept = labels[tested] >= 0
+    answer = Answer(*(np.concatenate(column)[kept] for column in zip(*answers, strict=True)))
+    by_corpus = all(not np.isin(corpora[a], corpora[b]).any() for a, b in folds)
+    return Validated(fitted, np.flatnonzero(seen)[tested[kept]], answer, by_corpus, notes)
+
+
+def _why_no_folds(utterances: pd.DataFrame) -> str:
+    if utterances["person"].hasnans or utterances["person"].nunique() < 2:
+        return (
+            "Probabilities are calibrated on held-out speakers or corpora. Give a speaker id for "
+            "every clip and at least two speakers, or a second corpus with the same classes."
+        )
+    return "A class comes from too few speakers to be tested. Leave it out with --classes."

@@ -1,0 +1,80 @@
+"""Which classes are told apart, and each clip's class among them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from xcorpus.errors import XcError, blaming
+from xcorpus.experiment import Experiment
+from xcorpus.hooks.component import Ids, Rows
+from xcorpus.hooks.others import Classes
+from xcorpus.hooks.settings import Components
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A task's classes, sorted, and each row's place among them (-1 for none)."""
+
+    task: str
+    classes: Classes
+    codes: Ids
+
+    def counts(self, rows: Rows) -> Ids:
+        """Count the clips of each class among some rows."""
+        return np.bincount(self.codes[rows] + 1, minlength=len(self.classes.names) + 1)[1:]
+
+
+class Problems:
+    """Asks an experiment's tasks for their problems on one utterance table."""
+
+    def __init__(
+        self, experiment: Experiment, utterances: pd.DataFrame, components: Components
+    ) -> None:
+        self._experiment, self._utterances, self._components = experiment, utterances, components
+        self._wanted = np.ones(len(utterances), bool)
+        if experiment.classes:
+            self._wanted = utterances["emotion"].isin(experiment.classes).to_numpy()
+            if absent := set(experiment.classes) - set(utterances["emotion"]):
+                known = ", ".join(sorted(utterances["emotion"].dropna().unique()))
+                raise XcError(f"No corpus has the class '{min(absent)}'. They have: {known}.")
+        self._run = utterances[self._wanted]
+        self._columns: dict[str, tuple[Ids, list[str]]] = {}
+
+    def between(self, train: Rows, test: Rows) -> list[Problem]:
+        """List the problems for two sides."""
+        sides = [self._utterances.iloc[rows[self._wanted[rows]]] for rows in (train, test)]
+        found = []
+        for name in self._experiment.tasks:
+            task = self._components.get("task", name)
+            with blaming("task", name):
+                asked = task.problems(*sides, self._experiment.classes, self._run)
+                found += [self._coded(name, classes) for classes in asked]
+        return found
+
+    def _coded(self, task: str, classes: Classes) -> Problem:
+        column, names = classes.column, tuple(sorted(classes.names))
+        if joined := [name for name in names if "+" in name]:
+            raise XcError(
+                f"The class '{joined[0]}' has a +, which joins classes in the results. "
+                "Rename it with --mapping."
+            )
+        if column not in self._columns:
+            codes, values = pd.factorize(self._utterances[column].where(self._wanted))
+            self._columns[column] = codes, list(values)
+        codes, known = self._columns[column]
+        recode = np.array([names.index(v) if v in names else -1 for v in (*known, None)], np.int16)
+        return Problem(task, Classes(column, names), recode[codes])
+
+
+def problem_of(experiment: Experiment, utterances: pd.DataFrame, components: Components) -> Problem:
+    """Give the one problem that an experiment's task poses on whole corpora, outside any split."""
+    rows = np.arange(len(utterances))
+    found = Problems(experiment, utterances, components).between(rows, rows)
+    if len(found) != 1:
+        raise XcError(
+            f"One set of classes is needed; --task {experiment.tasks[0]} gives {len(found)}."
+        )
+    if not (counts := found[0].counts(rows)).all():
+        raise XcError(f"No corpus has the class '{found[0].classes.names[counts.argmin()]}'.")
+    return found[0]

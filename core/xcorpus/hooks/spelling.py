@@ -1,0 +1,43 @@
+"""Refuses a component that lacks a method, or has one that the core would never call."""
+
+import difflib
+import inspect
+from typing import Any
+
+from xcorpus.errors import XcError
+from xcorpus.hooks.specs import Kind
+
+_LIKENESS = 0.8
+
+
+def check_members(component: Any, kind: Kind) -> None:
+    """Raise `XcError` unless the component is of its kind, complete and spelt as the kind is."""
+    protocol, name = kind.protocol, type(component).__name__
+    if protocol not in type(component).__mro__:
+        raise XcError(f"{component!r} must be an instance of a subclass of {protocol.__name__}.")
+    if not isinstance(getattr(component, "name", None), str):
+        raise XcError(f"{name} needs a `name`.")
+    classes = [cls for cls in type(component).__mro__ if cls not in protocol.__mro__]
+    written = _public(*classes) | set(getattr(component, "__dict__", ()))
+    known = _public(*protocol.__mro__) | {"name"}
+    for member in sorted(written - known):
+        own = _is_method(component, member)
+        unwritten = [other for other in known - written if _is_method(protocol, other) == own]
+        for meant in difflib.get_close_matches(member, unwritten, 1, _LIKENESS):
+            if abs(len(meant) - len(member)) <= 1:
+                raise XcError(
+                    f"{name} has `{member}`, which xcorpus would ignore. Did you mean `{meant}`? "
+                    "If not, give it a name that is less like that."
+                )
+    needed = [*kind.required, *("gauge", "trust") * bool(getattr(component, "blends", False))]
+    for method in needed:
+        if method not in written and f"{method}_batch" not in written:
+            raise XcError(f"{name} needs the method `{method}` of {protocol.__name__}.")
+
+
+def _public(*classes: type) -> set[str]:
+    return {member for cls in classes for member in vars(cls) if not member.startswith("_")}
+
+
+def _is_method(owner: object, member: str) -> bool:
+    return inspect.isroutine(inspect.getattr_static(owner, member, None))

@@ -1,0 +1,313 @@
+"""Everything between raw features and a prediction, written once for runs and models.
+
+clips = method.prepare(side)                 normalises, without labels
+fitted = method.fit(clips, rows, labels)     sees the labels of the training rows
+answer = fitted.predict(clips, other_rows)   sees no label, not even which rows have one
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from xcorpus.errors import XcError, blaming
+from xcorpus.experiment import LONE_NORMALIZER, Experiment
+from xcorpus.features.sets import FeatureSet
+from xcorpus.hooks.component import Floats, Ids, Rows
+from xcorpus.hooks.normalizer import Normalizer, Side
+from xcorpus.hooks.others import Adapter
+from xcorpus.hooks.settings import Components
+from xcorpus.training.learning import Learner, Learnt, checked_labels
+from xcorpus.training.moments import Moments
+from xcorpus.training.planes import Planes
+from xcorpus.training.speaker_folds import classes_per_speaker, held_out_folds
+from xcorpus.training.voting import vote
+
+_GAUGING_FOLDS = 5
+_LEAST_VARIED = 0.25  # the share of each class that speakers with several classes must hold
+
+
+class Prepared(NamedTuple):
+    """Clips after normalisation, and before it if the method also judges them alone."""
+
+    normalized: Side
+    raw: Side | None = None
+
+
+class Answer(NamedTuple):
+    """What a fitted method makes of some clips."""
+
+    labels: Ids
+    margins: Floats
+    """Clips × pairs of the method's classes, positive for a pair's first."""
+    trust: Floats
+    """Each clip's weight, from 0 to 1, on normalised features against being judged alone."""
+
+
+@dataclass(frozen=True)
+class Method:
+    """A normaliser, a classifier with its selection and tuning, and perhaps an adapter.
+
+    ```python
+    features = xcorpus.extract(table, features="pros")
+    method = xcorpus.Method.of(xcorpus.declare(table), features.feature_set)
+    clips, labels = method.prepare(features.side()), features.about()["emotion"].factorize()[0]
+    fitted = method.fit(clips, np.arange(27), labels[:27])
+    answer = fitted.predict(clips, np.arange(27, 36))
+    ```
+    """
+
+    normalizer: Normalizer
+    learner: Learner
+    adapter: Adapter | None = None
+    weights: Floats | None = None
+    lone: "Method | None" = None
+    """For clips on their own, if the normaliser blends."""
+
+    @classmethod
+    def of(
+        cls, experiment: Experiment, chosen: FeatureSet, components: Components | None = None
+    ) -> "Method":
+        """Assemble what an experiment does with one feature set and its first normaliser."""
+        components = components or Components(experiment.settings)
+        if (experiment.select or 0) > len(chosen.names()):
+            raise XcError(
+                f"--select {experiment.select} is more than the {len(chosen.names())} of "
+                f"{chosen.name}."
+            )
+        method = cls(
+            components.get("normalizer", experiment.normalizers[0]),
+            Learner.of(experiment, components),
+            components.get("adapter", experiment.adapt) if experiment.adapt else None,
+            None if experiment.select else chosen.weights(),
+        )
+        return (
+            replace(method, lone=method.alone(components)) if method.normalizer.blends else method
+        )
+
+    def alone(self, components: Components) -> "Method":
+        """Give the same method without the steps in which test clips affect each other."""
+        normalizer = components.get("normalizer", LONE_NORMALIZER)
+        return replace(self, normalizer=normalizer, adapter=None, lone=None)
+
+    @property
+    def adapts(self) -> bool:
+        """Whether it fits something to the test side after training."""
+        return bool(self.adapter or self.lone or self.normalizer.refines)
+
+    def prepare(self, side: Side) -> Prepared:
+        """Normalise clips × features. Training and test clips may come together or apart."""
+        raw = _read_only(side.features)
+        with blaming("normaliser", self.normalizer.name):
+            features = self._checked(self.normalizer.normalize(raw, *side[1:]), raw.shape)
+        if self.weights is not None and self.normalizer.standardizes:
+            features = np.multiply(
+                features, self.weights, out=features if features.flags.writeable else None
+            )
+        return Prepared(side._replace(features=features), side if self.lone else None)
+
+    def fit(
+        self, clips: Prepared, rows: Rows, labels: Ids, gram: Floats | None = None
+    ) -> "FittedMethod":
+        """Train on some rows, in rising order, given a class number for each.
+
+        Rows labelled -1 count only towards the scaling. `gram` may hold the dot products of the
+        other rows' normalised features.
+        """
+        if self.lone:
+            return self._blended(self.lone, clips, rows, labels, gram)
+        scaling = None
+        if not self.normalizer.standardizes:
+            scaling = Moments.of(clips.normalized.features, rows)
+        training = self._scaled(clips.normalized, rows[labels >= 0], scaling)
+        return self._trained(training, labels[labels >= 0], gram, scaling)
+
+    def _trained(
+        self, training: Side, labels: Ids, gram: Floats | None, scaling: Moments | None = None
+    ) -> "FittedMethod":
+        learnt = self.learner(training, labels, gram)
+        moments = (
+            learnt.class_moments(training.features, labels) if self.normalizer.refines else None
+        )
+        kept = (training, labels) if self.adapter else None
+        return FittedMethod(self, learnt, scaling, moments, kept)
+
+    def _blended(
+        self, lone: "Method", clips: Prepared, rows: Rows, labels: Ids, gram: Floats | None
+    ) -> "FittedMethod":
+        """Train on the speakers who show several classes: the others' z-scores hold none."""
+        assert clips.raw is not None
+        alone = lone.fit(Prepared(clips.raw), rows, labels)
+        rows, labels, side = rows[labels >= 0], labels[labels >= 0], clips.normalized
+        cast = np.unique([side.speakers[rows], side.corpora[rows]], axis=1, return_inverse=True)[1]
+        cast = cast.reshape(-1)
+        varied = classes_per_speaker(cast, labels)[cast] > 1
+        folds = []
+        if all(varied[labels == label].mean() >= _LEAST_VARIED for label in alone.classes):
+            training, own = part(side, rows[varied]), labels[varied]
+            folds = held_out_folds(training.speakers, training.corpora, own, _GAUGING_FOLDS)
+        if not folds:
+            unblended = self._trained(self._scaled(clips.raw, rows, alone.scaling), labels, None)
+            return replace(unblended, alone=alone)
+
+        gram = (
+            self.learner.gram(training.features) if gram is None else gram[np.ix_(varied, varied)]
+        )
+        fitted = self._trained(training, own, gram)
+        held_out = np.zeros((len(own), len(alone.classes) * (len(alone.classes) - 1) // 2), "f4")
+        for train, test in folds:
+            products = None if gram is None else gram[np.ix_(train, train)]
+            learnt = self.learner.like(fitted.learnt, training.take(train), own[train], products)
+            held_out[test] = learnt.margins(training.features[test])
+        with blaming("normaliser", self.normalizer.name):
+            gauged = np.asarray(self.normalizer.gauge(held_out, cast[varied], own), np.float32)
+        return replace(fitted, alone=alone, gauged=gauged)
+
+    def _scaled(self, side: Side, rows: Rows, scaling: Moments | None) -> Side:
+        if scaling is None:
+            return part(side, rows)
+        taken = side.take(rows)
+        scaling.standardize(taken.features, out=taken.features)
+        if self.weights is not None:
+            np.multiply(taken.features, self.weights, out=taken.features)
+        return taken
+
+    def _checked(self, returned: Floats, shape: tuple[int, ...]) -> Floats:
+        values = np.ascontiguousarray(returned, dtype=np.float32)
+        if values.shape != shape or not np.isfinite([values.min(), values.max()]).all():
+            raise XcError(
+                f"The normaliser '{self.normalizer.name}' must return finite values of the shape "
+                "that it was given."
+            )
+        return values
+
+
+@dataclass(frozen=True)
+class FittedMethod:
+    """What `Method.fit` returns. Whatever its method has no use for is None."""
+
+    method: Method
+    learnt: Learnt
+    scaling: Moments | None = None
+    """Of the training clips, if the normaliser does not standardise."""
+    class_moments: Floats | None = None
+    """2 × classes × features, if the normaliser refines."""
+    training: tuple[Side, Ids] | None = None
+    """The normalised training clips and their labels, if there is an adapter."""
+    alone: "FittedMethod | None" = None
+    gauged: Floats | None = None
+    """What a blending normaliser learnt. Without it, every clip is judged alone."""
+
+    @property
+    def classes(self) -> Ids:
+        """The class numbers that it was trained on, sorted."""
+        return self.learnt.classes
+
+    def arrays(self) -> dict[str, Any]:
+        """Give all but `alone` as named arrays, if the classes are 0, 1, ... and it has planes."""
+        with blaming("classifier", self.learnt.name):
+            weights, intercepts = self.learnt.estimator.pair_planes()
+        arrays = {"weights": weights, "intercepts": intercepts, "columns": self.learnt.columns}
+        arrays |= {key: getattr(self, key) for key in ("scaling", "class_moments", "gauged")}
+        if self.training:
+            side, labels = self.training
+            arrays |= {"features": side.features, "identities": [*side[1:], labels]}
+        return {name: np.asarray(array) for name, array in arrays.items() if array is not None}
+
+    @classmethod
+    def of_arrays(
+        cls, method: Method, arrays: Mapping[str, Any], alone: "FittedMethod | None" = None
+    ) -> "FittedMethod":
+        """Undo `arrays`. A method that blends also needs what was fitted for lone clips."""
+        planes, training = Planes(arrays["weights"], arrays["intercepts"]), None
+        if "features" in arrays:
+            speakers, corpora, labels = arrays["identities"]
+            training = Side(arrays["features"], speakers, corpora), labels
+        name, classes = method.learner.classifier.name, np.arange(planes.n_classes)
+        return cls(
+            method,
+            Learnt(name, classes, planes, arrays.get("columns"), pairwise=True),
+            Moments(*arrays["scaling"]) if "scaling" in arrays else None,
+            arrays.get("class_moments"),
+            training,
+            alone if method.lone else None,
+            arrays.get("gauged"),
+        )
+
+    def predict(self, clips: Prepared, rows: Rows | None = None) -> Answer:
+        """Judge some rows together, in rising order, or else all."""
+        rows = np.arange(len(clips.normalized.features)) if rows is None else rows
+        if self.alone:
+            return self._blend(self.alone, clips, rows)
+        test = self._refined(self.method._scaled(clips.normalized, rows, self.scaling))
+        margins = self.learnt.margins(test.features)
+        if self.training:
+            labels = self._adapted(test)
+        elif self.learnt.pairwise:
+            labels = self.classes[vote(margins, len(self.classes))]
+        else:
+            labels = self.learnt.predict(test.features)
+        return Answer(labels, margins, np.ones(len(rows), np.float32))
+
+    def _blend(self, alone: "FittedMethod", clips: Prepared, rows: Rows) -> Answer:
+        assert clips.raw is not None
+        lone = alone.predict(Prepared(clips.raw), rows)
+        labels, margins, trust = lone.labels, lone.margins, np.zeros(len(rows), np.float32)
+        if not (named := clips.raw.speakers[rows] >= 0).any():
+            return Answer(labels, margins, trust)
+        test, normalizer = (
+            self._refined(part(clips.normalized, rows[named])),
+            self.method.normalizer,
+        )
+        if self.gauged is not None:
+            own = self.learnt.margins(test.features)
+            with blaming("normaliser", normalizer.name):
+                weights = normalizer.trust(self.gauged, own, margins[named], test.speakers)
+                trust[named] = self.method._checked(weights, test.speakers.shape).clip(0, 1)
+            margins[named] += trust[named, None] * (own - margins[named])
+            labels = np.where(trust > 0, self.classes[vote(margins, len(self.classes))], labels)
+        if self.training:
+            blend = self.method._scaled(clips.raw, rows[named], alone.scaling)
+            blend.features[:] += trust[named, None] * (test.features - blend.features)
+            labels[named] = self._adapted(blend)
+        return Answer(labels, margins, trust)
+
+    def _refined(self, test: Side) -> Side:
+        if self.class_moments is None:
+            return test
+        given, normalizer = (
+            test._replace(features=_read_only(test.features)),
+            self.method.normalizer,
+        )
+        with blaming("normaliser", normalizer.name):
+            refined = normalizer.refine(given, self.learnt.guide(*self.class_moments))
+            return test._replace(features=self.method._checked(refined, test.features.shape))
+
+    def _adapted(self, test: Side) -> Ids:
+        assert self.method.adapter
+        assert self.training
+        adapter, (training, known), learner = (
+            self.method.adapter,
+            self.training,
+            self.method.learner,
+        )
+        training = training._replace(features=_read_only(training.features))
+        with blaming("adapter", adapter.name):
+            learn = replace(learner, memory=(training, known, self.learnt))
+            labels = np.asarray(adapter.predict(learn, training, known, test))
+        return checked_labels(labels, self.classes, len(test.features), f"adapter '{adapter.name}'")
+
+
+def part(side: Side, rows: Rows) -> Side:
+    """Select rows in rising order. Neighbours give a read-only view instead of a copy."""
+    if rows[-1] - rows[0] + 1 != len(rows):
+        return side.take(rows)
+    features = _read_only(side.features[rows[0] : rows[-1] + 1])
+    return Side(features, side.speakers[rows], side.corpora[rows])
+
+
+def _read_only(matrix: Floats) -> Floats:
+    view = matrix.view()
+    view.flags.writeable = False
+    return view

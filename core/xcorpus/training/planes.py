@@ -1,0 +1,28 @@
+"""A linear classifier as plain arrays, which is how a model keeps it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from xcorpus.hooks.component import Floats, Ids
+from xcorpus.training.voting import vote
+
+
+@dataclass(frozen=True)
+class Planes:
+    """Weights as pairs × features. Each clip is summed alone, so no other changes its rounding."""
+
+    weights: Ids
+    intercepts: Ids
+
+    @property
+    def n_classes(self) -> int:
+        """The k for which there are k · (k - 1) / 2 pairs."""
+        return int(np.sqrt(2 * len(self.weights))) + 1
+
+    def pair_margins(self, features: Floats) -> Floats:
+        products = np.einsum("ij,kj->ik", features, self.weights)
+        return np.asarray(products + self.intercepts, np.float32)
+
+    def predict(self, features: Floats) -> Ids:
+        return vote(self.pair_margins(features), self.n_classes)
