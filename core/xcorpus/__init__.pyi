@@ -89,8 +89,10 @@ from .results.scores import score as score
 from .system.argument_types import typed as typed
 from .system.folders import AUDIO_EXTENSIONS as AUDIO_EXTENSIONS
 from .system.folders import audio_files as audio_files
+from .system.folders import cache_folder as cache_folder
 from .system.folders import data_folder as data_folder
 from .system.folders import files_below as files_below
+from .system.memory import free_memory as free_memory
 from .system.publishing import check_file_free as check_file_free
 from .system.publishing import check_free as check_free
 from .system.publishing import publishing as publishing

@@ -12,7 +12,10 @@ from xcorpus_acoustics.is12 import Is12
 
 @pytest.fixture(scope="module")
 def speech(real_data):
-    return [load_audio(file) for file in sorted(real_data.glob("corpora/emodb/wav/*"))[::18]]
+    return [
+        load_audio(file, keep_pauses=True)
+        for file in sorted(real_data.glob("corpora/emodb/wav/*"))[::18]
+    ]
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,7 @@ from xcorpus import Method, Side, XcError
 from xcorpus.training.learning import Learner
 from xcorpus_methods import class_mixture, coral, instance_selection, self_training
 
-ADAPTERS = ["self-training", "coral", "instance-selection"]
+ADAPTERS = ["self-training", "skewed-self-training", "coral", "instance-selection"]
 WIDTH = 40
 MEANS = np.random.default_rng(0).normal(0, 0.8, (4, WIDTH))
 EVEN = (10, 10, 10, 10)
@@ -61,6 +61,14 @@ def test_any_class_may_be_the_large_one(large):
     assert (adaptive[labels == large] == large).mean() > 0.97
     assert uar(labels, adaptive) > 0.95
     assert uar(labels, predict(test, "speaker-adaptive", "self-training")) > 0.95
+
+
+@pytest.mark.parametrize("large", range(4))
+def test_skewed_self_training_keeps_a_large_class_that_z_scores_have_cut_up(large):
+    test, labels = corpus(np.roll([36, 3, 3, 3], large))
+    predicted = predict(test, adapt="skewed-self-training")
+    assert (predicted[labels == large] == large).mean() > 0.97
+    assert uar(labels, predicted) > 0.9
 
 
 def test_even_classes_lose_nothing():

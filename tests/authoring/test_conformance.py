@@ -27,7 +27,10 @@ from xcorpus import (
 from xcorpus.hooks.specs import KINDS
 from xcorpus.testing import check_plugin, examine, write_example_corpus
 
-BUNDLED = sorted({e.name for e in xcorpus.plugins().entries() if e.distribution == "xcorpus"})
+BUNDLED = sorted(
+    {e.name for e in xcorpus.plugins().entries() if e.distribution == "xcorpus"} - {"whisper"}
+)
+"""`whisper` is checked with its own tests, on a model that needs no download."""
 
 
 @pytest.mark.parametrize("name", BUNDLED)

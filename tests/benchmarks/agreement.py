@@ -52,7 +52,7 @@ def against_opensmile(files):
     extractor = Is12()
     assert list(extractor.names()) == smile.feature_names
     theirs = [smile.process_file(str(file)).to_numpy()[0] for file in files]
-    prepared = [extractor.extract(load_audio(file)) for file in files]
+    prepared = [extractor.extract(load_audio(file, keep_pauses=True)) for file in files]
     raw = [extractor.extract(soundfile.read(file, dtype="float32")[0]) for file in files]
     columns = {"prepared": spearman(prepared, theirs), "same_samples": spearman(raw, theirs)}
     return pd.DataFrame(columns, pd.Index(extractor.names(), name="column"))
@@ -116,7 +116,7 @@ def main():
     if arguments.columns:
         table.to_csv(arguments.columns)
     print_opensmile(table)
-    print_praat([against_praat(load_audio(file)) for file in files])
+    print_praat([against_praat(load_audio(file, keep_pauses=True)) for file in files])
     if table.prepared.median() < 0.95 or (table.prepared >= 0.9).mean() < 0.7:
         sys.exit("is12 must reach a median of 0.95, with 70% of its columns at 0.9 or more.")
 

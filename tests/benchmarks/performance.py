@@ -2,10 +2,9 @@
 
     XC_TEST_DATA=DATA python tests/benchmarks/performance.py [PART...]
 
-The parts are extraction, subsets, startup, scale, solvers and length. Needs the extra `peers`.
+The parts are extraction, whisper, subsets, startup, scale, solvers and length.
+Needs the extra `peers`, and for whisper the embeddings plugin.
 """
-
-# ruff: noqa: E501  (a line of the report reads best in one piece)
 
 import dataclasses
 import itertools
@@ -37,6 +36,20 @@ import pathlib, sys, opensmile
 smile = opensmile.Smile(opensmile.FeatureSet.IS12)
 for file in sorted(pathlib.Path(sys.argv[1]).rglob("*.flac")):
     smile.process_file(str(file))
+"""
+PADDED = """
+import pathlib, sys, soundfile, torch, transformers
+torch.set_num_threads(1)
+encoder = transformers.WhisperModel.from_pretrained("openai/whisper-small").encoder.eval()
+mel = transformers.WhisperFeatureExtractor()
+for file in sorted(pathlib.Path(sys.argv[1]).rglob("*.wav"))[: int(sys.argv[2])]:
+    with torch.inference_mode():
+        encoder(mel(soundfile.read(file)[0], sampling_rate=16000, return_tensors="pt").input_features)
+"""
+WORKER = """
+import numpy, xcorpus
+xcorpus.feature_set("whisper").extract(numpy.random.default_rng(0).normal(0, 0.1, 480_000), 16_000)
+print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
 
 
@@ -81,6 +94,24 @@ def extraction(scratch):
     for name in ("supra1406", "pros"):
         cpu = extract(RAVDESS, name, 1)[0]
         yield f"{name} on RAVDESS: {cpu:.1f} s CPU; {theirs / cpu:.1f}× faster than openSMILE's IS12"
+
+
+def whisper(scratch):
+    def extract(*flags):
+        shutil.rmtree(scratch / "cache" / "features", ignore_errors=True)
+        flags = "--features", *flags, "--jobs", "1", "--out", scratch / "f.parquet"
+        return timed(*XC, "extract", EMODB, *flags, XC_CACHE=str(scratch / "cache"))[0]
+
+    first, before = extract("whisper"), extract("whisper")
+    torch = extract("embeddings", "--keep-pauses")
+    # Every clip costs the same when it is padded to 30 s, so twelve stand for all 535.
+    two, fourteen = (timed(sys.executable, "-c", PADDED, DATA / "emodb", n)[0] for n in ("2", "14"))
+    padded, ours = two + (fourteen - two) / 12 * 533, (before + extract("whisper")) / 2
+    yield f"whisper on EMO-DB: {ours:.1f} s CPU ({first:.1f} s with building the graph); PyTorch unpadded {torch:.0f} s ({torch / ours:.1f}×); padded {padded:.0f} s ({padded / ours:.0f}×)"
+    peak = subprocess.check_output(
+        [sys.executable, "-c", WORKER], env=os.environ | {"XC_CACHE": str(scratch / "cache")}
+    )
+    yield f"a process that encodes a 30 s window peaks at {int(peak) / 1024:.0f} MB"
 
 
 def subsets(_):
@@ -165,7 +196,9 @@ def solvers(_):
 
 
 def length(_):
-    speech = np.concatenate([xcorpus.load_audio(f) for f in xcorpus.audio_files(DATA / "emodb")])
+    speech = np.concatenate(
+        [xcorpus.load_audio(f, keep_pauses=True) for f in xcorpus.audio_files(DATA / "emodb")]
+    )
     for name in ("is12", "supra1406", "pros"):
         extract = xcorpus.feature_set(name).extract
         extract(speech[:16_000], 16_000)
@@ -176,7 +209,9 @@ def length(_):
         yield f"{name}: 1 minute {one:.3f} s CPU, 10 minutes {ten:.2f} s; {ten / one:.1f}× as long"
 
 
-PARTS = {part.__name__: part for part in (extraction, subsets, startup, scale, solvers, length)}
+PARTS = {
+    part.__name__: part for part in (extraction, whisper, subsets, startup, scale, solvers, length)
+}
 
 if __name__ == "__main__":
     if sys.argv[1:] and sys.argv[1].isdigit():

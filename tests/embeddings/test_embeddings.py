@@ -3,7 +3,6 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -17,8 +16,7 @@ REASON = "needs `pip install ./plugins/embeddings`"
 pytest.importorskip("xcorpus_embeddings", reason=REASON)
 torch = pytest.importorskip("torch", reason=REASON)
 transformers = pytest.importorskip("transformers", reason=REASON)
-devices = pytest.importorskip("xcorpus_embeddings.devices", reason=REASON)
-pooling = pytest.importorskip("xcorpus_embeddings.pooling", reason=REASON)
+batching = pytest.importorskip("xcorpus_embeddings.batching", reason=REASON)
 
 pytestmark = pytest.mark.filterwarnings("ignore:Support for mismatched key_padding_mask")
 
@@ -70,7 +68,7 @@ def _one_thread():
 
 @pytest.fixture(scope="module")
 def whisper():
-    return extractor(TINY, "whisper")
+    return extractor(TINY)
 
 
 def clips(*seconds):
@@ -91,7 +89,7 @@ def assert_batches_change_nothing(chosen):
     alone = [chosen.extract(signal) for signal in signals]
     if not torch.cuda.is_available():
         np.testing.assert_array_equal(chosen.extract_batch(signals), alone)
-    as_on_a_gpu = pooling.embed(chosen.checkpoint, signals, batch_samples=10**6)
+    as_on_a_gpu = batching.embed(chosen.checkpoint, signals, batch_samples=10**6)
     np.testing.assert_allclose(as_on_a_gpu, alone, atol=2e-4, rtol=1e-4)
 
 
@@ -114,6 +112,13 @@ def test_whisper_is_the_same_alone_and_in_a_batch(whisper):
     assert_batches_change_nothing(whisper)
 
 
+def test_layers_may_return_tuples_as_they_do_before_transformers_5_4(whisper, monkeypatch):
+    layer = transformers.models.whisper.modeling_whisper.WhisperEncoderLayer
+    before, forward = whisper.extract(*clips(0.5)), layer.forward
+    monkeypatch.setattr(layer, "forward", lambda *given: (forward(*given),))
+    np.testing.assert_array_equal(whisper.extract(*clips(0.5)), before)
+
+
 def test_a_long_clip_is_the_mean_of_its_windows(whisper):
     first, second = tones.tone("joy", seconds=15.2), tones.tone("anger", seconds=15.2)
     halves = np.mean(whisper.extract_batch([first, second]), axis=0)
@@ -123,7 +128,8 @@ def test_a_long_clip_is_the_mean_of_its_windows(whisper):
 def test_the_version_names_the_commit_and_needs_no_torch(whisper):
     script = (
         "import sys, xcorpus_embeddings.extractors as e; assert 'numpy' not in sys.modules;"
-        f"w = e.Whisper('{TINY}'); w.names(); print(w.version); assert 'torch' not in sys.modules"
+        f"w = e.Embeddings('{TINY}'); w.names(); print(w.version); assert 'torch' not in "
+        "sys.modules"
     )
     printed = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
     commit = whisper.version.partition("+")[2]
@@ -135,7 +141,7 @@ def test_the_version_names_the_commit_and_needs_no_torch(whisper):
 
 def test_a_joined_run_from_the_command_line(xc, toys, tmp_path):
     table = tones.write_corpus(tmp_path, "tones", takes=2)
-    flags = "--features", "whisper+bands", "--set", f"whisper.model={TINY}", "--jobs", 1
+    flags = "--features", "embeddings+bands", "--set", f"embeddings.model={TINY}", "--jobs", 1
     xc("run", table, *flags, "--out", tmp_path / "run")
     assert float(tones.read_rows(tmp_path / "run/results.csv")[0]["uar"]) > 0.8
 
@@ -205,8 +211,7 @@ def test_a_folder_that_does_not_exist(tmp_path):
 
 def test_jobs_are_limited_by_memory_and_by_a_gpu(whisper, monkeypatch):
     def most(gigabytes, gpu):
-        memory = SimpleNamespace(available=gigabytes * 2**30)
-        monkeypatch.setattr(devices.psutil, "virtual_memory", lambda: memory)
+        monkeypatch.setattr(xcorpus, "free_memory", lambda: gigabytes * 2**30)
         monkeypatch.setattr(torch.cuda, "is_available", lambda: gpu)
         return whisper.most_jobs()
 
@@ -214,15 +219,8 @@ def test_jobs_are_limited_by_memory_and_by_a_gpu(whisper, monkeypatch):
     assert 2 <= most(8, gpu=False) < 8
 
 
-@given(st.integers(1, 5000), st.integers(10, 700))
-def test_windows_cover_the_signal_without_a_short_one(length, longest):
-    windows = pooling.windows(np.arange(length), longest)
-    np.testing.assert_array_equal(np.concatenate(windows), np.arange(length))
-    assert all(min(length, longest // 2) <= len(window) <= longest for window in windows)
-
-
 @given(st.lists(st.integers(1, 100)), st.integers(0, 300))
 def test_batches_hold_every_window_once_within_the_budget(lengths, most):
-    batches = list(pooling.batches(lengths, most))
+    batches = list(batching.batches(lengths, most))
     assert sorted(at for batch in batches for at in batch) == list(range(len(lengths)))
     assert all(len(b) == 1 or len(b) * max(lengths[at] for at in b) <= most for b in batches)

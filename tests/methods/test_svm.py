@@ -8,6 +8,7 @@ from sklearn.svm import SVC
 
 from xcorpus import vote
 from xcorpus.training.voting import pairs_among
+from xcorpus_methods.offset_svm import OffsetSVM, remove_offsets
 from xcorpus_methods.pairwise_svm import PairwiseSVM
 
 
@@ -60,3 +61,30 @@ def test_large_pairs_need_no_gram_matrix(monkeypatch):
     monkeypatch.setattr("xcorpus_methods.pairwise_svm.SVC", None)
     features, labels = problem(0, sizes=(2500, 1500), width=60)
     assert (PairwiseSVM().fit(features, labels).predict(features) == labels).mean() > 0.85
+
+
+def test_offsets_are_removed_and_the_classes_stay():
+    random = np.random.default_rng(0)
+    groups = np.repeat([0, 1, 2], 200)
+    labels = (random.uniform(size=600) < np.array([0.3, 0.5, 0.7])[groups]).astype(int)
+    features = (np.c_[labels, 2 * labels] + np.array([[5, 0], [0, 0], [0, -3]])[groups]).astype(
+        "f4"
+    )
+    remove_offsets(features, labels, groups, 1.0)
+    np.testing.assert_allclose(
+        features - features[labels == 0].mean(0), np.c_[labels, 2 * labels], atol=0.02
+    )
+
+
+def test_a_column_that_tells_only_the_corpus_gets_no_weight():
+    random = np.random.default_rng(0)
+    corpora = np.repeat([0, 1], 400)
+    labels = (random.uniform(size=800) < np.array([0.2, 0.8])[corpora]).astype(int)
+    features = np.c_[labels, 3 * corpora] + random.normal(size=(800, 2))
+    plain, own = (
+        PairwiseSVM().fit(features, labels),
+        OffsetSVM().fit(features, labels, corpora, corpora),
+    )
+    assert (
+        abs(own.coef_[0, 1] / own.coef_[0, 0]) < 0.2 < 0.5 < plain.coef_[0, 1] / plain.coef_[0, 0]
+    )

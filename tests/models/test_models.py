@@ -42,6 +42,7 @@ def predict(model, *inputs, **flags):
         {"classes": "anger,sadness"},
         {"task": "arousal"},
         {"keep_pauses": True},
+        {"classifier": "offset-svm", "adapt": "skewed-self-training"},
         {"classes": "anger,sadness", "norm": "speaker-adaptive", "adapt": "self-training"},
         {"features": "bands+fragile"},
         *({"adapt": name} for name in xcorpus.plugins().names("adapter")),

@@ -9,9 +9,10 @@ from xcorpus import screen
 from xcorpus.corpus.sources import CorpusArgument
 from xcorpus.errors import blaming
 from xcorpus.evaluation.engine import run_experiments
-from xcorpus.experiment import declare
+from xcorpus.experiment import Experiment, declare
 from xcorpus.hooks.registry import plugins
-from xcorpus.results.record import Record
+from xcorpus.hooks.settings import Components
+from xcorpus.results.record import FORMAT, Record
 from xcorpus.results.recording import record_of_study
 from xcorpus.results.run_results import Results, check_run_folder
 from xcorpus.system.argument_types import typed
@@ -51,7 +52,7 @@ def run_record(record: Record, out: Out, workers: Workers) -> Results:
     if out is not None:
         check_run_folder(out)
     study = plugins().entry("study", record.study) if record.study else None
-    results = run_experiments(record.experiments, workers)
+    results = run_experiments([_as_recorded(e, record) for e in record.experiments], workers)
     if study:
         results = replace(results, record=record_of_study(results.record, study))
         with blaming("study", study.name):
@@ -61,6 +62,15 @@ def run_record(record: Record, out: Out, workers: Workers) -> Results:
     if out is not None:
         results.save(out)
     return results
+
+
+def _as_recorded(experiment: Experiment, record: Record) -> Experiment:
+    """Give settings that did not exist at the time the values that match the recorded features."""
+    settings, used = dict(experiment.settings), "+".join(experiment.features).split("+")
+    for plugin in record.plugins if record.format < FORMAT else ():
+        if plugin.kind == "features" and plugin.name in used:
+            settings = Components(settings).for_version(plugin.name, plugin.revision) | settings
+    return replace(experiment, settings=settings)
 
 
 def show_results(results: Results, out: Path | None = None) -> None:

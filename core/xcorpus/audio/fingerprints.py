@@ -81,7 +81,7 @@ def _ripple(speech: Floats) -> Floats:
     frames = speech[: len(speech) // 320 * 320].reshape(-1, 320)
     seconds = min(1.0, _spread(np.einsum("ij,ij->i", frames, frames)) * 320 / SAMPLE_RATE)
     if _spread(spectrum**2) * seconds >= _TONE:
-        return (spectrum - smooth) / (smooth + _WEAK * spectrum.mean() + _TINY)
+        return np.asarray((spectrum - smooth) / (smooth + _WEAK * spectrum.mean() + _TINY))
     # Two takes of a tone differ only in the noise between its harmonics.
     spectrum, smooth = _band(speech * np.hanning(len(speech)).astype(np.float32))
     ripple: Floats = (spectrum - smooth) / (smooth + _TINY) * (smooth < 2 * np.median(smooth))

@@ -162,12 +162,13 @@ def _fill(
             missing.append(requests[rows[0]])
 
     with blaming("feature set", extractor.name):
-        if missing and not workers.scheduler and (most := extractor.most_jobs()):
-            workers = replace(workers, jobs=min(workers.cores, most))
+        if missing and not workers.scheduler:
+            extractor.set_up(workers)
+    most_jobs = functools.partial(_most_jobs, extractor)
     work = functools.partial(
         describe_clips, extractor, keep_pauses, identity(extractor, keep_pauses)
     )
-    finished = workers.in_processes(work, missing, max(_BATCH, extractor.batch_size))
+    finished = workers.in_processes(work, missing, max(_BATCH, extractor.batch_size), most_jobs)
     extracted, crashes = set[int](), 0
     for request, outcome in workers.track(finished, len(missing), f"Extracting {extractor.name}"):
         crashes = 0 if outcome else crashes + 1
@@ -190,6 +191,11 @@ def _clip_ids(corpora: "pd.Series[str]", requests: list[Request]) -> "pd.Series[
     ids = pd.Series([request.key[:20] for request in requests], corpora.index, "str")
     repeats = ids.groupby([corpora, ids]).cumcount()
     return ids.where(repeats == 0, ids + "-" + (repeats + 1).astype("str"))
+
+
+def _most_jobs(extractor: FeatureExtractor) -> int | None:
+    with blaming("feature set", extractor.name):
+        return extractor.most_jobs()
 
 
 def _flaw_notes(corpora: Iterable[str], flaws: Iterable[Iterable[str]]) -> list[str]:

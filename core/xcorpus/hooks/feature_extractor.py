@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol
 
 from xcorpus.hooks.component import Component, Floats
+
+if TYPE_CHECKING:
+    from xcorpus.system.workers import Workers
 
 SAMPLE_RATE = 16_000
 
@@ -30,6 +33,17 @@ class FeatureExtractor(Component, Protocol):
         """Give what `extract` gives for each signal."""
         return [self.extract(signal) for signal in signals]
 
+    def set_up(self, workers: Workers) -> None:
+        """Do slow work once before local workers start, such as fetching a model."""
+        return
+
+    def settings_for(self, version: str) -> Mapping[str, Any]:
+        """Give the settings under which it has this `version`, such as a model's commit.
+
+        Stored models use them, and so do not move with a default or a download.
+        """
+        return {}
+
     def most_jobs(self) -> int | None:
-        """Limit how many processes extract at once on this machine, as for a large model."""
+        """Limit how many processes extract at once on a machine, as for a large model or a GPU."""
         return None

@@ -53,6 +53,8 @@ class Classifier(Component, Protocol):
           then scores every subset of the classes.
         - `pair_planes`: `pair_planes()` gives the weights and intercepts behind those margins, so
           that a model can store them.
+        - `groups`: `fit` takes `speakers` and `corpora`, with a number for each clip. Its pairs may
+          then depend on the other classes, and each subset is fitted afresh.
 
         If it is not set, it is read off an estimator.
         """

@@ -5,7 +5,7 @@ import typing
 from collections.abc import Mapping
 from typing import Any
 
-from xcorpus.errors import XcError
+from xcorpus.errors import XcError, blaming
 from xcorpus.hooks.registry import Entry, plugins
 
 
@@ -32,6 +32,12 @@ class Components:
                 entry = dataclasses.replace(entry, component=configured)
             self._used[kind, name] = entry
         return self._used[kind, name].component
+
+    def for_version(self, name: str, version: str) -> dict[str, Any]:
+        """Give the settings under which a feature set has a version that was stored."""
+        with blaming("feature set", name):
+            own = self.get("features", name).settings_for(version)
+        return {f"{name}.{key}": value for key, value in own.items()}
 
     def used(self) -> list[Entry]:
         """List what has been handed out."""

@@ -64,17 +64,22 @@ class Workers:
         return self.jobs or 1
 
     def in_processes(
-        self, work: Callable[[list[Item]], list[Result]], items: Sequence[Item], batch: int
+        self,
+        work: Callable[[list[Item]], list[Result]],
+        items: Sequence[Item],
+        batch: int,
+        most_jobs: Callable[[], int | None] | None = None,
     ) -> Iterator[tuple[Item, Result | None]]:
         """Yield each item with its result, in any order, or with None if it kills its process.
 
         Even one job runs in a process of its own, so that a crash in a decoder or an extractor
-        costs one item instead of the run.
+        costs one item instead of the run. `most_jobs` is asked on each machine how many of its
+        processes may take part.
         """
         waiting = deque(list(items[at : at + batch]) for at in range(0, len(items), batch))
         if not waiting:
             return
-        with self._pool(len(waiting)) as pool:
+        with self._pool(len(waiting), most_jobs) as pool:
             while waiting:
                 suspects: list[Item] = []
                 yield from _until_a_death(pool, work, waiting, suspects)
@@ -120,14 +125,14 @@ class Workers:
                 bar.advance(task)
 
     @contextlib.contextmanager
-    def _pool(self, batches: int) -> Iterator[Pool]:
+    def _pool(self, batches: int, most_jobs: Callable[[], int | None] | None) -> Iterator[Pool]:
         if self.scheduler:
             from xcorpus.system.cluster import connect
 
-            with connect(self.scheduler) as cluster:
+            with connect(self.scheduler, most_jobs) as cluster:
                 yield cluster
             return
-        processes = _Processes(min(self.cores, batches))
+        processes = _Processes(min(self.cores, batches, (most_jobs and most_jobs()) or batches))
         try:
             yield processes
         except BaseException:

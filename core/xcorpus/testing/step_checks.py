@@ -55,8 +55,8 @@ def can_be_tuned(classifier: Classifier) -> None:
 def has_its_abilities(classifier: Classifier) -> None:
     """Its estimators have the abilities that it declares."""
     (side, labels), learner = _separable(0), Learner(classifier)
-    if unknown := set(learner.abilities) - {"gram", "pair_margins", "pair_planes"}:
-        raise AssertionError(f"'{min(unknown)}' is not gram, pair_margins or pair_planes.")
+    if unknown := set(learner.abilities) - {"gram", "pair_margins", "pair_planes", "groups"}:
+        raise AssertionError(f"'{min(unknown)}' is not gram, pair_margins, pair_planes or groups.")
     learnt = learner(side, labels)
     margins = learnt.margins(side.features)
     others = {
@@ -65,9 +65,9 @@ def has_its_abilities(classifier: Classifier) -> None:
     if "pair_planes" in learner.abilities:
         weights, intercepts = learnt.estimator.pair_planes()
         others["From `pair_planes`"] = side.features @ np.transpose(weights) + intercepts
-    if learnt.pairwise:
-        if (vote(margins, 3) != learnt.estimator.predict(side.features)).any():
-            raise AssertionError("`predict` is not the vote of `pair_margins`.")
+    if learnt.pairwise and (vote(margins, 3) != learnt.estimator.predict(side.features)).any():
+        raise AssertionError("`predict` is not the vote of `pair_margins`.")
+    if learner.shares_pairs:
         pairs = (np.isin(labels, pair) for pair in itertools.combinations(range(3), 2))
         apart = [learner(side.take(rows), labels[rows]).margins(side.features) for rows in pairs]
         others["Without the third class"] = np.hstack(apart)

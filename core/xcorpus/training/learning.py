@@ -119,7 +119,8 @@ class Learner:
     @property
     def shares_pairs(self) -> bool:
         """Whether one fit on all classes gives the same answers as a fit on each subset."""
-        return not (self.selector or self.tune) and "pair_margins" in self.abilities
+        alone = "pair_margins" in self.abilities and "groups" not in self.abilities
+        return alone and not (self.selector or self.tune)
 
     def gram(self, features: Floats) -> Floats | None:
         """Compute the rows' dot products, if several fits would gain from them."""
@@ -132,14 +133,12 @@ class Learner:
         if self.memory and side is self.memory[0] and np.array_equal(labels, self.memory[1]):
             return self.memory[2]
         parameters = self._tuned(side, labels, gram) if self.tune else {}
-        return self._fit(
-            side.features, labels, self._selected(side.features, labels), parameters, gram
-        )
+        return self._fit(side, labels, self._selected(side.features, labels), parameters, gram)
 
     def like(self, learnt: Learnt, side: Side, labels: Ids, gram: Floats | None) -> Learnt:
         """Fit on other rows with the parameters of an earlier fit, selecting afresh."""
         columns = self._selected(side.features, labels)
-        return self._fit(side.features, labels, columns, learnt.parameters, gram)
+        return self._fit(side, labels, columns, learnt.parameters, gram)
 
     def _selected(self, features: Floats, labels: Ids) -> Rows | None:
         if not self.selector:
@@ -155,7 +154,7 @@ class Learner:
 
     def _fit(
         self,
-        features: Floats,
+        side: Side,
         labels: Ids,
         columns: Rows | None,
         parameters: Any,
@@ -168,8 +167,11 @@ class Learner:
             estimator = self.classifier.estimator(self.seed)
             if parameters:
                 estimator.set_params(**parameters)
-            chosen = features if columns is None else np.take(features, columns, axis=1)
-            estimator.fit(chosen, labels, **({} if gram is None else {"gram": gram}))
+            chosen = side.features if columns is None else np.take(side.features, columns, axis=1)
+            more = {} if gram is None else {"gram": gram}
+            if "groups" in self.abilities:
+                more |= {"speakers": side.speakers, "corpora": side.corpora}
+            estimator.fit(chosen, labels, **more)
         pairwise = "pair_margins" in self.abilities
         return Learnt(name, classes, estimator, columns, pairwise, parameters)
 
@@ -181,8 +183,8 @@ class Learner:
         gram = self.gram(features) if gram is None else gram
         right = np.zeros((len(grid), len(labels)), bool)
         for train, test in speaker_folds(side.speakers, _TUNING_FOLDS):
-            inner, held_out = features[train], features[test]
-            columns = self._selected(inner, labels[train])
+            inner, held_out = side.take(train), features[test]
+            columns = self._selected(inner.features, labels[train])
             products = None if gram is None else gram[np.ix_(train, train)]
             for at, parameters in enumerate(grid):
                 learnt = self._fit(inner, labels[train], columns, parameters, products)

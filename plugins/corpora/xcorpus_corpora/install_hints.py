@@ -4,7 +4,7 @@ from xcorpus import hookimpl
 
 _ELSEWHERE = {
     "more-corpora": ("corpus", ["iemocap", "cremad", "msppodcast"]),
-    "embeddings": ("features", ["whisper", "embeddings"]),
+    "embeddings": ("features", ["embeddings"]),
     "opensmile": ("features", ["egemaps", "compare", "opensmile-is12"]),
 }
 

@@ -4,11 +4,11 @@ import os
 import platform
 from typing import Any
 
-import psutil
 import torch
 from torch import Tensor, nn
 
-from xcorpus_embeddings.checkpoints import Checkpoint
+import xcorpus
+from xcorpus_whisper import Checkpoint
 
 _PROCESS_BYTES = 2**30  # PyTorch itself, and the activations of a 30 s window
 
@@ -19,7 +19,7 @@ def most_jobs(checkpoint: Checkpoint) -> int:
         return 1
     weights = 4 * 12 * checkpoint.layers * checkpoint.width**2  # a layer has 12 width² floats
     copies = 2  # as read, and as packed
-    return max(1, int(psutil.virtual_memory().available) // (copies * weights + _PROCESS_BYTES))
+    return max(1, xcorpus.free_memory() // (copies * weights + _PROCESS_BYTES))
 
 
 def place(network: nn.Module) -> None:

@@ -11,7 +11,7 @@ from torch.nn.functional import gelu
 from torch.nn.utils.rnn import pad_sequence
 
 from xcorpus import SAMPLE_RATE, Floats, XcError
-from xcorpus_embeddings.checkpoints import Checkpoint
+from xcorpus_whisper import Checkpoint
 
 _library: Any = transformers  # only partly annotated
 
@@ -48,7 +48,7 @@ class WhisperEncoder:
             mask = torch.where(real, 0.0, -torch.inf)[:, None, None, :]
         for layer in self.network.layers:
             yield frames
-            frames = layer(frames, mask)
+            frames = _first(layer(frames, mask))  # a tuple before transformers 5.4
         yield self.network.layer_norm(frames)
 
 

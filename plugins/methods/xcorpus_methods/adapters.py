@@ -20,14 +20,32 @@ class SelfTraining(Adapter):
 
     def __post_init__(self) -> None:
         if self.penalty <= 0 or self.rounds < 1:
-            raise XcError("self-training.penalty and self-training.rounds must be above 0.")
+            raise XcError(f"{self.name}.penalty and {self.name}.rounds must be above 0.")
 
     def predict(self, learn: Learn, train: Side, labels: Ids, test: Side) -> Ids:
         from xcorpus import Guide
         from xcorpus_methods import self_training
 
         guide = Guide.of_fitted(learn(train, labels), train.features, labels)
-        return self_training.relabel(test.features, guide, self.penalty, self.rounds, learn.seed)
+        return self_training.relabel(
+            test.features, guide, self.penalty, self.rounds, learn.seed, 0.5
+        )
+
+
+@dataclass
+class SkewedSelfTraining(SelfTraining):
+    """Like `self-training`, for test sets in which one class may hold most of the clips."""
+
+    name = "skewed-self-training"
+    penalty: float = 2.0
+
+    def predict(self, learn: Learn, train: Side, labels: Ids, test: Side) -> Ids:
+        from xcorpus import Guide
+        from xcorpus_methods import majority, self_training
+
+        guide = Guide.of_fitted(learn(train, labels), train.features, labels)
+        features, guide = majority.restarted(test.features, guide)
+        return self_training.relabel(features, guide, self.penalty, self.rounds, learn.seed, 1.2)
 
 
 @dataclass
@@ -81,4 +99,4 @@ class InstanceSelection(Adapter):
 
 @hookimpl
 def xcorpus_adapters() -> list[Adapter]:
-    return [SelfTraining(), Coral(), InstanceSelection()]
+    return [SelfTraining(), SkewedSelfTraining(), Coral(), InstanceSelection()]

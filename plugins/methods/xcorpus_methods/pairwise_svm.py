@@ -24,6 +24,9 @@ class PairwiseSVM(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     libsvm on the clips' dot products; `descent` needs no such matrix and so scales to any size.
     """
 
+    C_DIVISOR = 1
+    """C defaults to 1 / (this times the number of features)."""
+
     def __init__(self, C: float | None = None, solver: str = "auto", random_state: int = 0) -> None:
         self.C, self.solver, self.random_state = C, solver, random_state
 
@@ -44,7 +47,7 @@ class PairwiseSVM(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             positive = labels[rows] == labels[rows[0]]
             turn = 1 if labels[rows[0]] == first else -1
             share = np.where(positive, positive.mean(), 1 - positive.mean())
-            costs = (self.C or 1 / features.shape[1]) / (2 * share)
+            costs = (self.C or 1 / (self.C_DIVISOR * features.shape[1])) / (2 * share)
             dual, intercept = self._solve(features, gram, rows, positive, costs)
             duals[at, rows], self.intercept_[at] = turn * dual, turn * intercept
         self.coef_[:] = duals @ features

@@ -18,21 +18,23 @@ FEWEST_PER_CLASS = 5
 MOST_TEACHERS = 3000
 """Test clips in the regression. Above this a sample teaches the rest."""
 
-_SIZE_WEIGHT = 0.5
-"""Of a class's predicted size, as its prior. At 0 a large class frays; at 1 small ones starve."""
-
 _BLOCK = 1024
 
 
-def relabel(features: Floats, guide: Guide, penalty: float, rounds: int, seed: int = 0) -> Ids:
-    """Give each row one of the guide's classes."""
+def relabel(
+    features: Floats, guide: Guide, penalty: float, rounds: int, seed: int, size_weight: float
+) -> Ids:
+    """Give each row one of the guide's classes.
+
+    `size_weight` is that of a class's predicted size, as its prior. At 0 a large class frays, and
+    well above 1 small ones starve.
+    """
     first = guide.predict(features)
     k = len(guide.classes)
     if k < 2 or len(features) < FEWEST_PER_CLASS * k:
         return first
-    corners = linalg.null_space(np.ones((1, k)))
     labels = np.searchsorted(guide.classes, first)
-    scores = _scores(features, guide, corners)
+    scores, corners = corner_scores(features, guide)
 
     order = np.random.default_rng(seed).permutation(len(features))
     teachers, pupils = np.sort(order[:MOST_TEACHERS]), order[MOST_TEACHERS:]
@@ -46,7 +48,7 @@ def relabel(features: Floats, guide: Guide, penalty: float, rounds: int, seed: i
         lacking = corners[before] - scores[teachers]
         duals = inverse @ lacking
         left_out = corners[before] - duals / inverse.diagonal()[:, None]
-        planes, offsets = _discriminant(left_out, before, corners)
+        planes, offsets = _discriminant(left_out, before, corners, size_weight)
         labels[teachers] = (left_out @ planes + offsets).argmax(axis=1)
         if (labels[teachers] == before).all():
             break
@@ -59,17 +61,20 @@ def relabel(features: Floats, guide: Guide, penalty: float, rounds: int, seed: i
     return np.asarray(guide.classes[labels])
 
 
-def _scores(features: Floats, guide: Guide, corners: Doubles) -> Doubles:
-    """Map the margins linearly, so that each training class's mean falls on its corner."""
+def corner_scores(features: Floats, guide: Guide) -> tuple[Doubles, Doubles]:
+    """Map the margins so that each training class's mean falls on its corner. Give both."""
+    corners = linalg.null_space(np.ones((1, len(guide.classes))))
     if guide.margins is None:  # the classifier then gives only the first labels
-        return np.zeros((len(features), corners.shape[1]))
+        return np.zeros((len(features), corners.shape[1])), corners
     means = guide.margins(guide.means).astype(np.float64)
     centre = means.mean(axis=0)
     mapping = np.linalg.lstsq(means - centre, corners, rcond=1e-4)[0]
-    return np.asarray((guide.margins(features) - centre) @ mapping)
+    return np.asarray((guide.margins(features) - centre) @ mapping), corners
 
 
-def _discriminant(scores: Doubles, labels: Rows, corners: Doubles) -> tuple[Doubles, Doubles]:
+def _discriminant(
+    scores: Doubles, labels: Rows, corners: Doubles, size_weight: float
+) -> tuple[Doubles, Doubles]:
     """Fit a Gaussian per class, with one covariance. A class without clips sits at its corner."""
     members = np.eye(len(corners))[labels]
     sizes = members.sum(axis=0) + 1
@@ -77,4 +82,4 @@ def _discriminant(scores: Doubles, labels: Rows, corners: Doubles) -> tuple[Doub
     residuals = scores - centres[labels]
     covariance = residuals.T @ residuals / len(scores) + 1e-4 * np.eye(scores.shape[1])
     planes = np.linalg.solve(covariance, centres.T).astype(np.float64)
-    return planes, _SIZE_WEIGHT * np.log(sizes) - (centres.T * planes).sum(axis=0) / 2
+    return planes, size_weight * np.log(sizes) - (centres.T * planes).sum(axis=0) / 2

@@ -81,9 +81,12 @@ class Model:
     def components(self) -> tuple[FeatureSet, dict[str, FittedMethod]]:
         """Look up the features and restore each head, or say why the model cannot be used."""
         try:
+            settings = dict(self.card.method.settings)
             for part in self.card.features:
                 xcorpus.plugins().get("features", part.name)
-            features, methods = methods_of(self.card.method, Components(self.card.method.settings))
+            for part in self.card.features:
+                settings |= Components(settings).for_version(part.name, part.version)
+            features, methods = methods_of(self.card.method, Components(settings))
         except XcError as error:
             raise XcError(f"This model needs a plugin that is not usable here. {error}") from error
         for then, now in zip(self.card.features, describe(features), strict=True):

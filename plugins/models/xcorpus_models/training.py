@@ -69,6 +69,8 @@ def train(
 
     used = {f"{e.name}." for e in components.used() if e.kind not in ("corpus", "mapping", "task")}
     settings = {k: v for k, v in components.settings().items() if k.startswith(tuple(used))}
+    for part in feature_set.parts:
+        settings |= components.for_version(part.name, part.version)
     card = Card(
         metadata.version("xcorpus"),
         classes,

@@ -1,0 +1,27 @@
+"""Gives self-training a better start where one class holds most of the test clips."""
+
+import numpy as np
+
+from xcorpus import Floats, Guide
+from xcorpus_methods.class_mixture import fit_mixture
+from xcorpus_methods.self_training import FEWEST_PER_CLASS, corner_scores
+
+
+def restarted(features: Floats, guide: Guide) -> tuple[Floats, Guide]:
+    """If a mixture of the scores finds a majority, move the clips to match and start from it.
+
+    A classifier cuts one large, shifted class into several, and self-training would confirm that.
+    """
+    count = len(guide.classes)
+    if guide.margins is None or count < 2 or len(features) < FEWEST_PER_CLASS * count:
+        return features, guide
+    points, corners = corner_scores(features, guide)
+    if points.std(axis=0).max() < 1e-9:
+        return features, guide
+    mixture = fit_mixture(points, corners, lambda rows: 0 * rows + rows.mean(axis=0))
+    shares, labels = mixture.memberships.mean(axis=0), mixture.memberships.argmax(axis=1)
+    if shares.max() <= max(0.5, 1.5 / count):  # of two classes, one always holds half
+        return features, guide
+    moved = (features - features.mean(axis=0)) / np.float32(mixture.scale)
+    moved += (shares @ guide.means).astype(np.float32)
+    return moved, guide._replace(predict=lambda _: guide.classes[labels])
