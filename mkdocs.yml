@@ -31,4 +31,5 @@ nav:
   - Reference:
       - command-line.md
       - python-api.md
+      - api-reference.md
       - file-formats.md

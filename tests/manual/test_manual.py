@@ -7,12 +7,15 @@ import sys
 import tomllib
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import typer
 
 import xcorpus
+from manual import api_reference
 from xcorpus.cli.app import build
+from xcorpus.testing import write_example_corpus
 
 ROOT = Path(__file__).parents[2]
 
@@ -122,3 +125,15 @@ def test_the_reference_names_every_command_and_every_option_of_run():
     assert set(re.findall(r"(?m)^\| `xc ([\w-]+)", text)) == set(commands)
     flags = {flag for option in commands["run"].params for flag in option.opts if flag[0] == "-"}
     assert flags <= set(re.findall(r"--[\w-]+", text))
+
+
+def test_the_api_reference_is_current_and_its_examples_run(tmp_path, monkeypatch):
+    text = api_reference.PAGE.read_text(encoding="utf-8")
+    assert text == api_reference.page(), "Run tests/manual/api_reference.py."
+    assert all(f"### `{name}`" in text or f"## {name}" in text for name in xcorpus.__all__)
+    monkeypatch.chdir(tmp_path)
+    names = dict(np=np, xcorpus=xcorpus, table=write_example_corpus(tmp_path / "corpus"))
+    examples = blocks("docs/api-reference.md", "python")
+    assert len(examples) >= 10
+    for _, code in examples:
+        exec(code, dict(names))

@@ -36,7 +36,13 @@ def normalize(
     norm: str = Experiment.normalizers[0],
     settings: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame | Floats:
-    """Normalise clips × features, given an id per row. A DataFrame keeps its index and columns."""
+    """Normalise clips × features, given an id per row. A DataFrame keeps its index and columns.
+
+    ```python
+    values = xcorpus.normalize(np.eye(4), ["ann", "ann", "bo", "bo"])
+    assert values.shape == (4, 4)
+    ```
+    """
     components = Components(settings)
     normalizer = components.get("normalizer", norm)
     components.check_all_used()

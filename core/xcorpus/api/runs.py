@@ -30,7 +30,13 @@ def run(
     progress: bool = False,
     **flags: Any,
 ) -> Results:
-    """Do what `xc run` does. `flags` are those of `declare`; nothing is saved without `out`."""
+    """Do what `xc run` does. `flags` are those of `declare`; nothing is saved without `out`.
+
+    ```python
+    results = xcorpus.run(table, features="pros", classes="anger,neutral")
+    assert results.scores["n_test"].tolist() == [24]
+    ```
+    """
     record = Record(experiments=(declare(*corpora, **flags),))
     return run_record(record, out, Workers(jobs, scheduler, progress))
 

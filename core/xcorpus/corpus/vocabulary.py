@@ -19,6 +19,7 @@ _WHOLE_WORDS = [word for word in _SPELLINGS if len(word) > 3 or word in ("joy", 
 _NEGATION = re.compile(r"^(?:un|non|not)[-_ ]?")  # `unhappy` is no misspelling of `happy`
 
 EMOTIONS = tuple(_SYNONYMS)
+"""The emotions that have usual synonyms. Any other label keeps its own name."""
 
 
 def fold(label: str) -> str:

@@ -68,7 +68,13 @@ class FeatureSet:
 def feature_set(
     name: str, components: Components | None = None, *, keep_pauses: bool = False
 ) -> FeatureSet:
-    """Look up `is12`, or a joined set such as `is12+pros`."""
+    """Look up `is12`, or a joined set such as `is12+pros`.
+
+    ```python
+    vector = xcorpus.feature_set("pros").extract(np.sin(np.arange(8000) / 9), 16_000)
+    assert vector.shape == (15,)
+    ```
+    """
     names = [part.strip() for part in name.split("+")]
     if len(set(names)) < len(names):
         raise XcError(f"--features {name} names a set twice.")

@@ -15,8 +15,11 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     Floats: TypeAlias = NDArray[np.float32]
+    """An array of float32: a signal, a vector, or clips × features."""
     Rows: TypeAlias = NDArray[np.intp]
+    """Positions of rows, as a vector."""
     Ids: TypeAlias = NDArray[Any]
+    """A vector with a value for each clip, such as its speaker or class."""
 else:  # so that a plugin can annotate with them and still leave NumPy unimported
     Floats = Rows = Ids = Any
 

@@ -29,7 +29,18 @@ class Clip(NamedTuple):
 
 
 class Corpus(Component, Protocol):
-    """Reads a folder's layout. It never decodes audio."""
+    """Reads a folder's layout. It never decodes audio.
+
+    ```python
+    class Named(xcorpus.Corpus):
+        "Files named SPEAKER-EMOTION-TAKE."
+
+        name = "named"
+
+        def clips(self, path, subset):
+            return [xcorpus.Clip(f, *f.stem.split("-")[:2]) for f in xcorpus.audio_files(path)]
+    ```
+    """
 
     licence: str = ""
     subsets: Sequence[str] = ()

@@ -30,7 +30,20 @@ class Split(NamedTuple):
 
 
 class Evaluator(Component, Protocol):
-    """Decides what is trained on and what is tested."""
+    """Decides what is trained on and what is tested.
+
+    ```python
+    class Men(xcorpus.Evaluator):
+        "Trains on each corpus's women and tests on its men."
+
+        name = "men"
+
+        def splits(self, utterances):
+            for corpus, rows in utterances.groupby("corpus").indices.items():
+                male = (utterances["gender"].iloc[rows] == "male").to_numpy()
+                yield xcorpus.Split((corpus,), corpus, [(rows[~male], rows[male])], "men")
+    ```
+    """
 
     def splits(self, utterances: pd.DataFrame) -> Iterable[Split]:
         """Split the table, which has no labels. Its `person` column tells speakers apart."""

@@ -11,10 +11,28 @@ if TYPE_CHECKING:
     from xcorpus.system.workers import Workers
 
 SAMPLE_RATE = 16_000
+"""Hertz, of every signal that an extractor gets."""
 
 
 class FeatureExtractor(Component, Protocol):
-    """Turns a signal into a vector. The cache trusts `version`: raise it when values change."""
+    """Turns a signal into a vector. The cache trusts `version`: raise it when values change.
+
+    ```python
+    class Level(xcorpus.FeatureExtractor):
+        "The level in decibels."
+
+        name, version = "level", "1"
+
+        def names(self):
+            return ["level"]
+
+        def groups(self):
+            return ["prosodic"]
+
+        def extract(self, signal):  # (samples,) to (features,)
+            return [10 * np.log10(np.mean(signal**2) + 1e-12)]
+    ```
+    """
 
     version: str
     batch_size: int = 1

@@ -13,6 +13,7 @@ from xcorpus.hooks.others import Adapter, Classifier, Command, Reporter, Selecto
 
 hookspec = pluggy.HookspecMarker("xcorpus")
 hookimpl = pluggy.HookimplMarker("xcorpus")
+"""Marks a function as a plugin's answer to the hook of the same name."""
 
 
 @hookspec
