@@ -5,7 +5,6 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import optimize, special
 
 from xcorpus import Floats, Rows
 
@@ -29,15 +28,19 @@ def evidence(margins: Floats, winners: Rows, n_classes: int) -> Doubles:
     return np.stack([trailing * (1 - won), won], axis=2)
 
 
-def calibrate(held_out: Doubles, labels: Rows) -> Doubles:
+def calibrate(held_out: Doubles, labels: Rows, kept: float = 1.0) -> Doubles:
     """Find the two factors that make `probabilities` most likely, with classes weighted equally.
 
     As in Platt's scaling, a class of n clips is taken to be right with probability
-    (n + 1) / (n + classes), so that a few faultless predictions do not yield certainty.
+    (n + 1) / (n + classes), so that a few faultless predictions do not yield certainty. Only the share
+    `kept` of the clips is taken to be judged as well as these were, and the rest at chance.
     """
+    from scipy import optimize, special
+
     n_classes = held_out.shape[1]
     sizes = np.bincount(labels)[labels, None]
-    targets = (np.eye(n_classes)[labels] * sizes + 1) / (sizes + n_classes) / sizes
+    right = (np.eye(n_classes)[labels] * sizes + 1) / (sizes + n_classes)
+    targets = (kept * right + (1 - kept) / n_classes) / sizes
 
     def loss(factors: Doubles) -> float:
         return -float((targets * special.log_softmax(held_out @ factors, axis=1)).sum())
@@ -48,4 +51,6 @@ def calibrate(held_out: Doubles, labels: Rows) -> Doubles:
 
 def probabilities(found: Doubles, factors: Doubles) -> Doubles:
     """Turn `evidence` into probabilities, with two factors for all clips or for each."""
-    return np.asarray(special.softmax((found * factors[..., None, :]).sum(axis=2), axis=1))
+    logits = (found * factors[..., None, :]).sum(axis=2)
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
