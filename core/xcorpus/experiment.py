@@ -1,12 +1,11 @@
 """An experiment as data: everything that decides its numbers, and nothing else."""
 
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from xcorpus.corpus.labels import MappingArgument, Rule, read_mapping
-from xcorpus.corpus.sources import CorpusArgument, parse_source
+from xcorpus.corpus.sources import CorpusArgument, listed, parse_source
 from xcorpus.corpus.vocabulary import emotion_name
 from xcorpus.errors import XcError
 from xcorpus.features.sets import DEFAULT_FEATURES
@@ -115,11 +114,11 @@ def declare(
 
 
 def _names(names: Names) -> tuple[str, ...]:
-    listed = [names] if isinstance(names, str) else names or ()
-    parts = (part.strip() for name in listed for part in name.split(","))
+    given = [names] if isinstance(names, str) else names or ()
+    parts = (part.strip() for name in given for part in name.split(","))
     return tuple(dict.fromkeys(filter(None, parts)))
 
 
 def _arguments(arguments: CorpusArguments) -> tuple[str, ...]:
-    listed = [arguments] if isinstance(arguments, str | os.PathLike) else arguments or ()
-    return tuple(parse_source(argument).argument for argument in listed)
+    given = () if arguments is None else listed(arguments)
+    return tuple(parse_source(argument).argument for argument in given)

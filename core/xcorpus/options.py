@@ -12,7 +12,7 @@ from xcorpus.errors import XcError
 
 _METHOD, _WORK = "Method", "Resources"
 
-CORPUS_HELP = "NAME=FOLDER, NAME:SUBSET=FOLDER, a NAME under $XC_DATA, or a table file."
+CORPUS_HELP = "NAME=FOLDER, NAME:SUBSET=FOLDER, a NAME under $XC_DATA, a table, or a folder."
 
 Corpus = Annotated[str, typer.Argument(metavar="CORPUS", help=CORPUS_HELP)]
 Corpora = Annotated[list[str] | None, typer.Argument(metavar="CORPUS...", help=CORPUS_HELP)]

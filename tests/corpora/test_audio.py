@@ -78,9 +78,8 @@ def test_a_wav_written_to_a_pipe_is_not_truncated(tmp_path):
 def test_other_rates_and_lossy_forms_are_close_and_not_shifted(tmp_path, name, codec, rate, least):
     samples = soxr.resample(VOICE, 16_000, rate)
     decoded = decode(encode(tmp_path / name, samples, rate, codec, video=name == "a.avi"))
-    assert not decoded.truncated
     assert len(decoded.samples) / decoded.rate == pytest.approx(1, abs=0.03)
-    assert snr(soxr.resample(decoded.samples[:, 0], decoded.rate, 16_000), VOICE) > least
+    assert snr(soxr.resample(decoded.samples, decoded.rate, 16_000), VOICE) > least
 
 
 @given(st.floats(-0.4, 0.4), st.integers(0, 500), st.booleans())
@@ -153,8 +152,8 @@ def remux(source, path, **options):
 
 
 def check_segments(path):
-    whole, rate, truncated = decode(path)
-    assert not truncated
+    whole, rate, flaws = decode(path)
+    assert not flaws
     assert len(whole) / rate == pytest.approx(8, abs=0.1)
     for start, end in [(0, 0.7), (1.2, 2.5), (2.013, 3), (4.777, 5.5), (6.9, None), (7.8, 7.9)]:
         expected = whole[round(start * rate) : end and round(end * rate)]
@@ -209,7 +208,7 @@ def test_a_segment_of_an_hour_is_sought_and_the_hour_is_refused(tmp_path, monkey
 
     size = path.stat().st_size
     monkeypatch.setattr(Path, "open", lambda path, _: Counting(path))
-    assert decode(path, 3500, 3503).samples[:, 0] == pytest.approx(
+    assert decode(path, 3500, 3503).samples == pytest.approx(
         hour[3500_000:3503_000], abs=2e-5
     )
     with pytest.raises(UnusableAudio, match="over 30 minutes; give start and end"):
@@ -245,7 +244,7 @@ def test_real_speech_in_other_forms(real_data):
         assert len(xcorpus.load_audio(file)) == pytest.approx(cut, abs=16), file
     for file in audio_files(cases / "lossy"):
         samples, rate, _ = decode(file)  # with the zeros at its ends, so as to stay aligned
-        assert snr(soxr.resample(samples[:, 0], rate, 16_000), original) > 17, file
+        assert snr(soxr.resample(samples, rate, 16_000), original) > 17, file
         assert len(load_audio(file)) == pytest.approx(len(original), abs=400)
     assert np.array_equal(load_audio(cases / "odd/zeros_appended.wav"), original)
     assert snr(2 * load_audio(cases / "odd/dc_offset.wav"), original) > 60

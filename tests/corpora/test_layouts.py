@@ -71,7 +71,7 @@ def test_arousal_and_valence_tasks_take_the_clips_that_have_a_level(xc, toys, st
 
 
 def test_a_folder_given_to_the_wrong_loader_is_refused(stand_in, registry):
-    loaders = [name for name in registry.names("corpus") if name != "table"]
+    loaders = [name for name in registry.names("corpus") if name not in ("table", "folder")]
     for loader, name in itertools.product(loaders, stand_ins.BUILDERS):
         if loader != name:
             with pytest.raises(XcError, match=r"is not|not published"):

@@ -1,12 +1,14 @@
 """Reads one clip, and gives everything that is known of it before features."""
 
+import filecmp
 from pathlib import Path
 from typing import NamedTuple
 
 from xcorpus.audio.decoding import decode
-from xcorpus.audio.fingerprints import fingerprint
+from xcorpus.audio.fingerprints import fingerprint, recordings
 from xcorpus.audio.flaws import Flaw, flaws_of
-from xcorpus.audio.preparation import prepare_decoded, strongest_channel, without_pauses
+from xcorpus.audio.preparation import prepare_audio, without_pauses
+from xcorpus.errors import UnusableAudio
 from xcorpus.hooks.component import Floats
 
 
@@ -25,11 +27,23 @@ class Examined(NamedTuple):
     """For `recordings`."""
 
 
-def examine_audio(file: str, start: float | None = None, end: float | None = None) -> Examined:
+def examine_audio(
+    file: str, start: float | None = None, end: float | None = None, channel: int | None = None
+) -> Examined:
     """Decode, prepare and check a file or a segment, as extraction does. Raises `UnusableAudio`."""
-    decoded = decode(Path(file), start, end)
-    signal, channel = prepare_decoded(decoded), strongest_channel(decoded.samples)
+    samples, rate, flaws = decode(Path(file), start, end, channel)
+    signal = prepare_audio(samples, rate, keep_pauses=True)
     speech = without_pauses(signal)
-    flaws = flaws_of(channel, decoded.rate, speech)
-    seconds = len(channel) / decoded.rate
-    return Examined(signal, speech, decoded.rate, seconds, flaws, fingerprint(speech))
+    flaws += flaws_of(samples, rate, speech)
+    return Examined(signal, speech, rate, len(samples) / rate, flaws, fingerprint(speech))
+
+
+def same_recording(one: Path, other: Path) -> bool | None:
+    """Say whether two files hold one recording, however each was saved. None if one is unusable."""
+    try:
+        if filecmp.cmp(one, other, shallow=False):
+            return True
+        marks = [examine_audio(str(file)).fingerprint for file in (one, other)]
+    except (OSError, UnusableAudio):
+        return None
+    return len(set(recordings(marks, [one, other]))) == 1

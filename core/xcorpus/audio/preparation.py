@@ -8,8 +8,10 @@ import numpy as np
 import soxr
 from numpy.typing import ArrayLike
 
-from xcorpus.audio.decoding import Decoded, decode
+from xcorpus.audio.channels import ChannelMeter
+from xcorpus.audio.decoding import decode
 from xcorpus.audio.speech import speech_span
+from xcorpus.audio.streaming import naming
 from xcorpus.errors import UnusableAudio, XcError
 from xcorpus.hooks.component import Floats
 from xcorpus.hooks.feature_extractor import SAMPLE_RATE
@@ -31,30 +33,25 @@ def load_audio(
     start: float | None = None,
     end: float | None = None,
     *,
+    channel: int | None = None,
     keep_pauses: bool = False,
 ) -> Floats:
-    """Read a file, or the seconds from `start` to `end`, and prepare it as `prepare_audio` does."""
-    try:
-        signal = prepare_decoded(decode(Path(file), start, end))
-    except UnusableAudio as error:
-        raise UnusableAudio(error.fault, error.detail, str(file)) from error
-    return signal if keep_pauses else without_pauses(signal)
+    """Read a file, or the seconds from `start` to `end`, and prepare it as `prepare_audio` does.
 
-
-def prepare_decoded(decoded: Decoded) -> Floats:
-    """Prepare what a file held, with its pauses, unless the file is truncated."""
-    if decoded.truncated:
-        seconds = len(decoded.samples) / decoded.rate
-        raise UnusableAudio("truncated", f"it ends after {seconds:.2f} s, before its header says")
-    return prepare_audio(decoded.samples, decoded.rate, keep_pauses=True)
+    `channel` counts from 0, and `MIX` is the mean of all. By default surround sound gives its
+    dialogue channel, and anything else its strongest.
+    """
+    with naming(file):
+        samples, rate, _ = decode(Path(file), start, end, channel)
+        return prepare_audio(samples, rate, keep_pauses=keep_pauses)
 
 
 def prepare_audio(samples: ArrayLike, rate: float, *, keep_pauses: bool = False) -> Floats:
     """Turn float samples (frames, or frames × channels) into the signal that extractors take.
 
-    Takes the strongest channel, since a mean would be weakened by a dead channel and cancelled by
-    an inverted one; cuts exact zeros from both ends; removes the DC offset; resamples to 16 kHz;
-    and unless `keep_pauses`, cuts the silence or room noise before and after the speech.
+    Takes the strongest channel, unless the channels hold different voices, which is an error; cuts
+    exact zeros from both ends; removes the DC offset; resamples to 16 kHz; and unless
+    `keep_pauses`, cuts the silence or room noise before and after the speech.
     """
     if not isinstance(rate, numbers.Real) or not rate > 0:
         raise XcError(f"The rate must be a number of hertz, not {rate!r:.60}.")
@@ -74,7 +71,7 @@ def prepare_audio(samples: ArrayLike, rate: float, *, keep_pauses: bool = False)
     if peak > _LOUDEST:
         raise UnusableAudio("unreadable", f"samples reach {peak:.0f}, but full scale is 1")
 
-    signal = strongest_channel(array.astype(np.float32, copy=False))
+    signal = _one_channel(array.astype(np.float32, copy=False), rate)
     _check_duration(len(signal) / rate)
     sounding = signal != 0
     signal = signal[sounding.argmax() : len(signal) - sounding[::-1].argmax()]
@@ -94,11 +91,12 @@ def without_pauses(signal: Floats) -> Floats:
     return speech - np.float32(speech.mean(dtype=np.float64))
 
 
-def strongest_channel(samples: Floats) -> Floats:
-    """Pick the channel that varies most, the first among equals."""
+def _one_channel(samples: Floats, rate: float) -> Floats:
     if samples.ndim == 1 or samples.shape[1] == 1:
         return samples.reshape(-1)
-    return samples[:, np.argmax([channel.var(dtype=np.float64) for channel in samples.T])]
+    meter = ChannelMeter(rate, samples.shape[1])
+    meter.add(samples)
+    return samples[:, meter.choose().channel]
 
 
 def _check_duration(seconds: float) -> None:

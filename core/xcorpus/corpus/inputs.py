@@ -7,49 +7,70 @@ from pathlib import Path
 
 import pandas as pd
 
-from xcorpus.corpus.sources import CorpusArgument, Source
+from xcorpus.corpus.clip_table import CHANNEL_COLUMNS, clip_table
+from xcorpus.corpus.labels import stop
+from xcorpus.corpus.sources import CorpusArgument, Source, parse_source
 from xcorpus.corpus.tables import TABLE_EXTENSIONS
-from xcorpus.corpus.utterances import SKIPPED_COLUMNS, Corpora, load_corpora
+from xcorpus.corpus.utterances import SKIPPED_COLUMNS, Corpora, as_skipped, load_corpora
 from xcorpus.errors import XcError
+from xcorpus.hooks.corpus import Clip
+from xcorpus.hooks.settings import Components
 from xcorpus.system.folders import audio_files
 
 _COLUMNS = {"file": "str", "start": "float64", "end": "float64", "speaker": "str", "emotion": "str"}
 
 
-def load_inputs(arguments: Iterable[CorpusArgument]) -> Corpora:
+def load_inputs(
+    arguments: Iterable[CorpusArgument], components: Components | None = None
+) -> Corpora:
     """List the clips of audio files, folders and CORPUS arguments in order, without labels.
 
     Each CORPUS is a corpus of its own, and so is each run of files and folders between them.
     """
     tables, sources, skipped = [], list[Source](), [pd.DataFrame(columns=SKIPPED_COLUMNS)]
 
-    def take(table: pd.DataFrame, argument: str) -> None:
-        path = Path(argument).absolute()
-        sources.append(Source(f"input {len(sources) + 1} ({path.name})", "", None, path))
-        tables.append(table.astype(_COLUMNS).assign(corpus=sources[-1].name))
+    notes: list[str] = []
 
-    for loose, group in itertools.groupby((os.fspath(a) for a in arguments), _is_audio):
+    def source_of(argument: str) -> Source:
+        path = Path(argument).absolute()
+        name = path.name.encode(errors="backslashreplace").decode()
+        sources.append(Source(f"input {len(sources) + 1} ({name})", "", None, path))
+        return sources[-1]
+
+    def take(table: pd.DataFrame) -> None:
+        filled = table.assign(emotion=None, corpus=sources[-1].name)
+        tables.append(filled.astype(_COLUMNS))
+
+    named = (parse_source(a).path if isinstance(a, pd.DataFrame) else a for a in arguments)
+    for loose, group in itertools.groupby(map(os.fspath, named), _is_audio):
         given = list(group)
         if loose:
-            files = [str(file) for each in given for file in _files(Path(each).absolute())]
-            take(pd.DataFrame({"file": files}).reindex(columns=list(_COLUMNS)), given[0])
+            files = [file for each in given for file in _files(Path(each).absolute())]
+            clips = (Clip(file, None, None) for file in files)
+            table, _ = clip_table(source_of(given[0]), clips, (), stop)
+            lost = table[table["left_out"].notna()].rename(columns={"left_out": "detail"})
+            skipped.append(as_skipped(lost.assign(reason="left out", emotion=None)))
+            take(table.drop(lost.index).filter([*_COLUMNS, *CHANNEL_COLUMNS]))
             continue
         for argument in given:
-            loaded = load_corpora([argument], labels="ignored")
-            take(loaded.utterances, argument)
+            loaded = load_corpora([argument], None, components, labels="ignored")
+            source_of(argument)
+            take(loaded.utterances)
             skipped.append(loaded.skipped)
+            notes += loaded.notes
     if not tables:
         raise XcError("Name an audio file, a folder or a table.")
     utterances = pd.concat(tables, ignore_index=True)
     utterances = utterances.assign(
         scope=utterances["corpus"], person=utterances["corpus"] + ":" + utterances["speaker"]
     )
-    return Corpora(sources, utterances, pd.concat(skipped, ignore_index=True), (), None)
+    return Corpora(sources, utterances, pd.concat(skipped, ignore_index=True), notes, None)
 
 
 def _is_audio(argument: str) -> bool:
     path = Path(argument)
-    return path.is_dir() or (path.is_file() and path.suffix.lower() not in TABLE_EXTENSIONS)
+    described = path.suffix.lower() in (*TABLE_EXTENSIONS, ".textgrid", ".eaf", ".table")
+    return path.is_dir() or (path.is_file() and not described)
 
 
 def _files(path: Path) -> list[Path]:

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,14 +10,14 @@ from typing import TypeAlias
 
 from xcorpus.corpus.sources import Source
 from xcorpus.corpus.tables import read_table
-from xcorpus.corpus.vocabulary import emotion_name, fold, near_miss
+from xcorpus.corpus.vocabulary import EMOTIONS, emotion_name, fold, is_marker, near_miss, twins
 from xcorpus.errors import XcError
 from xcorpus.hooks.registry import plugins
 from xcorpus.hooks.settings import Components
 
 DEFAULT_MAPPING = "default"
 
-_NO_LABEL = ("na", "n/a", "<na>", "nan", "null", "-", "?", ".")  # as R, pandas and SPSS write it
+_STRUCTURED = re.compile(r"""(?s)[\[{(].*["':,].*[\]})]""")
 
 LEVELS = {"arousal": ("low", "high"), "valence": ("negative", "positive")}
 _OPTIONAL = ["emotion", *LEVELS, "corpus"]
@@ -32,6 +33,9 @@ class Rule:
     valence: str = ""
     corpus: str = ""
 
+
+Meaning: TypeAlias = tuple[str | None, str | None, str | None]
+"""The emotion, and the arousal and valence where they are defined."""
 
 MappingArgument: TypeAlias = str | os.PathLike[str] | Mapping[str, str] | Sequence[Rule] | None
 
@@ -88,10 +92,41 @@ class Labeller:
         self._components = components
         self.unused = list(self._rules)
 
-    def interpret(
-        self, source: Source, label: str, refuse: Callable[[str], None] = stop
-    ) -> tuple[str | None, str | None, str | None]:
-        """Give the emotion, and the arousal and valence where they are defined."""
+    def interpret_all(
+        self,
+        source: Source,
+        labels: Iterable[str],
+        refuse: Callable[[str], None],
+        why_garbled: Callable[[], str],
+    ) -> dict[str, Meaning]:
+        """Interpret a corpus's labels, and refuse those that would be classes by mistake."""
+        meanings, unknown = {}, []
+        for label in labels:
+            meanings[label], explained = self._interpret(source, label)
+            if explained:
+                continue
+            remedy = "or say what it means with --mapping FILE (columns: label, emotion)."
+            start = f"{source.path} has the unknown label '{label:.80}'."
+            if _STRUCTURED.fullmatch(label):
+                refuse(f"{start} A list or JSON is no class. Keep one label in each cell, {remedy}")
+                meanings[label] = None, None, None
+            elif meant := near_miss(label):
+                refuse(f"{start} Did you mean '{meant}'? Correct it, {remedy}")
+            elif is_marker(label):
+                meanings[label] = None, None, None
+            elif not label.isascii() and (cause := why_garbled()):
+                refuse(f"{start} {cause}")
+            else:
+                unknown.append(label)
+        for one, other in twins(unknown):
+            refuse(
+                f"{source.path} has the labels '{one}' and '{other}', which look like one. Write "
+                "them alike, or say what each means with --mapping FILE (columns: label, emotion)."
+            )
+        return meanings
+
+    def _interpret(self, source: Source, label: str) -> tuple[Meaning, bool]:
+        """Also says whether a rule, a mapping or the vocabulary has the label."""
         names = [n for n in (source.loader, DEFAULT_MAPPING) if n in plugins().names("mapping")]
         mappings = [self._components.get("mapping", name) for name in names]
         listed = next(
@@ -101,13 +136,7 @@ class Labeller:
 
         rules = self._rules_for(source, label, emotion)
         renamed = next((rule.emotion for rule in rules if rule.emotion), None)
-        if not (renamed or listed or rules) and fold(label) in _NO_LABEL:
-            return None, None, None
-        if not (renamed or listed or rules) and (meant := near_miss(label)):
-            refuse(
-                f"{source.path} has the unknown label '{label}'. Did you mean '{meant}'? Correct "
-                "it, or say what it means with --mapping FILE (columns: label, emotion)."
-            )
+        explained = bool(listed or rules) or emotion in EMOTIONS
         if renamed:
             emotion = emotion_name(renamed)
             rules += [
@@ -119,7 +148,7 @@ class Labeller:
             known = [getattr(mapping, column).get(emotion) for mapping in mappings]
             return next(filter(None, [*given, *known]), None)
 
-        return emotion, level("arousal"), level("valence")
+        return (emotion, level("arousal"), level("valence")), explained
 
     def _rules_for(self, source: Source, label: str, emotion: str) -> list[Rule]:
         corpus_names = ("", fold(source.name), source.loader)

@@ -7,13 +7,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
+import pandas as pd
+
+from xcorpus.corpus.records import save_frame
 from xcorpus.errors import XcError
 from xcorpus.hooks.registry import plugins
 from xcorpus.system.folders import data_folder
 
-CorpusArgument: TypeAlias = str | os.PathLike[str]
+CorpusArgument: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
-TABLE_LOADER = "table"
+TABLE_LOADER, FOLDER_LOADER = "table", "folder"
+OWN_LOADERS = (TABLE_LOADER, FOLDER_LOADER)
+"""They read users' own corpora, which are named after their paths."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +39,8 @@ class Source:
 
 
 def parse_source(argument: CorpusArgument) -> Source:
-    """Read `NAME=FOLDER`, `NAME:SUBSET=FOLDER`, a bare `NAME` or the path of a table."""
-    text = os.fspath(argument)
+    """Read `NAME=FOLDER`, `NAME:SUBSET=FOLDER`, a bare `NAME`, a path or a DataFrame."""
+    text = os.fspath(save_frame(argument) if isinstance(argument, pd.DataFrame) else argument)
     head, equals, folder = text.partition("=")
     loader, _, subset = head.partition(":")
     as_path = _absolute(text)
@@ -44,11 +49,8 @@ def parse_source(argument: CorpusArgument) -> Source:
     if as_path.is_file():
         return Source(as_path.stem.replace("+", "_"), TABLE_LOADER, None, as_path)
     if loader not in plugins().names("corpus"):
-        if as_path.is_dir():
-            raise XcError(
-                f"{text} is a folder. Say which corpus it holds, as in NAME={text}, or give a "
-                "table with the columns file, speaker and emotion. `xc list-plugins` has the names."
-            )
+        if text and as_path.is_dir():
+            return parse_source(f"{FOLDER_LOADER}={as_path}")
         if Path(head).suffix or len(Path(head).parts) > 1:
             raise XcError(f"There is no file {as_path}.")
 
@@ -62,7 +64,13 @@ def parse_source(argument: CorpusArgument) -> Source:
     if not path.exists():
         remedy = "" if folder else f" Write {head}=FOLDER, or try `xc download {loader}`."
         raise XcError(f"There is no folder {path}.{remedy}")
-    return Source(head, loader, subset or None, path.resolve())
+    name = path.resolve().name.replace("+", "_") if loader == FOLDER_LOADER else head
+    return Source(name or head, loader, subset or None, path.resolve())
+
+
+def listed(arguments: CorpusArgument | Iterable[CorpusArgument]) -> Iterable[CorpusArgument]:
+    """Take one CORPUS for a list of one."""
+    return [arguments] if isinstance(arguments, str | os.PathLike | pd.DataFrame) else arguments
 
 
 def parse_sources(arguments: Iterable[CorpusArgument]) -> list[Source]:
@@ -80,14 +88,14 @@ def parse_sources(arguments: Iterable[CorpusArgument]) -> list[Source]:
     return sources
 
 
-def _absolute(path: CorpusArgument) -> Path:
+def _absolute(path: str | Path) -> Path:
     """Keep the last part as it is: a linked table's audio is found beside the link."""
     expanded = Path(os.path.expanduser(path))  # noqa: PTH111  (Path raises on an unknown user)
     return expanded.parent.resolve() / expanded.name
 
 
 def _with_folder(source: Source, _: int) -> str:
-    if source.loader == TABLE_LOADER:
+    if source.loader in OWN_LOADERS:
         return f"{source.path.parent.name}/{source.name}".replace("+", "_")
     return f"{source.name}/{source.path.name}".replace("+", "_")
 

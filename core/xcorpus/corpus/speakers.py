@@ -62,8 +62,8 @@ def identify(
     return table.assign(person=merged.fillna(table["person"]))
 
 
-def doubts(utterances: pd.DataFrame, loose: Collection[str]) -> list[str]:
-    """Say how ids that look alike were read. `loose` names the corpora that are users' own."""
+def doubts(utterances: pd.DataFrame, loose: Mapping[str, str]) -> list[str]:
+    """Say how ids that look alike were read. `loose` has the loaders of users' own corpora."""
     notes = []
     cast = _cast(utterances)
     cast = cast[cast.duplicated("bare", keep=False) | cast.duplicated("person", keep=False)]
@@ -81,10 +81,12 @@ def doubts(utterances: pd.DataFrame, loose: Collection[str]) -> list[str]:
             )
     for a, b in _maybe_the_same(utterances, loose):
         named = [name for name in (a, b) if name not in loose]
+        own, *other = sorted({loose[name] for name in (a, b) if name in loose})
         remedy = f"speakers_of={named[0].split(':')[0]}" if named else "same_speakers=true"
+        remedy += f" --set {other[0]}.speakers_of={own}" if other else ""
         notes.append(
             f"'{a}' and '{b}' use the same speaker ids for audio in different folders, so these "
-            f"are read as different people. If they are one, add --set table.{remedy}."
+            f"are read as different people. If they are one, add --set {own}.{remedy}."
         )
     return notes
 
@@ -142,7 +144,8 @@ def _respelt(utterances: pd.DataFrame) -> Iterable[tuple[str, str]]:
 
 def _aliases(utterances: pd.DataFrame) -> list[tuple[str, ...]]:
     """Pair (corpus, id) with another corpus's if most of its recordings are, or lie in, that's."""
-    whole = utterances[utterances["start"].isna() & utterances["end"].isna()]
+    parts = utterances.filter(["start", "end", "channel_index"])
+    whole = utterances[parts.isna().all(axis=1)]
     of_file = whole.drop_duplicates("digest").set_index("digest")["recording"]
     recording = utterances["digest"].map(of_file).astype("str").fillna(utterances["recording"])
     clips = utterances[["corpus", "id"]].assign(recording=recording).dropna().drop_duplicates()

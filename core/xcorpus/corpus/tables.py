@@ -1,41 +1,35 @@
-"""Reads CSV, TSV and spreadsheet tables as people save them. Every cell stays text."""
+"""Reads tables as people save them, whatever the format. Every cell stays text."""
 
-import csv
-import datetime
-import fnmatch
-import io
+import functools
 import itertools
 import os
 import re
 import unicodedata
-import zipfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
+from xcorpus.corpus.delimited import SEPARATORS, Delimited, Lines, read_text
+from xcorpus.corpus.records import JSON, PARQUET, Records, json_records, parquet_records
+from xcorpus.corpus.workbooks import WORKBOOKS, sheets, unpacked_size
 from xcorpus.errors import XcError
 from xcorpus.system.folders import AUDIO_EXTENSIONS
 
 LARGEST_TABLE = 500 * 2**20
-"""Bytes, after unpacking if it is a workbook."""
+"""Bytes, after unpacking if it is a workbook. Parquet, which may hold audio, has no such limit."""
 
 MOST_ROWS = 2_000_000
 
-MOST_CELLS = 50_000_000
-"""In one sheet of a workbook."""
-
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-
-TABLE_EXTENSIONS = (".csv", ".tsv", ".txt", *_WORKBOOKS)
+TABLE_EXTENSIONS = (".csv", ".tsv", ".txt", *WORKBOOKS, *PARQUET, *JSON)
 """What is taken for a table where a file might also be something else."""
 
 _MOST_TITLE_ROWS = 100
-_LAST_CELL = re.compile(r'<dimension ref="\w+:([A-Z]+)(\d+)"')
+_ROWS_AT_ONCE = 500
 _WHOLE = re.compile(r"(-?\d+\.0)?")
 _FAILED_FORMULAS = set("#N/A #REF! #VALUE! #DIV/0! #NAME? #NUM! #NULL! #SPILL! #CALC!".split())
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
-
-_Lines: TypeAlias = Iterator[tuple[int, list[str]]]
 
 
 class Row(NamedTuple):
@@ -49,153 +43,194 @@ class Row(NamedTuple):
     """The cells of the named columns that were not asked for."""
 
 
-class _Reading(NamedTuple):
-    """A table under one separator or on one sheet, and how many wanted columns its header has."""
+@dataclass(frozen=True)
+class Columns:
+    """A table's cells, stripped, under the names of its header in lower case."""
+
+    path: Path
+    cells: Mapping[str, list[str]]
+    numbers: Sequence[int]
+    """Where each row is in the file."""
+    folder: Path
+    """What paths in the table are relative to."""
+    unit: str = "row"
+    doubled: Sequence[str] = ()
+    """Names that the header has more than once."""
+    guessed_encoding: str | None = None
+
+    def place(self, row: int) -> str:
+        """Name a row, counted from 0, for a message: `t.csv, line 7`."""
+        return f"{self.path}, {self.unit} {self.numbers[row]}"
+
+    def column(self, name: str) -> list[str]:
+        """Give a column that matters, and so must be the only one of its name and hold no error."""
+        cells = self.cells[key := _key(name)]
+        if key in self.doubled:
+            raise XcError(f"{self.path} has two columns called '{name}'. Rename one.")
+        if not _FAILED_FORMULAS.isdisjoint(cells):
+            at = next(at for at, cell in enumerate(cells) if cell in _FAILED_FORMULAS)
+            raise XcError(
+                f"{self.place(at)}: the {name} is {cells[at]}. Mend its formula, or clear it."
+            )
+        # pandas saves ids as 12.0 if one is missing, and these must be the 12 of another table.
+        whole = all(map(_WHOLE.fullmatch, cells))
+        return [cell.removesuffix(".0") for cell in cells] if whole else cells
+
+
+class MissingColumn(XcError):
+    """No row of a table has the names that its header needs."""
+
+
+class _Wanted(NamedTuple):
+    required: Sequence[str]
+    optional: Sequence[str]
+    meaning: Callable[[str], str]
+
+    def among(self, cells: Iterable[str]) -> tuple[list[str], int]:
+        """List the required columns that a header lacks, and count the wanted ones that it has."""
+        meant = {self.meaning(_key(cell)) for cell in cells}
+        lacking = [name for name in self.required if _key(name) not in meant]
+        return lacking, sum(_key(name) in meant for name in (*self.required, *self.optional))
+
+    def refusal(self, path: Path, nearest: Sequence[str]) -> MissingColumn:
+        present = [_clean(cell)[:40] for cell in nearest if _clean(cell)]
+        shown = ", ".join(present[:12]) + (", ..." if len(present) > 12 else "")
+        return MissingColumn(
+            f"{path} has no column {' or '.join(map(repr, self.among(nearest)[0]))}. "
+            f"Columns found: {shown or 'none'}. Add it, or rename the column that holds it."
+        )
+
+
+class _Header(NamedTuple):
+    """A row that could be the header under one separator or on one sheet."""
 
     known: int
     label: str
-    header: list[str]
-    lines: _Lines
+    names: list[str]
+    number: int
 
 
 def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
-    """Read the named columns, whatever their letter case. An absent optional one is empty.
+    """Read the named columns row by row, whatever their letter case. An absent one is empty."""
+    table, wanted = read_columns(path, required, optional), [*required, *optional]
+    chosen = {name: table.column(name) for name in wanted if _key(name) in table.cells}
+    further = {name: own for name, own in table.cells.items() if name not in map(_key, wanted)}
+    blank, header = dict.fromkeys(wanted, ""), list(table.cells)
+    return [
+        Row(
+            blank | {name: cells[at] for name, cells in chosen.items()},
+            table.place(at),
+            header,
+            {name: cells[at] for name, cells in further.items()},
+        )
+        for at in range(len(table.numbers))
+    ]
+
+
+def read_columns(
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    *,
+    meaning: Callable[[str], str] = str,
+    encoding: str | None = None,
+) -> Columns:
+    """Read a text table, a workbook, Parquet or JSON, column by column.
 
     The header is the row with the required names and most of the others, which also settles the
     separator or the sheet. Titles above it, blank rows and repeats of it are passed over.
+    `meaning` says which of those names a column's own, in lower case, counts as.
     """
     _check_file(path)
-    wanted = [*required, *optional]
-    readings, nearest = [], (0, 0, list[str]())
-    is_workbook = path.suffix.lower() in _WORKBOOKS
-    for label, lines in _sheets(path) if is_workbook else _separations(path):
-        top = list(itertools.islice(lines, _MOST_TITLE_ROWS))
-        headers = []
-        for at, (_, cells) in enumerate(top):
-            names = [_key(cell) for cell in cells]
-            matches = sum(_key(name) in names for name in required)
-            if matches == len(required):
-                known = sum(_key(name) in names for name in wanted)
-                headers.append(_Reading(known, label, names, itertools.chain(top[at + 1 :], lines)))
-            if (matches, len(cells)) > nearest[:2]:
-                nearest = (matches, len(cells), cells)
-        if headers:
-            readings.append(max(headers, key=lambda reading: reading.known))
-    if not readings:
-        raise XcError(_no_header(path, required, nearest[2]))
-
-    best = max(readings, key=lambda reading: (reading.known, len(reading.header)))
-    sheets = [reading.label for reading in readings if reading.known >= min(best.known, 2)]
-    if is_workbook and len(sheets) > 1:
-        raise XcError(
-            f"{path} has several sheets with these columns ({', '.join(sheets)}). Keep one."
-        )
-    if twice := [name for name in wanted if best.header.count(_key(name)) > 1]:
-        raise XcError(f"{path} has two columns called '{twice[0]}'. Rename one.")
-    return _rows(path, best.header, best.lines, wanted, None if is_workbook else best.label)
-
-
-def _rows(
-    path: Path, header: list[str], lines: _Lines, wanted: list[str], separator: str | None
-) -> list[Row]:
-    positions = {name: header.index(_key(name)) for name in wanted if _key(name) in header}
-    further = {
-        name: header.index(name) for name in header if name and name not in map(_key, wanted)
-    }
-    blank, rows = dict.fromkeys(wanted, ""), list[Row]()
-    for line, cells in lines:
-        place = f"{path}, {'line' if separator else 'row'} {line}"
-        if separator:
-            _check_split(place, cells, len(header), separator)
-        chosen = {name: _clean(cells[at]) for name, at in positions.items() if at < len(cells)}
-        is_header = chosen and all(_key(cell) == _key(name) for name, cell in chosen.items())
-        if is_header or not any(_clean(cell) for cell in cells):
-            continue
-        if not _FAILED_FORMULAS.isdisjoint(chosen.values()):
-            name = next(name for name in chosen if chosen[name] in _FAILED_FORMULAS)
-            raise XcError(f"{place}: the {name} is {chosen[name]}. Mend its formula, or clear it.")
-        others = {name: _clean(cells[at]) for name, at in further.items() if at < len(cells)}
-        rows.append(Row(blank | chosen, place, header, others))
-    for name in positions:
-        _restore_whole_numbers(rows, name)
-    return rows
-
-
-def _restore_whole_numbers(rows: list[Row], name: str) -> None:
-    """pandas saves ids as 12.0 if one is missing, and 12.0 here must be the 12 of another table."""
-    if all(_WHOLE.fullmatch(row.cells[name]) for row in rows):
-        for row in rows:
-            row.cells[name] = row.cells[name].removesuffix(".0")
-
-
-def _check_split(place: str, cells: list[str], width: int, separator: str) -> None:
-    if any(cell.strip() for cell in cells[width:]):
-        raise XcError(
-            f"{place} has {len(cells)} cells under {width} column names. "
-            f"Put quotes around a value that holds {separator!r}."
-        )
-    for cell in cells:
-        swallowed = cell.splitlines()[1:] if "\n" in cell else ()
-        if width > 1 and any(line.count(separator) >= width - 1 for line in swallowed):
-            raise XcError(f"{place} opens a quote that runs on into the next rows. Close it.")
-
-
-def _separations(path: Path) -> Iterator[tuple[str, _Lines]]:
-    from bs4 import UnicodeDammit
-
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
-    if text is None or "\0" in text:
-        raise XcError(f"{path} is not a text table. Save it as CSV in UTF-8, or as xlsx.")
-    if max(text.count("\n"), text.count("\r")) > MOST_ROWS + 1:
+    wanted, suffix = _Wanted(required, optional, meaning), path.suffix.lower()
+    if suffix in PARQUET:
+        return _of_records(path, parquet_records(path, MOST_ROWS), wanted)
+    _check_size(path, unpacked_size(path) if suffix in WORKBOOKS else path.stat().st_size)
+    if suffix in WORKBOOKS:
+        return _of_workbook(path, wanted)
+    text, guess = read_text(path, encoding)
+    if text.count("\n") > MOST_ROWS + 1 and suffix != ".json":
         raise XcError(f"{path} has more than {MOST_ROWS:,} rows. Split it.")
-    for separator in ",;\t|":
-        yield separator, _split(path, text, separator)
+    if suffix in JSON or re.match(r'\s*\{\s*"', text):
+        return _of_records(path, json_records(path, text), wanted, guess)
+    lines = text.split("\n")
+    del text
+    ways = {separator: Delimited(path, lines, separator) for separator in SEPARATORS}
+    header = _headers(path, {mark: way.rows() for mark, way in ways.items()}, wanted)[0]
+    ways[header.label].width = len(header.names)
+    rows = itertools.islice(ways[header.label].rows(header.number - 1), 1, None)
+    return _table(path, _below(path, header.names, rows, wanted), "line", guess)
 
 
-def _split(path: Path, text: str, separator: str) -> _Lines:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    line = 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise XcError(f"{path}, line {line}: {error}. Is a quote left open?") from error
+def _of_records(path: Path, found: Records, wanted: _Wanted, guess: str | None = None) -> Columns:
+    if wanted.among(names := [name for name, _ in found.columns])[0]:
+        raise wanted.refusal(path, names)
+    columns = [(name, _cleaned(cells)) for name, cells in found.columns]
+    return _table(path, found._replace(columns=columns), "row", guess)
 
 
-def _sheets(path: Path) -> Iterator[tuple[str, _Lines]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                _check_size(path, sum(member.file_size for member in archive.infolist()))
-                _check_extents(path, archive)
-        with CalamineWorkbook.from_path(path) as book:
-            for name in book.sheet_names:
-                sheet = book.get_sheet_by_name(
-                    name, load_merged_cells=path.suffix.lower() != ".ods"
-                )
-                grid: list[Any] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-                for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-                    for row in grid[top + 1 : bottom + 1]:  # it stands for each row that it spans
-                        row[left : left + 1] = grid[top][left : left + 1]
-                yield name, enumerate((_as_text(row) for row in grid), start=1)
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise XcError(f"{path} is not a readable workbook ({error}). Save it again.") from error
+def _of_workbook(path: Path, wanted: _Wanted) -> Columns:
+    grids = dict(sheets(path))
+    best, *others = _headers(path, {n: enumerate(grid, 1) for n, grid in grids.items()}, wanted)
+    if rivals := [other.label for other in others if other.known >= min(best.known, 2)]:
+        names = ", ".join(name for name in grids if name in (best.label, *rivals))
+        raise XcError(f"{path} has several sheets with these columns ({names}). Keep one.")
+    rows = enumerate(grids[best.label][best.number :], best.number + 1)
+    return _table(path, _below(path, best.names, rows, wanted), "row", None)
 
 
-def _as_text(row: Iterable[Any]) -> list[str]:
-    from python_calamine import CellError
+def _headers(path: Path, readings: Mapping[str, Lines], wanted: _Wanted) -> list[_Header]:
+    """Give each reading's likeliest header, if it has one, and the best of them first."""
+    headers, nearest, failures = [], (-len(wanted.required) - 1, 0, list[str]()), []
+    for label, lines in readings.items():
+        own = []
+        try:
+            for number, cells in itertools.islice(lines, _MOST_TITLE_ROWS):
+                lacking, known = wanted.among(cells)
+                own += [] if lacking else [_Header(known, label, cells, number)]
+                if (-len(lacking), len(cells)) > nearest[:2]:
+                    nearest = (-len(lacking), len(cells), cells)
+        except XcError as error:  # perhaps only under the wrong separator
+            failures.append(error)
+        headers += [max(own, key=lambda header: header.known)] if own else []
+    if not headers:
+        raise failures[0] if failures else wanted.refusal(path, nearest[2])
+    return sorted(headers, key=lambda header: (-header.known, -len(header.names)))
 
-    def text(cell: Any) -> str:
-        if isinstance(cell, CellError):
-            return cell.value
-        if isinstance(cell, datetime.timedelta):
-            cell = cell.total_seconds()
-        return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
-    return [text(cell) for cell in row]
+def _below(path: Path, names: list[str], lines: Lines, wanted: _Wanted) -> Records:
+    """Gather the rows under a header into columns."""
+    marks = [(at, _key(name)) for at, name in enumerate(names) if wanted.among([name])[1]]
+    key = functools.lru_cache(4096)(_key)
+
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        for number, cells in lines:
+            if len(cells) < len(names):
+                cells = cells + [""] * (len(names) - len(cells))
+            for at, name in marks:
+                if key(cells[at]) != name:
+                    if _clean("".join(cells)):
+                        yield number, cells
+                    break
+
+    found, remaining = Records([(name, []) for name in names], [], path.parent), rows()
+    while batch := list(itertools.islice(remaining, _ROWS_AT_ONCE)):
+        numbers, grid = zip(*batch, strict=True)
+        found.numbers.extend(numbers)
+        for (_, column), cells in zip(found.columns, zip(*grid, strict=False), strict=False):
+            column += _cleaned(cells)
+    return found
+
+
+def _table(path: Path, found: Records, unit: str, guess: str | None) -> Columns:
+    cells: dict[str, list[str]] = {}
+    for name, column in found.columns:
+        if _key(name):
+            cells.setdefault(_key(name), column)
+    doubled = [
+        name for name, n in Counter(_key(name) for name, _ in found.columns).items() if n > 1
+    ]
+    return Columns(path, cells, found.numbers, found.folder, unit, doubled, guess)
 
 
 def _check_file(path: Path) -> None:
@@ -205,21 +240,6 @@ def _check_file(path: Path) -> None:
         raise XcError(f"{path} is audio, but a table is needed. List it in a column called file.")
     if not path.stat().st_size:
         raise XcError(f"{path} is empty. Save the table again.")
-    _check_size(path, path.stat().st_size)
-
-
-def _check_extents(path: Path, workbook: zipfile.ZipFile) -> None:
-    """A sheet is read as a full grid, so one stray cell far away would use up the memory."""
-    for name in fnmatch.filter(workbook.namelist(), "xl/worksheets/*.xml"):
-        with workbook.open(name) as sheet:
-            corner = _LAST_CELL.search(sheet.read(4096).decode("latin-1"))
-        if corner:
-            width = sum((ord(c) - 64) * 26**at for at, c in enumerate(reversed(corner[1])))
-            if width * int(corner[2]) > MOST_CELLS:
-                raise XcError(
-                    f"{path} has a sheet that reaches to {corner[1]}{corner[2]}, which is over "
-                    f"{MOST_CELLS:,} cells. Delete the unused rows and columns, or save it as CSV."
-                )
 
 
 def _check_size(path: Path, size: int) -> None:
@@ -227,18 +247,16 @@ def _check_size(path: Path, size: int) -> None:
         raise XcError(f"{path} holds more than {LARGEST_TABLE >> 20} MB. Drop columns or split it.")
 
 
-def _no_header(path: Path, required: Sequence[str], nearest: list[str]) -> str:
-    present = [_clean(cell)[:40] for cell in nearest if _clean(cell)]
-    missing = [name for name in required if _key(name) not in map(_key, nearest)]
-    shown = ", ".join(present[:12]) + (", ..." if len(present) > 12 else "")
-    return (
-        f"{path} has no column {' or '.join(repr(name) for name in missing)}. "
-        f"Columns found: {shown or 'none'}. Add it, or rename the column that holds it."
-    )
+def _cleaned(cells: Sequence[str]) -> list[str]:
+    """Clean each value once, and let equal cells share it."""
+    clean = {cell: _clean(cell) for cell in set(cells)}
+    return list(map(clean.__getitem__, cells))
 
 
 def _clean(cell: str) -> str:
-    return cell.strip() if cell.isascii() else cell.translate(_INVISIBLE).strip()
+    if cell.isascii():
+        return cell.strip()
+    return cell.translate(_INVISIBLE).strip().encode(errors="backslashreplace").decode()
 
 
 def _key(name: str) -> str:

@@ -1,21 +1,20 @@
 """The utterance table: every clip of the named corpora, with its speaker and labels."""
 
+import functools
 import math
-import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Literal
 
 import pandas as pd
 
 from xcorpus.corpus import speakers
+from xcorpus.corpus.clip_table import CHANNEL_COLUMNS, clip_table
 from xcorpus.corpus.labels import Labeller, MappingArgument, read_mapping, stop
-from xcorpus.corpus.sources import TABLE_LOADER, CorpusArgument, Source, parse_sources
-from xcorpus.corpus.vocabulary import emotion_name, fold
+from xcorpus.corpus.sources import OWN_LOADERS, CorpusArgument, Source, listed, parse_sources
 from xcorpus.errors import XcError, blaming
-from xcorpus.hooks.corpus import Clip, Corpus
+from xcorpus.hooks.corpus import Corpus
 from xcorpus.hooks.settings import Components
 from xcorpus.system.argument_types import typed
 
@@ -26,12 +25,11 @@ LABEL_COLUMNS = ["label", "emotion", "arousal", "valence"]
 DERIVED_COLUMNS = ["corpus", "origin", "scope", "person", "clip", "digest", "recording", "seconds"]
 """What xcorpus adds to the clips that a corpus lists."""
 
-_RESERVED = {*Clip._fields, *LABEL_COLUMNS, *DERIVED_COLUMNS, *SKIPPED_COLUMNS}
+_RESERVED = {*LABEL_COLUMNS, *DERIVED_COLUMNS, *SKIPPED_COLUMNS}
 _HARMLESS = ["file", "start", "end", "speaker", "gender", "group", *DERIVED_COLUMNS]
 _LABEL_LIKE = re.compile(
     r"emo|label|class|categ|target|arousal|activation|valence|dominance|sentiment|rating|vote"
 )
-_TEXT = ["file", "speaker", "label", "gender", "group", "left_out"]
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ class Corpora:
         return replace(
             self,
             utterances=self.utterances.drop(dropped.index).reset_index(drop=True),
-            skipped=pd.concat([self.skipped, dropped[SKIPPED_COLUMNS]], ignore_index=True),
+            skipped=pd.concat([self.skipped, as_skipped(dropped)], ignore_index=True),
         )
 
 
@@ -85,28 +83,38 @@ def load_corpora(
     errors: list[str] = []
     refuse = errors.append if lenient else stop
     components = components or Components()
-    sources = parse_sources([arguments] if isinstance(arguments, str | os.PathLike) else arguments)
+    sources = parse_sources(listed(arguments))
     if not sources:
-        raise XcError("Name at least one corpus: NAME=FOLDER, or a table.")
+        raise XcError("Name at least one corpus: NAME=FOLDER, a table or a folder.")
     labeller = Labeller(read_mapping(mapping), components)
     tables, notes, casts = [], list[str](), {}
     for source in sources:
         loader: Corpus = components.get("corpus", source.loader)
+        why_garbled = functools.cache(functools.partial(loader.why_garbled, source.path))
         with blaming("corpus loader", source.loader):
-            table = _table(source, list(loader.clips(source.path, source.subset)), refuse)
+            table, remarks = clip_table(
+                source,
+                iter(loader.clips(source.path, source.subset)),
+                _RESERVED,
+                refuse,
+                why_garbled,
+            )
+        notes += [f"{source.name}: {remark}" for remark in remarks]
         if labels == "ignored":
             table["label"] = pd.Series(index=table.index, dtype="str")
         elif labels == "required" and table["label"].isna().all():
             refuse(loader.why_unlabelled(source.path))
-        meanings = {
-            name: labeller.interpret(source, name, refuse)
-            for name in table["label"].dropna().unique()
-        }
+        meanings = labeller.interpret_all(
+            source, table["label"].dropna().unique(), refuse, why_garbled
+        )
         for at, column in enumerate(["emotion", "arousal", "valence"]):
             table[column] = (
                 table["label"].map({k: v[at] for k, v in meanings.items()}).astype("str")
             )
         tables.append(table)
+        notes += _marker_notes(source, table)
+        if labels == "required" and meanings and table["emotion"].isna().all():
+            refuse(f"No clip of {source.path} has a label but '{next(iter(meanings)):.80}'.")
         used = table[table["left_out"].isna()]
         with blaming("corpus loader", source.loader):
             notes += [f"{source.name}: {remark}" for remark in loader.remarks(used, source.subset)]
@@ -126,7 +134,7 @@ def load_corpora(
     kept = everything[~left_out].drop(columns="left_out").reset_index(drop=True)
     utterances = speakers.identify(kept, sources, casts)
     notes += _doubts(utterances, sources)
-    return Corpora(sources, utterances, skipped[SKIPPED_COLUMNS], notes, casts, errors)
+    return Corpora(sources, utterances, as_skipped(skipped), notes, casts, errors)
 
 
 def without_labels(utterances: pd.DataFrame) -> pd.DataFrame:
@@ -135,78 +143,48 @@ def without_labels(utterances: pd.DataFrame) -> pd.DataFrame:
 
 
 def clip_names(utterances: pd.DataFrame) -> list[str]:
-    """Name each clip by its file, and a segment as a media fragment: `a.wav#t=0.25,1.25`."""
+    """Name each clip by its file, and a part as a media fragment: `a.wav#t=0.25,1&channel=left`."""
 
     def seconds(time: float) -> str:
         return "" if math.isnan(time) else f"{time:.10g}"
 
+    def name(file: str, start: float, end: float, channel: object) -> str:
+        times = f"t={seconds(start)},{seconds(end)}".removesuffix(",").removesuffix("t=")
+        parts = "&".join(filter(None, [times, f"channel={channel}" * isinstance(channel, str)]))
+        return f"{file}#{parts}" if parts else file
+
+    places = utterances.reindex(columns=["file", "start", "end", "channel"])
+    return [name(*place) for place in places.itertuples(index=False)]
+
+
+def clip_places(
+    utterances: pd.DataFrame,
+) -> list[tuple[str, float | None, float | None, int | None]]:
+    """Give each clip's file, start, end and channel, as `examine_audio` takes them."""
+    places = utterances.reindex(columns=["file", "start", "end", "channel_index"])
     return [
-        f"{file}#t={seconds(start)},{seconds(end)}".removesuffix(",").removesuffix("#t=")
-        for file, start, end in utterances[["file", "start", "end"]].itertuples(index=False)
+        (
+            file,
+            None if math.isnan(start) else float(start),
+            None if math.isnan(end) else float(end),
+            None if math.isnan(channel) else int(channel),
+        )
+        for file, start, end, channel in places.itertuples(index=False)
     ]
 
 
+def as_skipped(rows: pd.DataFrame) -> pd.DataFrame:
+    """Keep the columns of `skipped.csv`, and the channel where there is one."""
+    return rows.filter([*SKIPPED_COLUMNS, CHANNEL_COLUMNS[0]])
+
+
 def _doubts(utterances: pd.DataFrame, sources: Sequence[Source]) -> list[str]:
-    return speakers.doubts(utterances, [s.name for s in sources if s.loader == TABLE_LOADER])
+    own = {source.name: source.loader for source in sources if source.loader in OWN_LOADERS}
+    return speakers.doubts(utterances, own)
 
 
-def _table(source: Source, clips: list[Clip], refuse: Callable[[str], None]) -> pd.DataFrame:
-    if all(clip.left_out for clip in clips):
-        why = f" All are left out, the first with: {clips[0].left_out}." if clips else ""
-        raise XcError(f"{source.path} holds no clips of {source.name}.{why}")
-    clips = _without_missing(source, clips, refuse)
-    for clip in clips:
-        start, end = clip.start or 0.0, math.inf if clip.end is None else clip.end
-        if not clip.left_out and not 0 <= start < end:
-            raise XcError(f"{source.path}: a segment of {clip.file} runs from {start} to {end} s.")
-
-    table = pd.DataFrame(
-        _without_repeats(source, clips, refuse), columns=Clip._fields, dtype=object
-    )
-    further = pd.DataFrame([own or {} for own in table.pop("columns")], table.index)
-    for name, column in further.items():  # as text, so that corpora can be joined and `03` stays
-        text = column.astype("str")
-        table[f"own_{name}" if name in _RESERVED else str(name)] = text.mask(text == "")
-    table["file"] = [str(Path(file).absolute()) for file in table["file"]]
-    table = table.astype(dict.fromkeys(_TEXT, "str") | {"start": "float64", "end": "float64"})
-    table[_TEXT] = table[_TEXT].mask(table[_TEXT] == "")
-    table.insert(0, "corpus", source.name)
-    return table
-
-
-def _without_missing(
-    source: Source, clips: list[Clip], refuse: Callable[[str], None]
-) -> list[Clip]:
-    files = dict.fromkeys(clip.file for clip in clips if not clip.left_out)
-    missing = dict.fromkeys(file for file in files if not os.path.isfile(file))  # noqa: PTH113
-    if not missing:
-        return clips
-    first = Path(next(iter(missing)))
-    refuse(
-        f"{source.path} lists {first.name}, which is not in {first.parent} ({len(missing)} of "
-        f"{len(files)} files are missing). Paths in a table are relative to the table's folder."
-    )
-    return [c._replace(left_out="the file is missing") if c.file in missing else c for c in clips]
-
-
-def _without_repeats(
-    source: Source, clips: list[Clip], refuse: Callable[[str], None]
-) -> list[Clip]:
-    first: dict[tuple[Path, float, float | None], int] = {}
-    marked = list(clips)
-    for at, clip in enumerate(clips):
-        if clip.left_out:
-            continue
-        earlier = first.setdefault((clip.file, clip.start or 0.0, clip.end), at)
-        if earlier == at:
-            continue
-        other, reason = clips[earlier], "a repeated row; the clip is used once"
-        if emotion_name(other.label or "") != emotion_name(clip.label or ""):
-            refuse(
-                f"{source.path} lists {clip.file} twice, as {other.label} and as {clip.label}. "
-                "Keep one row."
-            )
-        if fold(other.speaker or "") != fold(clip.speaker or ""):
-            reason += f", as speaker {other.speaker}'s, though this row says {clip.speaker}"
-        marked[at] = clip._replace(left_out=reason)
-    return marked
+def _marker_notes(source: Source, table: pd.DataFrame) -> list[str]:
+    counts = table.loc[table["emotion"].isna(), "label"].value_counts()
+    shown = ", ".join(f"'{label:.40}' ({count})" for label, count in counts.head(8).items())
+    remedy = "To keep one as a class, map it to itself with --mapping."
+    return [f"{source.name}: read as no label: {shown}. {remedy}"] if shown else []

@@ -3,6 +3,7 @@
 import difflib
 import re
 import unicodedata
+from collections.abc import Iterable
 
 _SYNONYMS = {
     "anger": ("angry", "angriness", "ang"),
@@ -12,11 +13,20 @@ _SYNONYMS = {
     "joy": ("joyful", "joyous", "happy", "happiness", "hap"),
     "neutral": ("neutrality", "neu"),
     "sadness": ("sad",),
-    "surprise": ("surprised", "sur"),
+    "surprise": (
+        *("surprised", "sur"),
+        *(f"pleasant{mark}surprise{end}" for mark in ("", " ", "_", "-") for end in ("", "d")),
+    ),
 }
 _SPELLINGS = {word: emotion for emotion, words in _SYNONYMS.items() for word in (emotion, *words)}
 _WHOLE_WORDS = [word for word in _SPELLINGS if len(word) > 3 or word in ("joy", "sad")]
 _NEGATION = re.compile(r"^(?:un|non|not)[-_ ]?")  # `unhappy` is no misspelling of `happy`
+_ENDING = re.compile(r"(?<=\w{4})(?:e?d|e|ion|iness|ness|e?ment|ing|s|y)$")
+_MARKER = re.compile(
+    r"na|n/a|n\.a\.|nan|null|none|nil|x{2,}|unk|unknown|undefined|unlabell?ed|unannotated|missing"
+    r"|tbd|todo|no[-_ ]?(?:label|agreement|consensus|majority)|\\n|[-–—?._*#/]+"
+    r"|<[^<>]*>|\[[\w\s?-]*\]|\{[\w\s?-]*\}"
+)
 
 EMOTIONS = tuple(_SYNONYMS)
 
@@ -29,6 +39,22 @@ def fold(label: str) -> str:
 def emotion_name(label: str) -> str:
     """Give a label's name in the vocabulary (`Angry` is `anger`), or else its own, folded."""
     return _SPELLINGS.get(fold(label), fold(label))
+
+
+def is_marker(label: str) -> bool:
+    """Say whether this is how programs or annotators write that there is no label."""
+    return _MARKER.fullmatch(fold(label)) is not None
+
+
+def twins(labels: Iterable[str]) -> list[tuple[str, str]]:
+    """Pair labels that differ only in an ending or in what parts their words."""
+    first: dict[str, str] = {}
+    pairs = []
+    for label in dict.fromkeys(map(fold, labels)):
+        stem = _ENDING.sub("", re.sub(r"(?<=[^\W\d_])[-_ .]+(?=\w)", "", label))
+        if first.setdefault(stem, label) != label:
+            pairs.append((first[stem], label))
+    return pairs
 
 
 def near_miss(label: str) -> str | None:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from xcorpus.errors import XcError
 from xcorpus.hooks.component import Ids, Rows
+from xcorpus.hooks.corpus import MIX
 from xcorpus.training.speaker_folds import speaker_folds
 
 _MOST_SPEAKERS = 30  # that get a fold each
@@ -33,6 +34,8 @@ class Separator:
         self._corpus = utterances["corpus"].to_numpy()
         self._scope, self._person = codes("scope"), codes("person")
         self._recording, self._file = codes("recording"), codes("digest")
+        unnamed = pd.Series(MIX, index=utterances.index)
+        self._channel = utterances.get("channel_index", unnamed).fillna(MIX).to_numpy()
         self._start = utterances["start"].fillna(0.0).to_numpy()
         seconds = utterances.get("seconds", pd.Series(np.inf, index=utterances.index))
         self._end = utterances["end"].fillna(seconds + self._start).to_numpy()
@@ -75,6 +78,8 @@ class Separator:
         for at in candidates:
             row = train[at]
             others = test[by_file[self._file[row]]]
+            if self._channel[row] != MIX:  # another channel is another voice
+                others = others[np.isin(self._channel[others], (MIX, self._channel[row]))]
             starts, ends = self._start[others], self._end[others]
             shared = np.minimum(ends, self._end[row]) - np.maximum(starts, self._start[row])
             shorter = np.minimum(ends - starts, self._end[row] - self._start[row])

@@ -22,7 +22,7 @@ from xcorpus.errors import XcError
 from xcorpus.hooks.component import Floats
 from xcorpus.hooks.feature_extractor import FeatureExtractor
 from xcorpus.hooks.settings import settings_of
-from xcorpus.system.folders import cache_folder
+from xcorpus.system.folders import cache_folder, unpacked_folder
 
 _SHELF = re.compile(r"([\w.-]*)-[0-9a-f]{16}")
 
@@ -96,9 +96,12 @@ def identity(extractor: FeatureExtractor, keep_pauses: bool) -> str:
     return hashlib.sha256(described.encode()).hexdigest()[:16]
 
 
-def clip_key(digest: str, start: float | None, end: float | None) -> str:
-    """Identify a clip by its file's content and its segment."""
-    return hashlib.sha256(f"{digest} {start or 0.0!r} {end!r}".encode()).hexdigest()[:40]
+def clip_key(
+    digest: str, start: float | None, end: float | None, channel: int | None = None
+) -> str:
+    """Identify a clip by its file's content, its segment, and its channel if it names one."""
+    named = "" if channel is None else f" channel {channel}"
+    return hashlib.sha256(f"{digest} {start or 0.0!r} {end!r}{named}".encode()).hexdigest()[:40]
 
 
 def cache_usage() -> dict[str, tuple[int, int]]:
@@ -112,9 +115,10 @@ def cache_usage() -> dict[str, tuple[int, int]]:
 
 
 def clear_cache() -> None:
-    """Delete every entry, and nothing else that the cache's folder may hold."""
+    """Delete every entry and all unpacked audio, and nothing else in the cache's folder."""
     for _, shelf in _shelves():
         shutil.rmtree(shelf)
+    shutil.rmtree(unpacked_folder(), ignore_errors=True)
 
 
 def _shelves() -> Iterator[tuple[str, Path]]:

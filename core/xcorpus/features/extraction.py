@@ -1,7 +1,6 @@
 """From an utterance table to a feature matrix, through the cache."""
 
 import functools
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from xcorpus.audio.fingerprints import recordings
-from xcorpus.corpus.utterances import Corpora, clip_names
+from xcorpus.corpus.utterances import Corpora, clip_names, clip_places
 from xcorpus.errors import XcError, blaming
 from xcorpus.features.cache import FeatureCache, Outcome, clip_key, identity
 from xcorpus.features.extractor_calls import CHANGED, Request, describe_clips
@@ -127,10 +126,9 @@ def _requests(utterances: pd.DataFrame, workers: Workers) -> list[Request]:
         for found in threads.map(lambda share: {file: Seen.of(file) for file in share}, shares):
             seen |= found
     requests = []
-    for file, *times in utterances[["file", "start", "end"]].itertuples(index=False):
-        start, end = (None if math.isnan(time) else float(time) for time in times)
-        key = clip_key(seen[file].digest or file, start, end)
-        requests.append(Request(key, file, start, end, seen[file]))
+    for file, start, end, channel in clip_places(utterances):
+        key = clip_key(seen[file].digest or file, start, end, channel)
+        requests.append(Request(key, file, start, end, seen[file], channel))
     return requests
 
 
@@ -160,6 +158,8 @@ def _fill(
             take(key, stored)
         else:
             missing.append(requests[rows[0]])
+    if any(request.start for request in missing):  # so that a worker stays with one file
+        missing.sort(key=lambda request: (request.file, request.start or 0))
 
     with blaming("feature set", extractor.name):
         if missing and not workers.scheduler and (most := extractor.most_jobs()):

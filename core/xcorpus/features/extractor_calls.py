@@ -26,6 +26,7 @@ class Request(NamedTuple):
     start: float | None
     end: float | None
     seen: Seen
+    channel: int | None = None
 
 
 def describe_clips(
@@ -60,7 +61,7 @@ def describe_clips(
 
 def _load(request: Request, keep_pauses: bool) -> tuple[Outcome, Floats | None]:
     try:
-        found = examine_audio(request.file, request.start, request.end)
+        found = examine_audio(request.file, request.start, request.end, request.channel)
     except UnusableAudio as error:
         if error.fault == "truncated":  # skipped.csv has no such reason
             return Outcome(None, fault="unreadable", detail=f"truncated: {error.detail}"), None

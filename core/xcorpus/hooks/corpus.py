@@ -11,6 +11,9 @@ from xcorpus.hooks.component import Component
 if TYPE_CHECKING:
     import pandas as pd
 
+MIX = -1
+"""In place of a channel's number: the mean of all channels."""
+
 
 class Clip(NamedTuple):
     """One utterance as its corpus describes it. `start` and `end` are seconds into the file."""
@@ -26,6 +29,10 @@ class Clip(NamedTuple):
     """Why experiments must not use this clip. It is then listed in `skipped.csv`."""
     columns: Mapping[str, str | float | None] | None = None
     """Whatever else the corpus says of the clip. Each becomes a column of the utterance table."""
+    channel: int | None = None
+    """The channel that holds this speaker, counted from 0, or `MIX`."""
+    note: str | None = None
+    """What users should know of how the clip was read. Equal notes are shown once."""
 
 
 class Corpus(Component, Protocol):
@@ -57,6 +64,14 @@ class Corpus(Component, Protocol):
     def why_unlabelled(self, path: Path) -> str:
         """Word the error for a command that needs labels when no clip has one."""
         return f"No clip of {path} has an emotion label."
+
+    def why_garbled(self, path: Path) -> str:
+        """Say so if the encoding of the corpus's text was a guess.
+
+        That is then named as the likely cause of a missing file, and an unknown label that is not
+        ASCII becomes an error.
+        """
+        return ""
 
 
 class LabelMapping(Component, Protocol):

@@ -35,7 +35,7 @@ def record_of(
                 *counts,
                 loader.licence,
                 loader.citation,
-                _digest(clips, _LABELS, named=False),
+                _digest(clips, [*_LABELS, *{"channel_index"} & {*_further(clips)}], named=False),
             )
         )
     use = Use(experiment.tune, {corpus.name: corpus.speakers for corpus in described})

@@ -19,10 +19,15 @@ class Seen(NamedTuple):
 
     @classmethod
     def of(cls, file: str) -> "Seen":
-        """Hash a file. One that has just been written may change again within its clock's tick."""
-        before = file_stamp(file)
-        settled = before and time.time_ns() - max(before[2:]) > _COARSEST_CLOCK
-        return cls(file_digest(file), before if settled else None)
+        """Hash a file."""
+        before = settled_stamp(file)
+        return cls(file_digest(file), before)
+
+
+def settled_stamp(file: str) -> Stamp:
+    """Give a file's stamp, unless it is so new that it may change within its clock's tick."""
+    stamp = file_stamp(file)
+    return stamp if stamp and time.time_ns() - max(stamp[2:]) > _COARSEST_CLOCK else None
 
 
 def file_digest(file: str) -> str | None:

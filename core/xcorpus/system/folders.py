@@ -7,10 +7,15 @@ import platformdirs
 
 from xcorpus.errors import XcError
 
-AUDIO_EXTENSIONS = (
-    *(".wav", ".wave", ".flac", ".sph", ".nist", ".aiff", ".aif", ".aifc", ".au", ".snd", ".caf"),
-    *(".w64", ".rf64", ".wv", ".ogg", ".oga", ".opus", ".m4a", ".aac", ".mp3", ".mp2", ".wma"),
-    *(".amr", ".mka", ".avi", ".mp4", ".mov", ".mkv", ".webm", ".flv", ".wmv", ".mpg", ".3gp"),
+AUDIO_EXTENSIONS = tuple(
+    """
+    .wav .wave .flac .sph .nist .aiff .aif .aifc .au .snd .caf .w64 .rf64 .wv .bwf .ape .tta .tak
+    .shn .alac .mlp .thd .voc .ircam .sf .paf .pvf .avr .sox .nsp .dsf
+    .ogg .oga .opus .m4a .aac .mp3 .mp2 .wma .amr .mka .m4b .m4r .f4a .adts .weba .spx .mp1 .mpa
+    .mpga .ac3 .eac3 .ec3 .dts .mpc .oma .ra .awb .3ga .gsm .g722 .qcp .dss
+    .avi .mp4 .mov .mkv .webm .flv .wmv .mpg .3gp .m4v .qt .f4v .ogv .ogx .asf .mpeg .vob .ts .mts
+    .m2ts .mxf .dv .nut .rm .rmvb .3g2 .3gpp
+    """.split()
 )
 """What a folder scan takes for audio: lossless formats first, then lossy ones, then video."""
 
@@ -18,6 +23,11 @@ AUDIO_EXTENSIONS = (
 def cache_folder() -> Path:
     """Return `$XC_CACHE`, or the platform's cache folder."""
     return Path(os.environ.get("XC_CACHE") or platformdirs.user_cache_dir("xcorpus")).expanduser()
+
+
+def unpacked_folder() -> Path:
+    """Return where a loader may put audio that it takes out of another file. It is a cache."""
+    return cache_folder() / "unpacked-audio"
 
 
 def data_folder() -> Path:
@@ -40,7 +50,8 @@ def files_below(folder: Path) -> list[Path]:
             continue
         visited.add(real)
         folders[:] = sorted(f for f in folders if not f.startswith(".") and f != "__MACOSX")
-        found += [Path(parent, name) for name in sorted(names) if not name.startswith(".")]
+        here = Path(parent)
+        found += [here / name for name in sorted(names) if not name.startswith(".")]
     return found
 
 

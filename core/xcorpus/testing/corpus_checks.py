@@ -31,7 +31,9 @@ def lists_each_clip_once(corpus: Corpus, folder: Path) -> None:
     if not clips:
         raise AssertionError(f"It found no clip in {folder}.")
     if twice := [
-        key for key, n in Counter((c.file, c.start, c.end) for c in clips).items() if n > 1
+        key
+        for key, n in Counter((c.file, c.start, c.end, c.channel) for c in clips).items()
+        if n > 1
     ]:
         raise AssertionError(f"It lists {twice[0][0]} twice.")
     if odd := [

@@ -1,5 +1,6 @@
 """Joins the tables of an audformat database into clips. Its pickle files are never read."""
 
+import posixpath
 import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any, TypeAlias
 import pydantic
 import yaml
 
-from xcorpus import Clip, Row, XcError, files_below, read_table
+from xcorpus import Clip, Columns, XcError, files_below, read_columns
 from xcorpus_corpora.times import segments
 
 _Key: TypeAlias = tuple[str, float | None, float | None]
@@ -63,6 +64,9 @@ class Database:
     ) -> list[Clip]:
         """List the rows of the tables that have labels, with speaker and gender from any table."""
         chosen = self._choose(emotion, tables, split)
+        aside = [] if tables else [name for name in chosen if "laryngo" in name.lower()]
+        aside = aside if len(aside) < len(chosen) else []
+        chosen = [name for name in chosen if name not in aside]
         labels = self._values([emotion], chosen, "Choose with --set audformat.tables=ID,...")
         others = [name for name in self._header.tables if name not in chosen]
         remedy = "Mend one of them."
@@ -73,14 +77,35 @@ class Database:
         by_speaker = dict(self._speakers_genders(speaker))
 
         clips = []
-        for key in labels or {key: "" for name in chosen for key, _ in self._rows(name, [])}:
+        for key in labels or {key: "" for name in chosen for key in self._keys(name)[0]}:
             file, start, end = key
             whole = (file, None, None)
             who = speakers.get(key) or speakers.get(whole) or ""
             gender = genders.get(key) or genders.get(whole) or by_speaker.get(who)
             path = self._file.parent / file
             clips.append(Clip(path, who or None, labels.get(key) or None, start, end, gender))
-        return clips
+        if not tables:
+            self._check_namesakes(clips)
+        return clips + [
+            Clip(self._file.parent / file, None, None, left_out="a laryngogram, not speech")
+            for file in dict.fromkeys(key[0] for name in aside for key in self._keys(name)[0])
+        ]
+
+    def _check_namesakes(self, clips: Sequence[Clip]) -> None:
+        """Refuse to pool two folders that list the same takes, as from two microphones."""
+        takes: dict[Path, set[tuple[object, ...]]] = {}
+        for clip in clips:
+            take = posixpath.splitext(clip.file.name)[0], *clip[1:5]
+            takes.setdefault(clip.file.parent, set()).add(take if clip.speaker else clip)
+        first: dict[frozenset[object], Path] = {}
+        for folder, own in takes.items():
+            varied = len({take[2] for take in own}) > 1 and len({take[1] for take in own}) > 1
+            if varied and (other := first.setdefault(frozenset(own), folder)) != folder:
+                raise XcError(
+                    f"{self._file} lists the same names, speakers and labels in {other} and in "
+                    f"{folder}. Choose with --set audformat.tables=ID,... It has: "
+                    f"{', '.join(self._header.tables)}."
+                )
 
     def _choose(self, emotion: str, wanted: Sequence[str], split: str | None) -> list[str]:
         tables = self._header.tables
@@ -135,13 +160,14 @@ class Database:
         values: dict[_Key, str] = {}
         for table in tables:
             if column := self._column(table, names):
-                for key, row in self._rows(table, [column]):
-                    value = unicodedata.normalize("NFC", row.cells[column])
+                keys, read = self._keys(table, column)
+                for row, (key, cell) in enumerate(zip(keys, read.column(column), strict=True)):
+                    value = unicodedata.normalize("NFC", cell)
                     values[key] = values.get(key) or value
                     if remedy and value not in ("", values[key]):
                         raise XcError(
-                            f"{row.place} gives {key[0]} the {column} '{value}', but an earlier "
-                            f"row or table gives '{values[key]}'. {remedy}"
+                            f"{read.place(row)} gives {key[0]} the {column} '{value}', but an "
+                            f"earlier row or table gives '{values[key]}'. {remedy}"
                         )
         return values
 
@@ -157,25 +183,24 @@ class Database:
         elif isinstance(labels, str) and labels in self._header.misc_tables:
             index = list(self._header.misc_tables[labels].levels)
             if len(index) == 1 and (column := self._column(labels, _GENDER)):
-                for row in self._read(labels, [*index, column]):
-                    yield row.cells[index[0]], row.cells[column]
+                read = self._read(labels, [*index, column])
+                yield from zip(read.column(index[0]), read.column(column), strict=True)
 
-    def _rows(self, table: str, columns: list[str]) -> Iterator[tuple[_Key, Row]]:
-        segmented = self._header.tables[table].type == "segmented"
-        rows = self._read(table, ["file", *(["start", "end"] if segmented else []), *columns])
-        times = segments(rows) if segmented else [(None, None)] * len(rows)
-        for row, (start, end) in zip(rows, times, strict=True):
-            if not row.cells["file"]:
-                raise XcError(f"{row.place} has no file. Fill it in, or delete the row.")
-            file = row.cells["file"].replace("\\", "/")
-            yield (file, start if start or end else None, end), row
+    def _keys(self, table: str, *columns: str) -> tuple[list[_Key], Columns]:
+        times = ["start", "end"] if self._header.tables[table].type == "segmented" else []
+        read = self._read(table, ["file", *times, *columns])
+        if "" in (files := read.column("file")):
+            raise XcError(f"{read.place(files.index(''))} has no file. Fill it in, or delete it.")
+        spans = segments(read, {name: name for name in times})
+        return [
+            (file.replace("\\", "/"), start if start or end else None, end)
+            for file, (start, end) in zip(files, spans, strict=True)
+        ], read
 
-    def _read(self, table: str, columns: list[str]) -> list[Row]:
+    def _read(self, table: str, columns: list[str]) -> Columns:
         parquet, csv = (self._file.parent / f"db.{table}.{kind}" for kind in ("parquet", "csv"))
-        if parquet.is_file():
-            return _read_parquet(parquet, columns)
-        if csv.is_file():
-            return read_table(csv, columns)
+        for file in filter(Path.is_file, (parquet, csv)):
+            return read_columns(file, columns)
         raise XcError(
             f"{self._file} lists the table '{table}', but there is no {parquet.name} or "
             f"{csv.name}. If it is a .pkl file, have audformat save it as Parquet or CSV."
@@ -194,26 +219,3 @@ def _header_file(path: Path) -> Path:
             "Give the folder of one database, or use another loader."
         )
     return found[0]
-
-
-def _read_parquet(path: Path, names: list[str]) -> list[Row]:
-    import pyarrow as pa
-    from pyarrow import parquet
-
-    def as_text(column: Any) -> list[str]:
-        if pa.types.is_duration(column.type):
-            ticks = column.cast(pa.duration("ns")).cast(pa.int64()).to_pylist()
-            return ["" if tick is None else f"{tick / 1e9:.9f}" for tick in ticks]
-        return ["" if value is None else str(value).strip() for value in column.to_pylist()]
-
-    try:
-        table = parquet.read_table(path, columns=names)
-        columns = [as_text(table[name]) for name in names]
-    except (pa.ArrowException, OSError) as error:
-        raise XcError(
-            f"{path} is damaged, or lacks one of the columns {', '.join(names)}. Save it again."
-        ) from error
-    return [
-        Row(dict(zip(names, cells, strict=True)), f"{path}, row {number}")
-        for number, cells in enumerate(zip(*columns, strict=True), start=1)
-    ]

@@ -1,6 +1,5 @@
 """What is in a corpus, and what is wrong with it."""
 
-import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,16 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 import xcorpus
-from xcorpus import Components, Corpus, Workers, clip_names, load_corpora, recordings
+from xcorpus import (
+    EMOTIONS,
+    Components,
+    Corpus,
+    Workers,
+    clip_names,
+    clip_places,
+    load_corpora,
+    recordings,
+)
 from xcorpus_corpora.clip_checks import Examination, Segment, examine_clips
 
 _BATCH = 32
@@ -67,6 +75,7 @@ class Audit:
             "usable": int(clips["usable"].sum()),
             "speakers": clips["person"].nunique(),
             "labels": clips["emotion"].value_counts().sort_index().to_dict(),
+            "outside_vocabulary": _outside_vocabulary(clips),
             "published": dict(self.published),
             "by_speaker": self.by_speaker().to_dict("index"),
             "rates": clips["rate"].dropna().astype(int).value_counts().to_dict(),
@@ -80,7 +89,7 @@ class Audit:
 
 @xcorpus.typed
 def inspect_corpus(
-    corpus: str | os.PathLike[str],
+    corpus: str | os.PathLike[str] | pd.DataFrame,
     *,
     mapping: str | os.PathLike[str] | Mapping[str, str] | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -117,6 +126,12 @@ def inspect_corpus(
     table = pd.DataFrame(problems, columns=Problem._fields, dtype=object)
     published = loader.expected.get(source.subset, {})
     notes = list(corpora.notes)
+    if unknown := _outside_vocabulary(clips):
+        shown = ", ".join(f"'{label}' ({count})" for label, count in unknown.items())
+        notes.append(
+            f"These labels are outside the common vocabulary, so each is a class of its own: "
+            f"{shown}. --mapping can rename them."
+        )
     if steady := [name for name, each in zip(names, found, strict=True) if each.steady]:
         notes.append(
             f"{len(steady)} clips, such as {steady[0]}, are as steady as a hum or a beep. "
@@ -125,12 +140,15 @@ def inspect_corpus(
     return Audit(source.name, loader, published, clips, table, notes, corpora.errors)
 
 
+def _outside_vocabulary(clips: pd.DataFrame) -> dict[str, int]:
+    counts = clips["emotion"].value_counts().sort_index()
+    return {str(name): int(count) for name, count in counts.items() if name not in EMOTIONS}
+
+
 def _examine(clips: pd.DataFrame, workers: Workers) -> list[Examination]:
-    segments = [
-        Segment(file, *(None if math.isnan(time) else time for time in times))
-        for file, *times in clips[["file", "start", "end"]].itertuples(index=False)
-    ]
-    finished = workers.in_processes(examine_clips, segments, _BATCH)
+    segments = [Segment(*place) for place in clip_places(clips)]
+    by_file = sorted(segments, key=lambda segment: (segment.file, segment.start or 0))
+    finished = workers.in_processes(examine_clips, by_file, _BATCH)
     found = dict(workers.track(finished, len(segments), "Inspecting"))
     return [found[segment] or _CRASH for segment in segments]
 

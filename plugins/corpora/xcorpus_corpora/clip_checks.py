@@ -8,11 +8,12 @@ from xcorpus import UnusableAudio, examine_audio
 
 
 class Segment(NamedTuple):
-    """A file, or the seconds from `start` to `end` of it."""
+    """A file, or the seconds from `start` to `end` of it, and perhaps one channel."""
 
     file: str
     start: float | None
     end: float | None
+    channel: int | None
 
 
 class Examination(NamedTuple):

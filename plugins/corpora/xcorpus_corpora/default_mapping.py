@@ -1,5 +1,8 @@
 """Arousal and valence for the emotions that a corpus's own mapping does not place."""
 
+import functools
+
+import xcorpus
 from xcorpus import LabelMapping, hookimpl
 from xcorpus_corpora.levels import levels
 
@@ -22,6 +25,12 @@ class Default(LabelMapping):
             *("calm", "excited", "excitement", "positive", "pride", "proud"),
         ],
     )
+
+
+@functools.lru_cache(4096)
+def is_emotion(word: str) -> bool:
+    """Say whether a word is an emotion that needs no mapping of the user's."""
+    return xcorpus.emotion_name(word) in Default.valence
 
 
 @hookimpl

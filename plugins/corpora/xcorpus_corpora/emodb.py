@@ -45,7 +45,7 @@ class EmoDb(Corpus):
     expected_rates = (16_000,)
 
     def clips(self, path: Path, subset: str | None) -> list[Clip]:
-        clips = clips_by_name(path, "EMO-DB", _NAME, _describe)
+        clips = clips_by_name(path, "EMO-DB", _NAME, _describe, not_speech=_laryngogram)
         if subset:
             clips = [clip for clip in clips if clip.file.stem.lower() not in _NOT_IN_494]
             if sum(not clip.left_out for clip in clips) > 494:
@@ -86,6 +86,11 @@ def xcorpus_corpora() -> list[Corpus]:
 @hookimpl
 def xcorpus_mappings() -> list[LabelMapping]:
     return [EmoDbLabels()]
+
+
+def _laryngogram(file: Path) -> str | None:
+    """Release 2.0 has one for each take, under the take's name."""
+    return "a laryngogram, not speech" if "laryngo" in str(file.parent).lower() else None
 
 
 def _describe(file: Path, name: re.Match[str]) -> Clip:

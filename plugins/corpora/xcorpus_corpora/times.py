@@ -1,46 +1,147 @@
 """The start and end columns of a table, as seconds."""
 
+import contextlib
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 
-from xcorpus import Row, XcError
+from xcorpus import Columns, UnusableAudio, XcError, audio_info
 
-_SECONDS = re.compile(r"\+?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d\d?)?)\s*(?:s|sec)?", re.I)
+Segments = list[tuple[float | None, float | None]]
+
+_NUMBER = re.compile(r"\+?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d\d?)?)\s*(s|sec|ms)?", re.I)
 _CLOCK = re.compile(
     r"(?:(\d+) days?,? )?(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]?\d(?:[.,]\d*)?)", re.I
 )
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_EMPTY = {"", "na", "nan", "nat", "n/a", "<na>", "null", "none", "--undefined--"}
+_UNIT = re.compile(
+    r"(?:[\W_]+|(?<=time)|(?<=start)|(?<=end)|(?<=set)|(?<=tion))(?:in[\W_]*)?(?:"
+    r"(?P<s>(?:hh?[\W_]*)?(?:mm[\W_]*)?ss(?:[\W_]*m?s(?:ec)?)?|s|secs?|seconds)"
+    r"|(?P<ms>ms|msecs?|millis(?:ec(?:ond)?s?)?)|(?P<min>mins?|minutes)|(?P<samples>samples?)"
+    r"|(?P<frames>frames?|pal|ntsc|hh[\W_]*mm[\W_]*ss[\W_]*ff.*)"
+    r")[\W_]*$"
+)
+_SECONDS = {"s": 1.0, "ms": 1e-3, "min": 60.0}
+_PROBED = 12  # rows whose times are compared with their files
+_OVERSHOOT = 0.1  # seconds
 
 
-def segments(rows: Sequence[Row]) -> list[tuple[float | None, float | None]]:
-    """Give each row's start and end. An empty cell means that end of the file."""
-    _check_decimal_mark(rows)
-    times = [(_seconds(row, "start"), _seconds(row, "end")) for row in rows]
-    for row, (start, end) in zip(rows, times, strict=True):
-        if end is not None and end <= (start or 0):
-            raise XcError(f"{row.place}: the end, {end:g} s, is not after the start.")
+def without_unit(name: str) -> tuple[str, str]:
+    """Split a column's name in lower case: `start (ms)` is `start` and `ms`."""
+    unit = _UNIT.search(name)
+    return (name[: unit.start()], unit.lastgroup or "") if unit else (name, "")
+
+
+def looks_like_times(cells: Sequence[str]) -> bool:
+    """Say whether a column holds numbers or clock times, other than only 0 and 1."""
+    some = set(itertools.islice((cell for cell in cells if cell.lower() not in _EMPTY), 200))
+    times = sum(seconds(cell) is not None or bool(re.fullmatch(r"[\d:;]+", cell)) for cell in some)
+    return 2 * times > len(some) and not some <= {"0", "1"}
+
+
+def seconds(text: str, unit: float = 1.0) -> float | None:
+    """Read a time. `unit` is the seconds that a bare 1 stands for. None if it is no time."""
+    if time := _NUMBER.fullmatch(text):
+        unit = _SECONDS.get(time[2].lower(), 1.0) if time[2] else unit
+        value = float(time[1].replace(",", "."))
+        return value if unit == 1 else round(value * unit, 9)
+    # pandas leaves the clock out of a column of whole days, such as one of zeros
+    if time := _CLOCK.fullmatch(" ".join(text.split()) + " 0:00" * text.endswith("days")):
+        days, hours, minutes, rest = (float(n.replace(",", ".")) for n in time.groups("0"))
+        return round(86_400 * days + 3600 * hours + 60 * minutes + rest, 9)
+    return None
+
+
+def segments(
+    table: Columns,
+    names: Mapping[str, str],
+    unit: str | None = None,
+    rate_of: Callable[[int], int] | None = None,
+    *,
+    points: bool = False,
+) -> Segments:
+    """Give each row's start and end, from the columns that `names` has for them or for a duration.
+
+    An empty cell means that end of the file. `rate_of` gives a row's samples per second.
+    With `points`, a row may have no length.
+    """
+    cells = {
+        role: table.column(names[role]) for role in ("start", "end", "duration") if role in names
+    }
+    _check_decimal_mark(table, list(cells.values()))
+    read = {
+        role: _times(table, role, names[role], own, unit, rate_of) for role, own in cells.items()
+    }
+    blank: list[float | None] = [None] * len(table.numbers)
+    starts, ends = read.get("start", blank), read.get("end", blank)
+    if "duration" in read:
+        ends = [
+            None if length is None else round((start or 0) + length, 9)
+            for start, length in zip(starts, read["duration"], strict=True)
+        ]
+    for row, (start, end) in enumerate(times := list(zip(starts, ends, strict=True))):
+        if end is not None and end <= (start or 0) and not (points and end == start):
+            raise XcError(f"{table.place(row)}: the end, {end:g} s, is not after the start.")
     return times
 
 
-def _seconds(row: Row, column: str) -> float | None:
-    if (text := row.cells[column]) in ("", "NaT"):
-        return None
-    if time := _SECONDS.fullmatch(text):
-        return float(time[1].replace(",", "."))
-    # pandas leaves the clock out of a column of whole days, such as one of zeros
-    if time := _CLOCK.fullmatch(" ".join(text.split()) + " 0:00" * text.endswith("days")):
-        days, hours, minutes, seconds = (float(n.replace(",", ".")) for n in time.groups("0"))
-        return round(86_400 * days + 3600 * hours + 60 * minutes + seconds, 9)
-    raise XcError(f"{row.place}: the {column} '{text}' is not a time such as 1.25 or 0:01:30.5.")
-
-
-def _check_decimal_mark(rows: Sequence[Row]) -> None:
-    """`1,250` is 1.25 s only if some other time shows that commas are decimal marks."""
-    times = [(row, row.cells[key]) for row in rows for key in ("start", "end")]
-    commas = [(row, text) for row, text in times if "," in text]
-    if commas and all(_THOUSANDS.fullmatch(text) for _, text in commas):
-        row, text = commas[0]
+def check_times_fit(table: Columns, files: Sequence[Path], times: Segments) -> None:
+    """Refuse times that mostly lie beyond their files: they are another recording's or unit's."""
+    timed = [row for row, (start, end) in enumerate(times) if start or end]
+    lengths: dict[int, float] = {}
+    for row in timed[:: len(timed) // _PROBED + 1]:
+        with contextlib.suppress(UnusableAudio):
+            if length := audio_info(files[row]).seconds:
+                lengths[row] = length
+    reach = {row: times[row][1] or times[row][0] or 0 for row in lengths}
+    beyond = [row for row, length in lengths.items() if reach[row] > length + _OVERSHOOT]
+    if len(beyond) > max(1, len(lengths) / 2):
+        row = beyond[0]
         raise XcError(
-            f"{row.place}: '{text}' could be {text.replace(',', '.')} s or "
+            f"{table.place(row)}: the segment runs to {reach[row]:g} s, past the end of the "
+            f"{lengths[row]:.2f} s of {files[row].name}, and so do most. If the files are cut "
+            "already, add --set table.start= --set table.end= to read them whole. If the times "
+            "are not seconds, add --set table.time_unit=ms, or =samples."
+        )
+
+
+def _times(
+    table: Columns,
+    role: str,
+    name: str,
+    cells: list[str],
+    unit: str | None,
+    rate_of: Callable[[int], int] | None,
+) -> list[float | None]:
+    unit = without_unit(name)[1] or unit or "s"
+    if unit == "frames":
+        raise XcError(
+            f"The column '{name}' of {table.path} counts frames, whose length is unknown. Give "
+            f"seconds, and name their column with --set table.{role}=COLUMN, or none with "
+            f"--set table.{role}="
+        )
+    values = {text: seconds(text, _SECONDS.get(unit, 1.0)) for text in dict.fromkeys(cells)}
+    for text, value in values.items():
+        if value is None and text.lower() not in _EMPTY:
+            remedy = f" If '{name}' is something else, add --set table.{role}=" * (name != role)
+            raise XcError(
+                f"{table.place(cells.index(text))}: the {role} '{text:.60}' is not a time such as "
+                f"1.25 or 0:01:30.5.{remedy}"
+            )
+    times = list(map(values.__getitem__, cells))
+    if unit == "samples" and rate_of:
+        return [time and time / rate_of(row) for row, time in enumerate(times)]
+    return times
+
+
+def _check_decimal_mark(table: Columns, columns: list[list[str]]) -> None:
+    """`1,250` is 1.25 s only if some other time shows that commas are decimal marks."""
+    commas = [(row, text) for own in columns for row, text in enumerate(own) if "," in text]
+    if commas and all(_THOUSANDS.fullmatch(text) for _, text in commas):
+        row, text = min(commas)
+        raise XcError(
+            f"{table.place(row)}: '{text}' could be {text.replace(',', '.')} s or "
             f"{text.replace(',', '')} s. Write times with a decimal point and no thousands mark."
         )

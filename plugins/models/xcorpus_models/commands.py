@@ -59,6 +59,7 @@ def predict(
         str | None,
         typer.Option(metavar="EMOTION", help="What --explain aims at (default: the prediction)."),
     ] = None,
+    settings: options.Settings = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -69,6 +70,7 @@ def predict(
         out=out,
         explain=explain,
         target=target,
+        settings=options.parse_settings(settings),
         jobs=jobs,
         scheduler=scheduler,
         progress=True,

@@ -1,7 +1,9 @@
 """Applies a model to new audio."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,10 +27,11 @@ _NO_SPEECH = "it has no voiced sound that moves as speech does"
 @xcorpus.typed
 def predict(
     model: Model | str | os.PathLike[str],
-    *inputs: str | os.PathLike[str],
+    *inputs: str | os.PathLike[str] | pd.DataFrame,
     out: str | os.PathLike[str] | None = None,
     explain: bool = False,
     target: str | None = None,
+    settings: Mapping[str, Any] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: bool = False,
@@ -48,7 +51,8 @@ def predict(
             raise XcError(f"--out must end in .csv, unlike {out}.")
         xcorpus.check_file_free(Path(out))
     feature_set, heads = model.components()
-    given = xcorpus.load_inputs(inputs)
+    given = xcorpus.load_inputs(inputs, loaders := xcorpus.Components(settings))
+    loaders.check_all_used()
 
     features = xcorpus.extract_features(given, feature_set, workers, lenient=True)
     usable, keep_pauses = features.corpora.utterances, feature_set.keep_pauses

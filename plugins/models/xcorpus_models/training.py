@@ -24,7 +24,7 @@ DEFAULT_NORMALIZER = "auto"
 
 @xcorpus.typed
 def train(
-    *corpora: str | os.PathLike[str],
+    *corpora: str | os.PathLike[str] | pd.DataFrame,
     out: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,

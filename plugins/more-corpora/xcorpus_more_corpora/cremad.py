@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import xcorpus
 from xcorpus import (
     AUDIO_EXTENSIONS,
     Clip,
@@ -55,6 +56,11 @@ class CremaD(Corpus):
                 clips.append(Clip(file, None, None, left_out="not named like a file of CREMA-D"))
                 continue
             actor, original = name["actor"], first.setdefault(name["take"].upper(), file)
+            if original != file and xcorpus.same_recording(original, file) is False:
+                raise XcError(
+                    f"{original} and {file} are named alike but hold different audio. Give the "
+                    "folder that holds only the ones to use."
+                )
             copy = None if original == file else f"a second copy of {original.relative_to(path)}"
             label = name["emotion"].upper()
             clips.append(Clip(file, actor, label, gender=genders.get(actor), left_out=copy))

@@ -10,7 +10,7 @@ from typing import Any
 
 from xcorpus import SAMPLE_RATE, FeatureExtractor, Floats, XcError, hookimpl
 
-_RECIPE = 1  # raise it when the same openSMILE would give other values
+_RECIPE = 2  # raise it when the same openSMILE would give other values
 _ONE_AT_A_TIME = threading.Lock()  # openSMILE crashes when threads share it
 _CITATION = (
     "Eyben, Wöllmer and Schuller, openSMILE: The Munich Versatile and Fast Open-Source Audio "
@@ -39,10 +39,9 @@ class _OpenSmile(FeatureExtractor):
         return [_group(name) for name in self.names()]
 
     def extract(self, signal: Floats) -> Floats:
-        # openSMILE casts to 16 bits, where a sample at or over full scale would wrap around.
-        within_scale = signal.clip(-1, 32767 / 32768)
+        samples = _sixteen_bits(signal)
         with _ONE_AT_A_TIME:
-            values: Floats = _smile(self.preset)(within_scale, SAMPLE_RATE).reshape(-1)
+            values: Floats = _smile(self.preset)(samples, SAMPLE_RATE).reshape(-1)
         return values
 
 
@@ -65,6 +64,26 @@ class Is12(_OpenSmile):
 
     name = "opensmile-is12"
     preset = "IS12"
+
+
+def _sixteen_bits(signal: Floats) -> Floats:
+    """Round to the values that openSMILE casts to, since its cast truncates and wraps around.
+
+    The samples of a 16-bit file all lie the same fraction of a step off those values, by the
+    offset that was removed. Louder audio than they can hold is halved until it fits.
+    """
+    import numpy as np
+
+    steps = signal.astype(np.float64) * 32768
+    fraction = steps[0] - np.rint(steps[0])
+    whole = np.rint(steps - fraction)
+    if np.abs(steps - fraction - whole).max() < 0.05 and np.ptp(whole) < 65536:
+        whole -= max(0, whole.max() - 32767) + min(0, whole.min() + 32768)
+    else:
+        halvings = np.ceil(np.log2(max(1, np.abs(steps).max() / 32767)))
+        whole = np.rint(steps / 2**halvings)
+    samples: Floats = (whole / 32768).astype(np.float32)
+    return samples
 
 
 @functools.cache

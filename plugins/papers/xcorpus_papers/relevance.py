@@ -27,7 +27,7 @@ class Relevance(NamedTuple):
 
 @xcorpus.typed
 def rank_features(
-    *corpora: str | os.PathLike[str],
+    *corpora: str | os.PathLike[str] | pd.DataFrame,
     out: str | os.PathLike[str] | None = None,
     best: int = 15,
     jobs: int | None = None,

@@ -1,0 +1,222 @@
+"""Reads MP3, AAC, the sound of videos, and whatever else FFmpeg decodes."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+import numpy as np
+
+from xcorpus.audio.blocks import TOLERANCE, AudioInfo, Block, cut_short
+from xcorpus.audio.headers import Part, Window
+from xcorpus.errors import UnusableAudio
+from xcorpus.hooks.component import Floats
+
+if TYPE_CHECKING:
+    from av import AudioStream
+
+RUN_UP = 2.0
+"""Seconds decoded before a segment, for a lossy decoder to settle."""
+
+_PROBE = 16  # frames whose timestamps tell where a seek landed
+_LONGEST_GAP = 10  # seconds of silence that one packet may stand for
+_MOST_IN_A_ROW = 5000  # undecodable packets at the start, beyond which it is not audio
+_PAUSE_PACKET = 6  # bytes, at most, with which AMR marks a pause
+_STATE_A_LENGTH = ("mov", "flac", "wv", "tta", "ape", "tak", "mxf")
+# A segment's samples must not depend on which was read before it, and a seek does not reset the
+# random numbers of every decoder. These need no more than their packets to begin afresh:
+_RENEWED = ("aac", "ac3", "eac3", "mp2", "mp3")
+_FORGETFUL = ("opus", "vorbis", "flac", "alac", "pcm")
+
+
+class _Frame(NamedTuple):
+    samples: Floats
+    rate: int
+    time: float
+    gap: Literal["", "damaged", "unsent"] = ""
+
+
+class FfmpegReader:
+    """The default audio track of one part of a file. Its index grows from one read to the next."""
+
+    def __init__(self, file: Path, part: Part) -> None:
+        self._window, self._part = Window(file, part), part
+        self._dialogue: int | None = None
+        try:
+            self._rewind()
+        finally:
+            self.release()
+        first = self._opening[0]
+        seconds = None if part.truncated else self._stated or None
+        self.info = AudioInfo(first.rate, first.samples.shape[1], seconds, self._dialogue)
+
+    def blocks(self, first: int, last: int | None) -> Iterator[Block]:
+        """Yield blocks from the frame `first` or before it, to the end."""
+        rate = self.info.rate
+        at, frames = self._frames_from(first / rate)
+        clock = 0.0  # timestamps may have gaps
+        for frame in frames:
+            yield Block(frame.samples, frame.rate, at, frame.gap)
+            at, clock = at + len(frame.samples), frame.time + len(frame.samples) / rate
+        short = max(clock, at / rate) < self._stated - TOLERANCE
+        if short or (self._part.truncated and not self._part.mpeg):
+            raise cut_short(at / rate)
+
+    def release(self) -> None:
+        """Let go of the file until the next read."""
+        self._window.release()
+
+    def _rewind(self) -> None:
+        import av
+
+        # A playlist posing as audio must not make FFmpeg open other files or addresses.
+        options = {"protocol_whitelist": "none"}
+        options |= {"ignore_length": "1"} if self._part.mends else {}
+        self._window.seek(0)
+        try:
+            self._container = av.open(self._window, "r", options=options, metadata_errors="replace")
+        except (av.FFmpegError, ValueError) as error:
+            raise self._fault("not audio, or damaged") from error
+        if not (tracks := self._container.streams.audio):
+            raise UnusableAudio("unreadable", "no audio track")
+        default = av.stream.Disposition.default
+        self._track: AudioStream = next((t for t in tracks if t.disposition & default), tracks[0])
+        if not (decoder := self._track.codec_context):
+            raise UnusableAudio("unreadable", "its codec is not one that FFmpeg decodes")
+        self._codec = decoder.codec.canonical_name.partition("_")[0]
+        if self._codec == "flac":
+            decoder.options = {"err_detect": "crccheck+explode"}
+        self._stated = self._stated_seconds()
+        self._unread: Iterator[_Frame] | None = self._frames(decoder)
+        self._opening = list(itertools.islice(self._unread, _PROBE))
+        if not self._opening:
+            raise self._fault("no audio")
+
+    def _fault(self, detail: str) -> UnusableAudio:
+        cut = self._part.truncated and detail != "no audio"
+        incomplete = ", incomplete file" * (self._part.truncated and not cut)
+        return UnusableAudio("unreadable", "truncated or damaged" if cut else detail + incomplete)
+
+    def _stated_seconds(self) -> float:
+        """Give the audio's length if the container records it, or 0 where FFmpeg would estimate."""
+        container, track = self._container, self._track
+        kind = container.format.name.partition(",")[0]
+        if kind == "matroska" and len(container.streams) == 1:
+            return max(0, (container.duration or 0) - (container.start_time or 0)) / 1e6
+        stated = kind in _STATE_A_LENGTH or (kind == "mp3" and self._part.truncated)
+        return float((track.duration or 0) * (track.time_base or 0)) if stated else 0.0
+
+    def _frames_from(self, start: float) -> tuple[int, Iterator[_Frame]]:
+        """Give frames that begin well before `start`, and the number of samples before them."""
+        run_up = RUN_UP
+        while start > run_up and len(self._opening) == _PROBE:
+            if self._unread is None and self._codec not in _RENEWED + _FORGETFUL:
+                self._rewind()
+            self._unread, tick = None, float(self._track.time_base or 1)
+            frames = self._frames_after(int((self._opening[0].time + start - run_up) / tick))
+            if len(ahead := list(itertools.islice(frames, _PROBE))) == _PROBE:
+                at = _position(self._opening, ahead, tick)
+                if at <= (start - RUN_UP / 2) * self.info.rate:
+                    return at, itertools.chain(ahead, frames)
+            run_up *= 10  # it landed too late, or too near the end
+        if self._unread is None:
+            self._rewind()
+        frames, self._unread = itertools.chain(self._opening, self._unread or ()), None
+        return 0, frames
+
+    def _frames_after(self, stamp: int) -> Iterator[_Frame]:
+        import av
+
+        try:
+            self._container.seek(stamp, stream=self._track)
+        except av.FFmpegError:
+            return iter(())
+        own = self._track.codec_context
+        if self._codec not in _RENEWED:
+            return self._frames(own, sought=True)
+        decoder: Any = av.CodecContext.create(own.name, "r")
+        decoder.sample_rate, decoder.layout = own.sample_rate, own.layout
+        if own.extradata:
+            decoder.extradata = own.extradata
+        return self._frames(decoder, sought=True, earliest=stamp)
+
+    def _frames(
+        self, decoder: Any, *, sought: bool = False, earliest: float = -math.inf
+    ) -> Iterator[_Frame]:
+        """Decode. Silence stands in for what cannot be, so that later times stay right."""
+        import av
+
+        failed: list[tuple[float, int]] = []  # each packet's seconds and bytes
+        before: _Frame | None = None
+        packed, form = None, None
+        for packet in self._packets():
+            if packet.pts is not None and packet.pts < earliest:
+                continue
+            try:
+                decoded = decoder.decode(packet)
+            except av.FFmpegError:
+                if len(failed) > _MOST_IN_A_ROW and not before:
+                    raise self._fault("not audio, or damaged") from None
+                if before or not sought:  # a seek may land in the middle of a frame
+                    seconds = float((packet.duration or 0) * (packet.time_base or 0))
+                    failed.append((seconds, packet.size))
+                continue
+            for raw in decoded:
+                if form != (form := (raw.format.name, raw.layout.name, raw.sample_rate)):
+                    packed = av.AudioResampler(format="flt")
+                    names = [channel.name for channel in raw.layout.channels]
+                    self._dialogue = names.index("FC") if len(names) > 2 and "FC" in names else None
+                for own in packed.resample(raw) if packed else ():
+                    samples = np.asarray(own.to_ndarray(), np.float32).reshape(own.samples, -1)
+                    frame = _Frame(samples, own.sample_rate, raw.time or 0.0)
+                    if self._codec == "flac" and before:  # its parser drops frames without a word
+                        lost = frame.time - before.time - len(before.samples) / frame.rate
+                        failed = [(lost, 0)] if lost > 0.005 else []
+                    if failed:
+                        yield from self._silence(failed, frame, frame.time)
+                    failed, before = [], frame
+                    yield frame
+        if before and not self._part.truncated and self._codec != "flac":
+            end = before.time + len(before.samples) / before.rate + sum(s for s, _ in failed)
+            yield from self._silence(failed, before, end)
+        elif failed and not before:
+            raise self._fault("not audio, or damaged")
+
+    def _packets(self) -> Iterator[Any]:
+        import av
+
+        try:
+            yield from self._container.demux(self._track)
+        except (av.FFmpegError, ValueError) as error:
+            raise self._fault("damaged or truncated: its packets cannot be followed") from error
+
+    def _silence(
+        self, failed: list[tuple[float, int]], like: _Frame, end: float
+    ) -> Iterator[_Frame]:
+        time = end - sum(seconds for seconds, _ in failed)
+        for seconds, size in failed:
+            count = round(min(seconds, _LONGEST_GAP) * like.rate) or len(like.samples)
+            silence = np.zeros((count, like.samples.shape[1]), np.float32)
+            paused = self._codec == "amr" and size <= _PAUSE_PACKET
+            yield _Frame(silence, like.rate, time, "unsent" if paused else "damaged")
+            time += seconds
+
+
+def _position(opening: list[_Frame], later: list[_Frame], tick: float) -> int:
+    """Count the samples from the first frame of `opening` to that of `later`, by timestamps.
+
+    Matroska, FLV and ASF round those to milliseconds. But frames come in fixed sizes, so the
+    true count is the nearest one at which a frame can begin.
+    """
+    rate = opening[0].rate
+
+    def begin(frames: list[_Frame]) -> float:
+        before = np.cumsum([0] + [len(frame.samples) for frame in frames[:-1]])
+        return float(np.median([frame.time * rate for frame in frames] - before))
+
+    estimate = begin(later) - begin(opening)
+    step = math.gcd(*(len(frame.samples) for frame in opening[2:] + later[2:-1]))
+    phase = sum(len(f.samples) for f in opening[:2]) - sum(len(f.samples) for f in later[:2])
+    nearest = phase + step * round((estimate - phase) / step)
+    return nearest if abs(nearest - estimate) < 2 * tick * rate - 1 else round(estimate)

@@ -1,0 +1,137 @@
+"""A recording of any length and format as a series of blocks, in bounded memory."""
+
+import contextlib
+import math
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+
+from xcorpus.audio.blocks import TOLERANCE, AudioInfo, Block
+from xcorpus.audio.ffmpeg import FfmpegReader
+from xcorpus.audio.headers import Part, parts_of
+from xcorpus.audio.libsndfile import LibsndfileReader, NotForLibsndfile
+from xcorpus.errors import UnusableAudio, XcError
+from xcorpus.system.argument_types import typed
+from xcorpus.system.digests import settled_stamp
+
+
+class Recording:
+    """A file's audio, with that of any files that were appended to it."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        with file.open("rb") as stream:
+            if stream.read(64).startswith(b"version https://git-lfs"):
+                raise UnusableAudio(
+                    "unreadable", "a Git LFS pointer, not audio; run `git lfs pull`"
+                )
+            self._parts = parts_of(stream)
+        self._readers = {0: self._reader(self._parts[0])}
+        self._lengths: list[int] = []  # of the parts that have been read to their end
+        info = self._readers[0].info
+        self.info = info._replace(seconds=None) if self._parts[1:] else info
+
+    def blocks(self, start: float | None = None, end: float | None = None) -> Iterator[Block]:
+        """Yield exactly the seconds from `start` to `end`. Raises `UnusableAudio`."""
+        if not 0 <= (start := start or 0.0) < (math.inf if end is None else end):
+            raise XcError(f"A segment of {self._file} cannot run from {start} to {end} s.")
+        rate, channels, *_ = self.info
+        at, last = round(start * rate), None if end is None else round(end * rate)
+        reached = 0
+        for block in self._joined(at, last):
+            if (block.rate, block.samples.shape[1]) != (rate, channels):
+                raise UnusableAudio("unreadable", "its rate or channels change; convert it to WAV")
+            reached = block.first + len(block.samples)
+            if (stop := reached if last is None else min(last, reached)) > at:
+                at = max(at, block.first)
+                samples = block.samples[at - block.first : stop - block.first]
+                yield block._replace(samples=samples, first=at)
+                at = stop
+            if last is not None and reached >= last:
+                return
+        if (start and start >= reached / rate) or (end or 0) > reached / rate + TOLERANCE:
+            raise UnusableAudio(
+                "unreadable",
+                f"the segment runs past the end of the {reached / rate:.2f} s recording; "
+                "times are seconds",
+            )
+
+    def release(self) -> None:
+        """Let go of the file until the next read."""
+        for reader in self._readers.values():
+            reader.release()
+
+    def _joined(self, first: int, last: int | None) -> Iterator[Block]:
+        before = 0
+        for number, part in enumerate(self._parts):
+            measured = number < len(self._lengths)
+            if not measured or before + self._lengths[number] > first:
+                if number not in self._readers:
+                    self.release()
+                    self._readers = {number: self._reader(part)}
+                reached, stop = 0, None if last is None else last - before
+                for block in self._readers[number].blocks(max(0, first - before), stop):
+                    reached = block.first + len(block.samples)
+                    yield block._replace(first=before + block.first) if before else block
+                if not measured and number + 1 < len(self._parts):
+                    self._lengths.append(reached)
+            before += sum(self._lengths[number : number + 1])
+
+    def _reader(self, part: Part) -> LibsndfileReader | FfmpegReader:
+        try:
+            return LibsndfileReader(self._file, part, alone=len(self._parts) == 1)
+        except NotForLibsndfile:
+            return FfmpegReader(self._file, part)
+
+
+_latest: dict[object, Recording] = {}
+
+
+@contextlib.contextmanager
+def opened(file: Path, *, again: bool = False) -> Iterator[Recording]:
+    """Open a recording. If it may be read `again`, remember where its frames lie until then.
+
+    To find a time in an MP3 or AAC file means to walk through it, so its segments would cost a
+    pass each. Only the latest file is remembered, while it is unchanged, and it is not held open.
+    """
+    stamp = settled_stamp(str(file)) if again else None
+    try:
+        recording = _latest.pop((file, stamp), None) or Recording(file)
+        try:
+            yield recording
+        finally:
+            recording.release()
+    except OSError as error:
+        raise UnusableAudio("unreadable", error.strerror or str(error)) from error
+    if stamp:
+        _latest.clear()
+        _latest[file, stamp] = recording
+
+
+@contextlib.contextmanager
+def naming(file: str | PathLike[str]) -> Iterator[None]:
+    """Put the file's name into its faults."""
+    try:
+        yield
+    except UnusableAudio as error:
+        raise UnusableAudio(error.fault, error.detail, str(file)) from error
+
+
+@typed
+def audio_info(file: str | PathLike[str]) -> AudioInfo:
+    """Give a recording's rate, channels and stated length. Raises `UnusableAudio`."""
+    with naming(file), opened(Path(file)) as recording:
+        return recording.info
+
+
+@typed
+def audio_blocks(
+    file: str | PathLike[str], start: float | None = None, end: float | None = None
+) -> Iterator[Block]:
+    """Decode a recording of any length once, as blocks at its own rate with all its channels.
+
+    The blocks follow each other without a break, and none is over 4 MB. A fault raises
+    `UnusableAudio` when it is met, so truncation shows after the last block.
+    """
+    with naming(file), opened(Path(file), again=bool(start or end)) as recording:
+        yield from recording.blocks(start, end)

@@ -1,0 +1,137 @@
+"""A loader's clips as a table, with missing files and repeated rows found."""
+
+import math
+import os
+from collections.abc import Callable, Collection, Iterable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from xcorpus.corpus.sources import TABLE_LOADER, Source
+from xcorpus.corpus.vocabulary import emotion_name, fold
+from xcorpus.errors import XcError
+from xcorpus.hooks.corpus import MIX, Clip
+
+CHANNEL_COLUMNS = ["channel", "channel_index"]
+"""As the corpus writes it, and counted from 0. Only a corpus that names channels has them."""
+
+
+def clip_table(
+    source: Source,
+    clips: Iterable[Clip],
+    reserved: Collection[str],
+    refuse: Callable[[str], None],
+    why_garbled: Callable[[], str] = str,
+) -> tuple[pd.DataFrame, list[str]]:
+    """Give a row for each clip, and the clips' notes.
+
+    A further column with a `reserved` name becomes `own_NAME`.
+    """
+    clips = list(clips)
+    fields: dict[str, list[Any]] = {
+        name: [clip[at] for clip in clips] for at, name in enumerate(Clip._fields)
+    }
+    del clips
+    notes = list(filter(None, dict.fromkeys(fields.pop("note"))))
+    further, channels = fields.pop("columns"), pd.Series(fields.pop("channel"), dtype="float64")
+    _check_files(source, fields["file"], fields["left_out"], refuse, why_garbled)
+    table = pd.DataFrame(
+        {
+            name: pd.Series(own, dtype="float64") if name in ("start", "end") else _text(own)
+            for name, own in fields.items()
+        }
+    )
+    taken = {*fields, *CHANNEL_COLUMNS, *reserved}
+    for name in dict.fromkeys(name for own in further if own for name in own):
+        cells = _text([own.get(name) if own else None for own in further])
+        table[f"own_{name}" if name in taken else str(name)] = cells
+    if channels.notna().any():
+        numbers = channels.map(lambda at: "mix" if at == MIX else f"{at:.0f}", na_action="ignore")
+        written = table.pop("own_channel") if "own_channel" in table else numbers.astype("str")
+        table["channel"], table["channel_index"] = written.where(channels.notna()), channels
+    _check_segments(source, table)
+    _leave_out_repeats(source, table, refuse)
+    table.insert(0, "corpus", source.name)
+    return table, notes
+
+
+def _text(values: list[Any]) -> "pd.Series[str]":
+    """Make text of everything, so that corpora can be joined and `03` stays."""
+    try:
+        text = pd.Series(values, dtype=object).astype("str")
+    except UnicodeError:
+        text = pd.Series([value and _printable(str(value)) for value in values], dtype="str")
+    return text.mask(text == "")
+
+
+def _printable(name: str) -> str:
+    return name if name.isascii() else name.encode(errors="backslashreplace").decode()
+
+
+def _check_files(
+    source: Source,
+    files: list[Any],
+    left_out: list[str | None],
+    refuse: Callable[[str], None],
+    why_garbled: Callable[[], str],
+) -> None:
+    """Make the paths absolute text, and leave out the files that cannot be opened."""
+    files[:] = [
+        name if os.path.isabs(name := os.fspath(file)) else str(Path(file).absolute())  # noqa: PTH117
+        for file in files
+    ]
+    used = dict.fromkeys(file for file, why in zip(files, left_out, strict=True) if not why)
+    faults = {file: "its name is not text; rename it" for file in used if _printable(file) != file}
+    missing = []
+    for file in used:
+        if os.path.isfile(file):  # noqa: PTH113  (Path raises on a name that is too long)
+            continue
+        found_by_a_scan = source.loader != TABLE_LOADER and os.path.lexists(file)
+        faults[file] = "a broken link, or not a file" if found_by_a_scan else "the file is missing"
+        missing += [] if found_by_a_scan else [file]
+    if missing:
+        first = Path(missing[0])
+        garbled = "" if all(map(str.isascii, missing)) else why_garbled()
+        refuse(
+            f"{source.path} lists {first.name}, which is not in {first.parent} ({len(missing)} of "
+            f"{len(used)} files are missing). "
+            + (garbled or "Paths in a table are relative to the table's folder.")
+        )
+    if faults:
+        left_out[:] = [why or faults.get(file) for file, why in zip(files, left_out, strict=True)]
+    if all(left_out) and not missing:
+        why = f" All are left out, the first with: {left_out[0]}." if left_out else ""
+        raise XcError(f"{source.path} holds no clips of {source.name}.{why}")
+
+
+def _check_segments(source: Source, table: pd.DataFrame) -> None:
+    starts, ends = table["start"].fillna(0.0), table["end"].fillna(math.inf)
+    if (wrong := table["left_out"].isna() & ~((starts >= 0) & (starts < ends))).any():
+        at = wrong.idxmax()
+        raise XcError(
+            f"{source.path}: a segment of {table['file'][at]} runs from {starts[at]} to "
+            f"{ends[at]} s."
+        )
+
+
+def _leave_out_repeats(source: Source, table: pd.DataFrame, refuse: Callable[[str], None]) -> None:
+    place = [name for name in ("file", "start", "end", "channel_index") if name in table]
+    used = table[table["left_out"].isna()].fillna({"start": 0.0})
+    if (repeated := used[used.duplicated(place, keep=False)]).empty:
+        return
+    about = repeated[["file", "label", "speaker"]].fillna("").itertuples()
+    first, reasons = dict[int, Any](), {}
+    for number, clip in zip(repeated.groupby(place, dropna=False).ngroup(), about, strict=True):
+        if (other := first.setdefault(number, clip)) is clip:
+            continue
+        reason = "a repeated row; the clip is used once"
+        if emotion_name(other.label) != emotion_name(str(clip.label)):
+            refuse(
+                f"{source.path} lists {clip.file!s} twice, as {other.label or None} and as "
+                f"{clip.label or None!s}. Keep one row, or give each its start and end."
+            )
+        if fold(other.speaker) != fold(str(clip.speaker)):
+            reason += f", as speaker {other.speaker}'s, though this row says {clip.speaker!s}"
+        reasons[clip.Index] = reason
+    table["left_out"] = table["left_out"].fillna(pd.Series(reasons, dtype="str"))

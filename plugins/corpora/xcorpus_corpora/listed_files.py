@@ -1,0 +1,97 @@
+"""Finds the audio that a table's cells name."""
+
+import functools
+import os
+import posixpath
+import re
+import unicodedata
+import urllib.parse
+from collections import defaultdict
+from pathlib import Path
+
+from xcorpus import AUDIO_EXTENSIONS, Columns, XcError, audio_files
+
+ANNOTATIONS = (".textgrid", ".eaf")
+
+_AUDIO = frozenset(AUDIO_EXTENSIONS)
+_SERVED = re.compile(r"/data/(?:upload/|local-files/\?d=)|[a-z][a-z\d]+://")
+_UPLOAD_MARK = re.compile(r"^[\da-f]{8}-")  # Label Studio puts it before the name
+
+
+class Finder:
+    """Resolves paths that are relative to one folder, with either kind of slash."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._real = functools.cache(self._real_folder)
+        self._stems = functools.cache(_audio_by_stem)
+
+    def find(self, cell: str) -> Path:
+        """Give the file that a cell means, or else the place where it should be."""
+        if _SERVED.match(cell) and not os.path.isfile(cell):  # noqa: PTH113
+            return self._served(cell)
+        parent, slash, name = cell.replace("\\", "/").rpartition("/")
+        file = self._real(parent or slash) / name
+        if not cell.isascii():  # macOS writes `ü` as two characters and most editors as one
+            forms = [Path(unicodedata.normalize(form, str(file))) for form in ("NFC", "NFD")]
+            file = next(filter(os.path.isfile, [file, *forms]), file)
+        suffix = name[name.rfind(".") :].lower()
+        if suffix in ANNOTATIONS:  # ELAN and Praat name their own file in an export
+            return self.beside(file) or file.with_suffix(".wav")
+        if suffix in _AUDIO or os.path.isfile(file):  # noqa: PTH113
+            return file
+        return self._stems(file.parent).get(_folded(name), file)
+
+    def beside(self, annotation: Path) -> Path | None:
+        """Give the audio that has another file's name and folder, in its best format."""
+        stems, stem = self._stems(annotation.parent), _folded(annotation.stem)
+        shorter = re.sub(r"[-_. ]labels?$|\.\w{2,4}$", "", stem)
+        return stems.get(stem) or stems.get(shorter)
+
+    def _real_folder(self, relative: str) -> Path:
+        if "\0" in relative:
+            return self._folder
+        return Path(os.path.realpath(self._folder / os.path.expanduser(relative)))  # noqa: PTH111
+
+    def _served(self, address: str) -> Path:
+        """Nothing is fetched: the file must be at or below the folder, under the address's end."""
+        path = urllib.parse.unquote(address.partition("?d=")[2] or address.partition("?")[0])
+        if path.startswith("file://"):
+            return self.find(re.sub(r"^file://(?:/(?=\w:))?", "", path))
+        name = posixpath.basename(path)
+        found = self._below.get(name) or self._below.get(_UPLOAD_MARK.sub("", name), [])
+        parts = path.split("/")
+        for length in range(2, len(parts) + 1):
+            found = [file for file in found if [*file.parts[-length:]] == parts[-length:]] or found
+        if len(found) > 1:
+            raise XcError(f"{address} could be {found[0]} or {found[1]}. Write its path instead.")
+        return found[0] if found else self._folder / name
+
+    @functools.cached_property
+    def _below(self) -> dict[str, list[Path]]:
+        found = defaultdict(list)
+        for file in audio_files(self._real("")):
+            found[file.name].append(file)
+        return dict(found)
+
+
+def listed_files(table: Columns, name: str) -> list[Path]:
+    """Give the file of each row."""
+    cells, finder = table.column(name), Finder(table.folder)
+    if "" in cells:
+        raise XcError(f"{table.place(cells.index(''))} has no file. Fill it in, or delete the row.")
+    found = {cell: finder.find(cell) for cell in dict.fromkeys(cells)}
+    return list(map(found.__getitem__, cells))
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name)
+
+
+def _audio_by_stem(folder: Path) -> dict[str, Path]:
+    try:
+        files = [file for file in folder.iterdir() if file.suffix.lower() in _AUDIO]
+    except OSError:
+        return {}
+    files.sort(key=lambda file: AUDIO_EXTENSIONS.index(file.suffix.lower()), reverse=True)
+    return {_folded(file.stem): file for file in files}
