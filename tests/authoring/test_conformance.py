@@ -25,14 +25,21 @@ from xcorpus import (
     hookimpl,
 )
 from xcorpus.hooks.specs import KINDS
+from tones import write_tone
 from xcorpus.testing import check_plugin, examine, write_example_corpus
 
 BUNDLED = sorted({e.name for e in xcorpus.plugins().entries() if e.distribution == "xcorpus"})
 
 
+def class_folders(folder):
+    for label in ("angry", "happy"):
+        write_tone(folder / label / "1.wav", label)
+    return folder
+
+
 @pytest.mark.parametrize("name", BUNDLED)
 def test_every_bundled_plugin_conforms(name, tmp_path):
-    builders = stand_ins.BUILDERS | {"table": write_example_corpus}
+    builders = stand_ins.BUILDERS | {"table": write_example_corpus, "folder": class_folders}
     data = builders[name](tmp_path) if name in builders else None
     allowed = {"passed"} if data else {"passed", "skipped"}
     assert [finding for finding in examine(name, data) if finding.status not in allowed] == []

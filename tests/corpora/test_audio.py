@@ -208,9 +208,7 @@ def test_a_segment_of_an_hour_is_sought_and_the_hour_is_refused(tmp_path, monkey
 
     size = path.stat().st_size
     monkeypatch.setattr(Path, "open", lambda path, _: Counting(path))
-    assert decode(path, 3500, 3503).samples == pytest.approx(
-        hour[3500_000:3503_000], abs=2e-5
-    )
+    assert decode(path, 3500, 3503).samples == pytest.approx(hour[3500_000:3503_000], abs=2e-5)
     with pytest.raises(UnusableAudio, match="over 30 minutes; give start and end"):
         decode(path)
     assert sum(read) < size / 5

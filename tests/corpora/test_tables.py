@@ -78,7 +78,7 @@ def test_cells_come_back_as_they_were_written(tmp_path_factory, rows, separator,
 
 TIMED = "file;emotion;start;end\nwav/a.wav;joy;{};{}\n"
 REFUSED = {
-    "no column 'file'. Columns found: path, speaker": CLEAN.replace("file", "path"),
+    "no column 'file'. Columns found: take, speaker.*table.file=": CLEAN.replace("file", "take"),
     "no column 'emotion'. Columns found: file, speaker, mood": CLEAN.replace("emotion", "mood"),
     "two columns called 'emotion'": CLEAN.replace("speaker", "Emotion"),
     "line 3 has 4 cells": CLEAN.replace("Zoë", "Doe, Zoë"),
@@ -97,8 +97,25 @@ REFUSED = {
     "line 2: the end '1:75' is not a time": TIMED.format(0, "1:75"),
     "line 2: the end, 1 s, is not after": TIMED.format(1, 1),
     "'1,250' could be 1.250 s or 1250 s": TIMED.format(0, "1,250"),
-    "column 'start_time'.*rename it to 'start'": TIMED.replace("start", "Start_Time").format(1, 2),
-    r"column 'stop \(s\)'": TIMED.replace("end", "stop (s)").format(1, 2),
+    "column 'speech_start'.*table.start=": TIMED.replace("start", "Speech_Start").format(1, 2),
+    "column 'speech stops'.*table.end=": TIMED.replace("end", "speech stops").format(1, 2),
+    "column 'subject'.*table.speaker=": CLEAN.replace("speaker", "subject"),
+    "column 'time'.*table.start=": "file,time,emotion\nwav/a.wav,2,joy\nwav/a.wav,3.5,joy",
+    "column 'span'.*table.start=": "file,span,emotion\nwav/a.wav,0.5-1.5,joy",
+    "counts frames": TIMED.replace("start", "start_frame").format(1, 2),
+    "may hold the start: onset, from": "file,emotion,onset,from\nwav/a.wav,joy,1,2",
+    "may hold the emotion: label, class": "file,label,class\nwav/a.wav,joy,fear",
+    "line 4 opens a quote": CLEAN.replace("NA", '"NA'),
+    "line 2 opens a quote that runs on into the next cells": CLEAN.replace(
+        "03,anger", '"03,anger"'
+    ),
+    "line 2 opens a quote that runs on into the next rows": (
+        'file,text,speaker,emotion\nwav/a.wav,"Hi,3,joy\nwav/c.wav,bye",4,fear'
+    ),
+    "holds several choices": CLEAN.replace("anger", "\"['anger', 'joy']\""),
+    "'high stress' and 'high_stress', which look like one": (
+        CLEAN.replace("anger", "high stress").replace("joy", "High_Stress")
+    ),
 }
 
 
@@ -178,7 +195,7 @@ def test_limits_are_checked_before_any_row_is_parsed(table, tmp_path):
 @pytest.mark.parametrize(
     ("argument", "message"),
     {
-        "wav": "is a folder. Say which corpus",
+        "wav": "is not a folder of class folders",
         "wav/a.wav": "is audio, but a table is needed",
         "absent.csv": "There is no file",
         "emodb=absent": "There is no folder",

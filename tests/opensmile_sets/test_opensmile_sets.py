@@ -76,3 +76,28 @@ def test_a_run_in_worker_processes(tmp_path):
 def test_the_entry_point_is_light():
     check = "import sys, xcorpus_opensmile.extractors; assert 'numpy' not in sys.modules"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+@pytest.mark.parametrize("offset", [0, 0.00123])
+def test_a_16_bit_file_gives_what_opensmile_gives_for_it(tmp_path, offset):
+    samples = np.pad(tones.tone(seconds=0.6) / 20 + offset, 333)
+    soundfile.write(file := tmp_path / "a.wav", samples, 16_000)
+    table = tones.write_rows(tmp_path / "t.csv", [{"file": "a.wav"}])
+    found = xcorpus.extract(table, features="egemaps", keep_pauses=True, jobs=1).matrix
+    expected = opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02).process_file(str(file))
+    np.testing.assert_array_equal(found, expected)
+
+
+def test_loud_float_audio_is_neither_clipped_nor_turned_down():
+    egemaps = xcorpus.feature_set("egemaps")
+    quiet, within, hot = (
+        dict(
+            zip(egemaps.names(), egemaps.extract(gain * tones.tone(seconds=1), 16_000), strict=True)
+        )
+        for gain in (0.75, 3, 12)
+    )
+    for name in ("jitterLocal", "shimmerLocaldB", "HNRdBACF", "F0semitoneFrom27.5Hz"):
+        found = [own[f"{name}_sma3nz_amean"] for own in (quiet, hot)]
+        assert found == pytest.approx([within[f"{name}_sma3nz_amean"]] * 2, rel=1e-4)
+    level = "equivalentSoundLevel_dBp"
+    assert hot[level] - within[level] == pytest.approx(20 * np.log10(4), abs=0.01)

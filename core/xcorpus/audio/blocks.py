@@ -28,7 +28,7 @@ class Block(NamedTuple):
     first: int
     """How many frames of the recording lie before it."""
     gap: Literal["", "damaged", "unsent"] = ""
-    """Why it is silence in place of packets: they are damaged, or a phone sent none in a pause."""
+    """Why it is silence in place of packets: they are damaged, or the file has none there."""
 
 
 def cut_short(seconds: float) -> UnusableAudio:

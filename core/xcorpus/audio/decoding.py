@@ -97,8 +97,8 @@ def _gaps(counts: Counter[str], rate: int) -> Iterator[Flaw]:
         detail = f"{damaged:.2f} s of undecodable packets are read as silence"
         yield Flaw("damaged", detail, "have undecodable packets, which are read as silence")
     if unsent:
-        detail = f"{unsent:.2f} s of pauses that its encoder left out (DTX) are read as silence"
-        yield Flaw("damaged", detail, "lack their pauses (DTX), which are read as silence")
+        detail = f"{unsent:.2f} s without packets (dropouts, or DTX pauses) are read as silence"
+        yield Flaw("damaged", detail, "have dropouts or DTX pauses, which are read as silence")
 
 
 def _check_length(seconds: float) -> None:

@@ -25,6 +25,8 @@ class Examined(NamedTuple):
     flaws: list[Flaw]
     fingerprint: str
     """For `recordings`."""
+    samples: Floats
+    """The channel as it was decoded, at `rate`."""
 
 
 def examine_audio(
@@ -35,7 +37,7 @@ def examine_audio(
     signal = prepare_audio(samples, rate, keep_pauses=True)
     speech = without_pauses(signal)
     flaws += flaws_of(samples, rate, speech)
-    return Examined(signal, speech, rate, len(samples) / rate, flaws, fingerprint(speech))
+    return Examined(signal, speech, rate, len(samples) / rate, flaws, fingerprint(speech), samples)
 
 
 def same_recording(one: Path, other: Path) -> bool | None:

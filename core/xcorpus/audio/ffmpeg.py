@@ -55,7 +55,7 @@ class FfmpegReader:
         """Yield blocks from the frame `first` or before it, to the end."""
         rate = self.info.rate
         at, frames = self._frames_from(first / rate)
-        clock = 0.0  # timestamps may have gaps
+        clock = 0.0
         for frame in frames:
             yield Block(frame.samples, frame.rate, at, frame.gap)
             at, clock = at + len(frame.samples), frame.time + len(frame.samples) / rate
@@ -150,6 +150,7 @@ class FfmpegReader:
         failed: list[tuple[float, int]] = []  # each packet's seconds and bytes
         before: _Frame | None = None
         packed, form = None, None
+        least_gap = 0.005 if self._codec == "flac" else TOLERANCE  # others' timestamps jitter
         for packet in self._packets():
             if packet.pts is not None and packet.pts < earliest:
                 continue
@@ -158,6 +159,8 @@ class FfmpegReader:
             except av.FFmpegError:
                 if len(failed) > _MOST_IN_A_ROW and not before:
                     raise self._fault("not audio, or damaged") from None
+                if self._codec == "flac":  # its packets are not its frames once it is damaged
+                    continue
                 if before or not sought:  # a seek may land in the middle of a frame
                     seconds = float((packet.duration or 0) * (packet.time_base or 0))
                     failed.append((seconds, packet.size))
@@ -169,15 +172,17 @@ class FfmpegReader:
                     self._dialogue = names.index("FC") if len(names) > 2 and "FC" in names else None
                 for own in packed.resample(raw) if packed else ():
                     samples = np.asarray(own.to_ndarray(), np.float32).reshape(own.samples, -1)
-                    frame = _Frame(samples, own.sample_rate, raw.time or 0.0)
-                    if self._codec == "flac" and before:  # its parser drops frames without a word
-                        lost = frame.time - before.time - len(before.samples) / frame.rate
-                        failed = [(lost, 0)] if lost > 0.005 else []
+                    due = before.time + len(before.samples) / before.rate if before else 0.0
+                    due += sum(seconds for seconds, _ in failed)
+                    frame = _Frame(samples, own.sample_rate, due if raw.time is None else raw.time)
+                    # Demuxers pass over what they cannot follow, and only the timestamps show it.
+                    if before and least_gap < frame.time - due <= _LONGEST_GAP:
+                        failed.append((frame.time - due, 0))
                     if failed:
                         yield from self._silence(failed, frame, frame.time)
                     failed, before = [], frame
                     yield frame
-        if before and not self._part.truncated and self._codec != "flac":
+        if before and not self._part.truncated:
             end = before.time + len(before.samples) / before.rate + sum(s for s, _ in failed)
             yield from self._silence(failed, before, end)
         elif failed and not before:
@@ -198,7 +203,8 @@ class FfmpegReader:
         for seconds, size in failed:
             count = round(min(seconds, _LONGEST_GAP) * like.rate) or len(like.samples)
             silence = np.zeros((count, like.samples.shape[1]), np.float32)
-            paused = self._codec == "amr" and size <= _PAUSE_PACKET
+            paused = size <= _PAUSE_PACKET if self._codec == "amr" else not size
+            paused &= self._codec != "flac"
             yield _Frame(silence, like.rate, time, "unsent" if paused else "damaged")
             time += seconds
 

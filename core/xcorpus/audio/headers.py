@@ -20,6 +20,7 @@ _CHUNK_NAME = re.compile(rb"[\w ]{4}")
 _MATROSKA, _SEGMENT = b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67"
 _ASF, _ASF_PROPERTIES = b"\x30\x26\xb2\x75", b"\xa1\xdc\xab\x8c\x47\xa9\xcf\x11"
 _OGG_START = b"OggS\0\2"
+_LARGEST_PAGE = 1 << 16
 
 
 class Part(NamedTuple):
@@ -244,7 +245,7 @@ def _matroska(data: _Bytes, begin: int) -> Part:
     width = min(8, 9 - data.number(at, 1).bit_length())
     unknown = 2 ** (7 * width) - 1
     if at < begin + 4 or (size := data.number(at, width) & unknown) in (0, unknown):
-        return Part(begin, data.find(data.at(begin, 12), begin + 12))
+        return _repeated(data, begin)
     return _until(data, begin, at + width + size)
 
 
@@ -257,15 +258,33 @@ def _asf(data: _Bytes, begin: int) -> Part:
 def _flv(data: _Bytes, begin: int) -> Part:
     stated = re.search(rb"(?s)\0\x08filesize\0(.{8})", data.at(begin, 2048))
     size = struct.unpack(">d", stated[1])[0] if stated else 0
-    return _until(data, begin, begin + (int(size) if 0 < size < 2**62 else 0))
+    return _until(data, begin, begin + int(size)) if 0 < size < 2**62 else _repeated(data, begin)
+
+
+def _sox(data: _Bytes, begin: int) -> Part:
+    size = 4 * data.number(begin + 8, 8, "little")
+    return _until(data, begin, begin + data.number(begin + 4, 4, "little") + size)
 
 
 def _ogg(data: _Bytes, begin: int) -> Part:
     at = begin
     while data.at(at, 6) == _OGG_START:  # a video has one such page for each track
-        count = data.number(at + 26, 1)
-        at += 27 + count + sum(data.at(at + 27, count))
-    return Part(begin, data.find(_OGG_START, max(at, begin + 1)))
+        at = _page_end(data, at)
+    if (end := data.find(_OGG_START, max(at, begin + 1))) < data.size:
+        return Part(begin, end)
+    tail = max(begin, end - _LARGEST_PAGE)
+    last = tail + data.at(tail, _LARGEST_PAGE).rfind(b"OggS\0")
+    return Part(begin, end, last >= tail and _page_end(data, last) > end)
+
+
+def _page_end(data: _Bytes, at: int) -> int:
+    count = data.number(at + 26, 1)
+    return at + 27 + count + sum(data.at(at + 27, count))
+
+
+def _repeated(data: _Bytes, begin: int) -> Part:
+    """End a part of unknown size where its first bytes come again."""
+    return Part(begin, data.find(data.at(begin, 12), begin + 12))
 
 
 def _marked(marker: bytes) -> Callable[[_Bytes, int], Part]:
@@ -286,6 +305,8 @@ _FORMATS: dict[re.Pattern[bytes], Callable[[_Bytes, int], Part]] = {
         rb"NIST_1A": _sphere,
         rb"\.snd": _au,
         rb"FLV\x01": _flv,
+        rb"\.SoX": _sox,
+        rb"TTA1": _repeated,
         rb"Creative Voice": _voc,
         rb"#!AMR\n": _marked(b"#!AMR\n"),
         rb"#!AMR-WB\n": _marked(b"#!AMR-WB\n"),

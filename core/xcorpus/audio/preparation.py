@@ -73,22 +73,40 @@ def prepare_audio(samples: ArrayLike, rate: float, *, keep_pauses: bool = False)
 
     signal = _one_channel(array.astype(np.float32, copy=False), rate)
     _check_duration(len(signal) / rate)
-    sounding = signal != 0
-    signal = signal[sounding.argmax() : len(signal) - sounding[::-1].argmax()]
+    signal = _unpadded(signal)
     if signal.min() == signal.max():
         raise UnusableAudio("silent", "every sample is the same")
     _check_duration(len(signal) / rate)
     signal = signal - np.float32(signal.mean(dtype=np.float64))
-    if rate != SAMPLE_RATE:
-        signal = soxr.resample(signal, rate, SAMPLE_RATE)
-    signal = np.ascontiguousarray(signal, dtype=np.float32)
+    signal = _resampled(signal, rate)
     return signal if keep_pauses else without_pauses(signal)
+
+
+def prepare_as_saved(samples: ArrayLike, rate: float, *, keep_pauses: bool = False) -> Floats:
+    """Do what `prepare_audio` does, but leave the DC offset in, and with the pauses the padding."""
+    signal = prepare_audio(samples, rate, keep_pauses=True)
+    channel = _one_channel(np.asarray(samples, np.float32), rate)
+    if keep_pauses:
+        return _resampled(channel, rate)
+    offset = np.float32(_unpadded(channel).mean(dtype=np.float64))
+    return signal[speech_span(signal, round(SHORTEST_CLIP * SAMPLE_RATE))] + offset
 
 
 def without_pauses(signal: Floats) -> Floats:
     """Cut a prepared signal's ends. The DC offset is then that of the speech alone."""
     speech = signal[speech_span(signal, round(SHORTEST_CLIP * SAMPLE_RATE))]
     return speech - np.float32(speech.mean(dtype=np.float64))
+
+
+def _unpadded(signal: Floats) -> Floats:
+    sounding = signal != 0
+    return signal[sounding.argmax() : len(signal) - sounding[::-1].argmax()]
+
+
+def _resampled(signal: Floats, rate: float) -> Floats:
+    if rate != SAMPLE_RATE:
+        signal = soxr.resample(signal, rate, SAMPLE_RATE)
+    return np.ascontiguousarray(signal, dtype=np.float32)
 
 
 def _one_channel(samples: Floats, rate: float) -> Floats:

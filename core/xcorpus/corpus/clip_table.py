@@ -108,7 +108,7 @@ def _check_files(
 def _check_segments(source: Source, table: pd.DataFrame) -> None:
     starts, ends = table["start"].fillna(0.0), table["end"].fillna(math.inf)
     if (wrong := table["left_out"].isna() & ~((starts >= 0) & (starts < ends))).any():
-        at = wrong.idxmax()
+        at = int(wrong.argmax())
         raise XcError(
             f"{source.path}: a segment of {table['file'][at]} runs from {starts[at]} to "
             f"{ends[at]} s."

@@ -41,8 +41,10 @@ def load_inputs(
         filled = table.assign(emotion=None, corpus=sources[-1].name)
         tables.append(filled.astype(_COLUMNS))
 
-    named = (parse_source(a).path if isinstance(a, pd.DataFrame) else a for a in arguments)
-    for loose, group in itertools.groupby(map(os.fspath, named), _is_audio):
+    named = (
+        parse_source(a).argument if isinstance(a, pd.DataFrame) else os.fspath(a) for a in arguments
+    )
+    for loose, group in itertools.groupby(named, _is_audio):
         given = list(group)
         if loose:
             files = [file for each in given for file in _files(Path(each).absolute())]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xcorpus.audio.examination import examine_audio
+from xcorpus.audio.preparation import prepare_as_saved
 from xcorpus.errors import UnusableAudio, XcError, blaming
 from xcorpus.features.cache import Outcome, identity
 from xcorpus.hooks.component import Floats
@@ -43,7 +44,7 @@ def describe_clips(
     verified = {request.seen for request in requests if request.seen.stamp}
     for at, request in enumerate(requests):
         stamp = file_stamp(request.file)
-        outcomes[at], signal = _load(request, keep_pauses)
+        outcomes[at], signal = _load(request, keep_pauses, extractor.as_saved)
         if not _unchanged(request, stamp, verified):
             outcomes[at] = CHANGED
         elif signal is not None:
@@ -59,7 +60,7 @@ def describe_clips(
     return [outcomes[at] for at in range(len(requests))]
 
 
-def _load(request: Request, keep_pauses: bool) -> tuple[Outcome, Floats | None]:
+def _load(request: Request, keep_pauses: bool, as_saved: bool) -> tuple[Outcome, Floats | None]:
     try:
         found = examine_audio(request.file, request.start, request.end, request.channel)
     except UnusableAudio as error:
@@ -68,6 +69,8 @@ def _load(request: Request, keep_pauses: bool) -> tuple[Outcome, Floats | None]:
         return Outcome(None, fault=error.fault, detail=error.detail), None
     flaws = [flaw.summary for flaw in found.flaws]
     outcome = Outcome(None, found.fingerprint, len(found.signal) / SAMPLE_RATE, flaws=flaws)
+    if as_saved:
+        return outcome, prepare_as_saved(found.samples, found.rate, keep_pauses=keep_pauses)
     return outcome, found.signal if keep_pauses else found.speech
 
 

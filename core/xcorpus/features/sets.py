@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from xcorpus.audio.preparation import prepare_audio
+from xcorpus.audio.preparation import prepare_as_saved, prepare_audio
 from xcorpus.errors import XcError, blaming
 from xcorpus.features.extractor_calls import checked_vectors
 from xcorpus.hooks.component import Floats
@@ -56,8 +56,11 @@ class FeatureSet:
     @typed
     def extract(self, samples: ArrayLike, rate: float) -> Floats:
         """Describe float samples as they would be described if they were read from a file."""
-        signal = prepare_audio(samples, rate, keep_pauses=self.keep_pauses)
-        vectors = [checked_vectors(part, [signal.copy()], ["the signal"])[0] for part in self.parts]
+        vectors = []
+        for part in self.parts:
+            prepare = prepare_as_saved if part.as_saved else prepare_audio
+            signal = prepare(samples, rate, keep_pauses=self.keep_pauses)
+            vectors += checked_vectors(part, [signal.copy()], ["the signal"])
         return np.concatenate(vectors)[list(self.columns) if self.columns else slice(None)]
 
     def _kept(self, values: list[str]) -> list[str]:

@@ -16,6 +16,8 @@ class FeatureExtractor(Component, Protocol):
     version: str
     batch_size: int = 1
     """How many signals `extract_batch` gains from seeing at once."""
+    as_saved: bool = False
+    """Whether it gets the DC offset, and with the pauses any padding, to match another program."""
 
     def names(self) -> Sequence[str]:
         """Name each feature."""

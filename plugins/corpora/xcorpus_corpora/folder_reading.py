@@ -30,6 +30,7 @@ _Fields = dict[str, str]
 _SPLIT = re.compile(r"(?i)(?<![a-z])(train(ing)?|test(ing)?|dev|val(id(ation)?)?)(?![a-z])")
 _METADATA = ("metadata.csv", "metadata.jsonl", "metadata.parquet")
 _PROBED = 20  # annotation files, to see if they hold emotions where names give labels too
+_FEW = 10
 _RANKS = {suffix: rank for rank, suffix in enumerate(AUDIO_EXTENSIONS)}
 
 
@@ -121,7 +122,8 @@ class FolderReader:
             splits = [part for part in own if _SPLIT.fullmatch(part)]
             if label and label not in splits:
                 fields[folder] = {"emotion": label} | ({"split": splits[0]} if splits else {})
-        return {name: own for name in self._audio if (own := fields.get(name.rpartition("/")[0]))}
+        homes = ((name, name.rpartition("/")[0]) for name in self._audio)
+        return {name: fields[folder] for name, folder in homes if folder in fields}
 
     def _from_annotations(self, labelled: bool) -> list[Clip]:
         tier, encoding, finder = self._loader.tier, self._loader.encoding, Finder(self._path)
@@ -174,6 +176,8 @@ class FolderReader:
         note = None
         if not any("speaker" in own for own in named.values()):
             note = f"no speakers are known. {self._advice()}"
+        elif len({own.get("speaker") for own in named.values()}) == len(named) > _FEW:
+            note = "folder.pattern gives each file a speaker of its own. Is {speaker} in its place?"
         stray = "it does not fit folder.pattern" if self._loader.pattern else "in no class folder"
         copies = self._copies()
         for name, file in self._audio.items():
@@ -187,7 +191,7 @@ class FolderReader:
         namesakes = defaultdict(list)
         for name in self._audio:
             namesakes[name.rpartition(".")[0]].append(name)
-        copies = {}
+        copies: dict[str, str] = {}
         for names in (names for names in namesakes.values() if names[1:]):
             best, *others = sorted(names, key=lambda n: _RANKS[self._audio[n].suffix.lower()])
             same = functools.partial(same_recording, self._audio[best])

@@ -94,14 +94,14 @@ def suggestion(relatives: Sequence[str]) -> str:
     columns = list(zip(*(own[::2] for own in split if tuple(own[1::2]) == shape), strict=True))
     words = ["*"] * len(columns)
     emotions = [2 * sum(map(is_emotion, own)) >= len(own) for own in columns]
-    varied = [at for at, own in enumerate(columns) if not emotions[at] and len(set(own)) > 1]
-    varied.sort(key=lambda at: len(set(columns[at])) == len(columns[at]))
+    varied = [at for at, own in enumerate(columns) if 1 < len(set(own)) < len(own)]
+    varied = [at for at in varied if not emotions[at]]
     if any(emotions):
         words[emotions.index(True)] = "{emotion}"
     for at, name in zip(varied, ["{speaker}", "{emotion}"][: 2 - any(emotions)], strict=False):
         words[at] = name
-    if set(words) == {"*"}:
-        words[-1] = "{speaker}"
+    if "{speaker}" not in words and words[-1] == "*":
+        words[-1] = "{speaker:2}*"
     text = "".join(word + mark for word, mark in zip(words, [*shape, ""], strict=True))
     return re.sub(r"^(?:\*/)+(?!.*/\*$)|(?<=\*)(?:[-_. ]+\*)+$", "", text)
 

@@ -24,6 +24,7 @@ _UNIT = re.compile(
     r")[\W_]*$"
 )
 _SECONDS = {"s": 1.0, "ms": 1e-3, "min": 60.0}
+_FEW = 5  # rows, in which times may all be 0 or 1
 _PROBED = 12  # rows whose times are compared with their files
 _OVERSHOOT = 0.1  # seconds
 
@@ -35,10 +36,10 @@ def without_unit(name: str) -> tuple[str, str]:
 
 
 def looks_like_times(cells: Sequence[str]) -> bool:
-    """Say whether a column holds numbers or clock times, other than only 0 and 1."""
+    """Say whether a column holds numbers or clock times, and not flags of 0 and 1."""
     some = set(itertools.islice((cell for cell in cells if cell.lower() not in _EMPTY), 200))
     times = sum(seconds(cell) is not None or bool(re.fullmatch(r"[\d:;]+", cell)) for cell in some)
-    return 2 * times > len(some) and not some <= {"0", "1"}
+    return 2 * times > len(some) and not (some <= {"0", "1"} and len(cells) > _FEW)
 
 
 def seconds(text: str, unit: float = 1.0) -> float | None:

@@ -11,6 +11,7 @@ from typing import Any
 from xcorpus import SAMPLE_RATE, FeatureExtractor, Floats, XcError, hookimpl
 
 _RECIPE = 2  # raise it when the same openSMILE would give other values
+_FLOAT = 33  # the number of bits that means 32-bit floats to openSMILE
 _ONE_AT_A_TIME = threading.Lock()  # openSMILE crashes when threads share it
 _CITATION = (
     "Eyben, Wöllmer and Schuller, openSMILE: The Munich Versatile and Fast Open-Source Audio "
@@ -24,6 +25,7 @@ _PROSODIC = re.compile(
 
 class _OpenSmile(FeatureExtractor):
     citation = _CITATION
+    as_saved = True
     preset: str
 
     @property
@@ -39,9 +41,16 @@ class _OpenSmile(FeatureExtractor):
         return [_group(name) for name in self.names()]
 
     def extract(self, signal: Floats) -> Floats:
-        samples = _sixteen_bits(signal)
+        steps = signal * 32768
+        whole = steps.round()
+        sixteen_bits = (
+            abs(steps - whole).max() < 0.05 and -32768 <= whole.min() <= whole.max() < 32768
+        )
         with _ONE_AT_A_TIME:
-            values: Floats = _smile(self.preset)(samples, SAMPLE_RATE).reshape(-1)
+            smile = _smile(self.preset)
+            smile.floats = None if sixteen_bits else signal.astype("float32")
+            samples = whole.clip(-32768, 32767) / 32768
+            values: Floats = smile(samples, SAMPLE_RATE).reshape(-1)
         return values
 
 
@@ -66,33 +75,28 @@ class Is12(_OpenSmile):
     preset = "IS12"
 
 
-def _sixteen_bits(signal: Floats) -> Floats:
-    """Round to the values that openSMILE casts to, since its cast truncates and wraps around.
-
-    The samples of a 16-bit file all lie the same fraction of a step off those values, by the
-    offset that was removed. Louder audio than they can hold is halved until it fits.
-    """
-    import numpy as np
-
-    steps = signal.astype(np.float64) * 32768
-    fraction = steps[0] - np.rint(steps[0])
-    whole = np.rint(steps - fraction)
-    if np.abs(steps - fraction - whole).max() < 0.05 and np.ptp(whole) < 65536:
-        whole -= max(0, whole.max() - 32767) + min(0, whole.min() + 32768)
-    else:
-        halvings = np.ceil(np.log2(max(1, np.abs(steps).max() / 32767)))
-        whole = np.rint(steps / 2**halvings)
-    samples: Floats = (whole / 32768).astype(np.float32)
-    return samples
-
-
 @functools.cache
 def _smile(preset: str) -> Any:
     try:
         import opensmile
     except (ImportError, OSError) as error:
         raise XcError(f"Cannot load openSMILE ({error}). Run `pip install opensmile`.") from error
-    return opensmile.Smile(opensmile.FeatureSet[preset], opensmile.FeatureLevel.Functionals)
+
+    class Smile(opensmile.Smile):  # type: ignore[misc]
+        """The Python package casts all audio to 16 bits, though the library takes floats too."""
+
+        floats: Any = None
+
+        def _smile(self, options: dict[str, Any]) -> Any:
+            if (floats := self.floats) is None:
+                return super()._smile(options)
+            library = super()._smile(options | {"nBits": _FLOAT})
+            write = library.external_audio_source_write_data
+            library.external_audio_source_write_data = lambda to, _: write(to, floats.tobytes())
+            return library
+
+    Smile.__module__ = opensmile.Smile.__module__  # which it asks for its version
+    return Smile(opensmile.FeatureSet[preset], opensmile.FeatureLevel.Functionals)
 
 
 def _group(name: str) -> str:
