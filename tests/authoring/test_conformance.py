@@ -25,6 +25,7 @@ from xcorpus import (
     hookimpl,
 )
 from xcorpus.hooks.specs import KINDS
+from tones import write_tone
 from xcorpus.testing import check_plugin, examine, write_example_corpus
 
 BUNDLED = sorted(
@@ -33,9 +34,15 @@ BUNDLED = sorted(
 """`whisper` is checked with its own tests, on a model that needs no download."""
 
 
+def class_folders(folder):
+    for label in ("angry", "happy"):
+        write_tone(folder / label / "1.wav", label)
+    return folder
+
+
 @pytest.mark.parametrize("name", BUNDLED)
 def test_every_bundled_plugin_conforms(name, tmp_path):
-    builders = stand_ins.BUILDERS | {"table": write_example_corpus}
+    builders = stand_ins.BUILDERS | {"table": write_example_corpus, "folder": class_folders}
     data = builders[name](tmp_path) if name in builders else None
     allowed = {"passed"} if data else {"passed", "skipped"}
     assert [finding for finding in examine(name, data) if finding.status not in allowed] == []

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xcorpus.audio.examination import examine_audio
+from xcorpus.audio.preparation import prepare_as_saved
 from xcorpus.errors import UnusableAudio, XcError, blaming
 from xcorpus.features.cache import Outcome, identity
 from xcorpus.hooks.component import Floats
@@ -26,6 +27,7 @@ class Request(NamedTuple):
     start: float | None
     end: float | None
     seen: Seen
+    channel: int | None = None
 
 
 def describe_clips(
@@ -42,7 +44,7 @@ def describe_clips(
     verified = {request.seen for request in requests if request.seen.stamp}
     for at, request in enumerate(requests):
         stamp = file_stamp(request.file)
-        outcomes[at], signal = _load(request, keep_pauses)
+        outcomes[at], signal = _load(request, keep_pauses, extractor.as_saved)
         if not _unchanged(request, stamp, verified):
             outcomes[at] = CHANGED
         elif signal is not None:
@@ -58,15 +60,17 @@ def describe_clips(
     return [outcomes[at] for at in range(len(requests))]
 
 
-def _load(request: Request, keep_pauses: bool) -> tuple[Outcome, Floats | None]:
+def _load(request: Request, keep_pauses: bool, as_saved: bool) -> tuple[Outcome, Floats | None]:
     try:
-        found = examine_audio(request.file, request.start, request.end)
+        found = examine_audio(request.file, request.start, request.end, request.channel)
     except UnusableAudio as error:
         if error.fault == "truncated":  # skipped.csv has no such reason
             return Outcome(None, fault="unreadable", detail=f"truncated: {error.detail}"), None
         return Outcome(None, fault=error.fault, detail=error.detail), None
     flaws = [flaw.summary for flaw in found.flaws]
     outcome = Outcome(None, found.fingerprint, len(found.signal) / SAMPLE_RATE, flaws=flaws)
+    if as_saved:
+        return outcome, prepare_as_saved(found.samples, found.rate, keep_pauses=keep_pauses)
     return outcome, found.signal if keep_pauses else found.speech
 
 

@@ -10,7 +10,8 @@ from typing import Any
 
 from xcorpus import SAMPLE_RATE, FeatureExtractor, Floats, XcError, hookimpl
 
-_RECIPE = 1  # raise it when the same openSMILE would give other values
+_RECIPE = 2  # raise it when the same openSMILE would give other values
+_FLOAT = 33  # the number of bits that means 32-bit floats to openSMILE
 _ONE_AT_A_TIME = threading.Lock()  # openSMILE crashes when threads share it
 _CITATION = (
     "Eyben, Wöllmer and Schuller, openSMILE: The Munich Versatile and Fast Open-Source Audio "
@@ -24,6 +25,7 @@ _PROSODIC = re.compile(
 
 class _OpenSmile(FeatureExtractor):
     citation = _CITATION
+    as_saved = True
     preset: str
 
     @property
@@ -39,10 +41,16 @@ class _OpenSmile(FeatureExtractor):
         return [_group(name) for name in self.names()]
 
     def extract(self, signal: Floats) -> Floats:
-        # openSMILE casts to 16 bits, where a sample at or over full scale would wrap around.
-        within_scale = signal.clip(-1, 32767 / 32768)
+        steps = signal * 32768
+        whole = steps.round()
+        sixteen_bits = (
+            abs(steps - whole).max() < 0.05 and -32768 <= whole.min() <= whole.max() < 32768
+        )
         with _ONE_AT_A_TIME:
-            values: Floats = _smile(self.preset)(within_scale, SAMPLE_RATE).reshape(-1)
+            smile = _smile(self.preset)
+            smile.floats = None if sixteen_bits else signal.astype("float32")
+            samples = whole.clip(-32768, 32767) / 32768
+            values: Floats = smile(samples, SAMPLE_RATE).reshape(-1)
         return values
 
 
@@ -73,7 +81,22 @@ def _smile(preset: str) -> Any:
         import opensmile
     except (ImportError, OSError) as error:
         raise XcError(f"Cannot load openSMILE ({error}). Run `pip install opensmile`.") from error
-    return opensmile.Smile(opensmile.FeatureSet[preset], opensmile.FeatureLevel.Functionals)
+
+    class Smile(opensmile.Smile):  # type: ignore[misc]
+        """The Python package casts all audio to 16 bits, though the library takes floats too."""
+
+        floats: Any = None
+
+        def _smile(self, options: dict[str, Any]) -> Any:
+            if (floats := self.floats) is None:
+                return super()._smile(options)
+            library = super()._smile(options | {"nBits": _FLOAT})
+            write = library.external_audio_source_write_data
+            library.external_audio_source_write_data = lambda to, _: write(to, floats.tobytes())
+            return library
+
+    Smile.__module__ = opensmile.Smile.__module__  # which it asks for its version
+    return Smile(opensmile.FeatureSet[preset], opensmile.FeatureLevel.Functionals)
 
 
 def _group(name: str) -> str:
