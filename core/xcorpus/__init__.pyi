@@ -16,8 +16,10 @@ from .audio.examination import Examined as Examined
 from .audio.examination import examine_audio as examine_audio
 from .audio.examination import same_recording as same_recording
 from .audio.fingerprints import recordings as recordings
+from .audio.preparation import checked_samples as checked_samples
 from .audio.preparation import load_audio as load_audio
 from .audio.preparation import prepare_audio as prepare_audio
+from .audio.speech import speech_span as speech_span
 from .audio.streaming import audio_blocks as audio_blocks
 from .audio.streaming import audio_info as audio_info
 from .corpus.delimited import read_text as read_text

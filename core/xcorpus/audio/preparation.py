@@ -55,14 +55,7 @@ def prepare_audio(samples: ArrayLike, rate: float, *, keep_pauses: bool = False)
     """
     if not isinstance(rate, numbers.Real) or not rate > 0:
         raise XcError(f"The rate must be a number of hertz, not {rate!r:.60}.")
-    array = np.asarray(samples)
-    if array.dtype.kind != "f":
-        raise XcError(
-            f"Samples must be floats with full scale at 1, not {array.dtype}. "
-            "Divide 16-bit samples by 32768."
-        )
-    if array.ndim not in (1, 2) or (array.ndim == 2 and array.shape[1] > _MOST_CHANNELS):
-        raise XcError(f"Samples must be frames or frames × channels, not of shape {array.shape}.")
+    array = checked_samples(samples)
     if not array.size:
         raise UnusableAudio("unreadable", "no audio")
     peak = max(array.max(), -array.min())
@@ -90,6 +83,19 @@ def prepare_as_saved(samples: ArrayLike, rate: float, *, keep_pauses: bool = Fal
         return _resampled(channel, rate)
     offset = np.float32(_unpadded(channel).mean(dtype=np.float64))
     return signal[speech_span(signal, round(SHORTEST_CLIP * SAMPLE_RATE))] + offset
+
+
+def checked_samples(samples: ArrayLike) -> Floats:
+    """Give float samples as frames × channels, or raise `XcError` for anything else."""
+    array = np.asarray(samples)
+    if array.dtype.kind != "f":
+        raise XcError(
+            f"Samples must be floats with full scale at 1, not {array.dtype}. "
+            "Divide 16-bit samples by 32768."
+        )
+    if array.ndim not in (1, 2) or (array.ndim == 2 and array.shape[1] > _MOST_CHANNELS):
+        raise XcError(f"Samples must be frames or frames × channels, not of shape {array.shape}.")
+    return array[:, None] if array.ndim == 1 else array
 
 
 def without_pauses(signal: Floats) -> Floats:

@@ -29,7 +29,7 @@ _LONG_STEADY = 160  # longer than a vowel
 _BURIED = 20  # kept beside speech in loud noise, which hides its onset
 
 
-def speech_span(signal: Floats, shortest: int) -> slice:
+def speech_span(signal: Floats, shortest: int = SAMPLE_RATE // 10) -> slice:
     """Give the samples from the first speech to the last, and at least `shortest` of them.
 
     A signal in which nothing stands out, such as a tone or plain noise, is kept whole.

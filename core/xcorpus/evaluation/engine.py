@@ -64,6 +64,7 @@ def evaluate(
     work = []
     for method in _methods(experiment, features.feature_set, components):
         notes += [*check_sides(method.normalizer, splits, utterances), *_labels_used(method)]
+        method.learner.warm_up()
         parts = columns.method_columns(experiment, features.feature_set, method)
         work += [(parts, s, _job(method, s, utterances)) for s in splits if s.problems]
 

@@ -72,6 +72,7 @@ def fit_and_validate(
         fitted = method.fit(clips, train, labels[train], products)
         return fitted if test is None else fitted.predict(clips, test)
 
+    method.learner.warm_up()
     steps = [(np.arange(len(labels)), None), *folds]
     done = Workers(workers.jobs).in_threads(work, None, steps, features.matrix.nbytes)
     fitted, *answers = workers.track(

@@ -107,8 +107,12 @@ class Learner:
                 raise XcError(
                     f"The classifier '{classifier.name}' has nothing for --tune to search."
                 )
-            classifier.estimator(experiment.seed)  # imports its libraries before threads race to
         return cls(classifier, selector, experiment.select, experiment.tune, experiment.seed)
+
+    def warm_up(self) -> None:
+        """Import the classifier's libraries, before threads race to."""
+        with blaming("classifier", self.classifier.name):
+            self.classifier.estimator(self.seed)
 
     @functools.cached_property
     def abilities(self) -> Collection[str]:

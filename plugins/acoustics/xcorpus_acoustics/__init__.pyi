@@ -16,11 +16,14 @@ from .formants import lpc_formants as lpc_formants
 from .frames import FRAME_RATE as FRAME_RATE
 from .functionals import FUNCTIONALS as FUNCTIONALS
 from .functionals import summarize as summarize
+from .onnx_sessions import onnx_session as onnx_session
 from .perturbation import Perturbation as Perturbation
 from .perturbation import cycle_perturbation as cycle_perturbation
 from .spectral_shape import SHAPES as SHAPES
 from .spectral_shape import mel_spectrum_and_shape as mel_spectrum_and_shape
-from .speech_check import level as level
-from .speech_check import why_not_speech as why_not_speech
+from .speech_detector import SpeechDetector as SpeechDetector
+from .speech_detector import is_speech as is_speech
 from .subharmonics import subharmonic_pitch as subharmonic_pitch
+from .voicing import is_voiced as is_voiced
+from .voicing import level as level
 from .world import world_pitch as world_pitch

@@ -10,6 +10,8 @@ from xcorpus import Floats, Rows
 
 Doubles: TypeAlias = NDArray[np.float64]
 
+_BLOCK = 256
+_FARTHEST = 16  # so that a few wild features do not decide a clip's novelty
 _LEAST_BONUS = 1e-3  # keeps the winner strictly the most probable, even after rounding
 
 
@@ -54,3 +56,20 @@ def probabilities(found: Doubles, factors: Doubles) -> Doubles:
     logits = (found * factors[..., None, :]).sum(axis=2)
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+def novelty(features: Floats, scaling: Doubles) -> Doubles:
+    """Give each clip's mean squared z-score by the training clips' means and variances."""
+    mean, variance = scaling
+    found = np.zeros(len(features))
+    for at in range(0, len(features), _BLOCK):
+        squares = (features[at : at + _BLOCK] - mean) ** 2 / (variance + 1e-12)
+        found[at : at + _BLOCK] = np.minimum(squares, _FARTHEST).mean(axis=1)
+    return found
+
+
+def familiarity(features: Floats, scaling: Doubles, usual: float | None) -> Doubles:
+    """Give a factor for each clip's evidence, which falls from 1 as its novelty passes the usual."""
+    if usual is None:
+        return np.ones(len(features))
+    return np.asarray(usual / np.maximum(novelty(features, scaling), usual))

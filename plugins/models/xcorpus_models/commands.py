@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import xcorpus_models
 from xcorpus import Command, hookimpl, options, screen
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _MOST_SHOWN = 20
 
@@ -34,9 +37,7 @@ def train(
     ]
     caption = f"Classes: {', '.join(card.classes)}. Chance: {100 / len(card.classes):.1f}."
     if not card.scores[0].cross_corpus:
-        caption += (
-            " No corpus could be held out, so expect lower scores and overconfidence on another."
-        )
+        caption += " No corpus could be held out, so expect lower scores on another."
     screen.show_table(
         "UAR in % on held-out clips", ["held out", "clips", "UAR", "95% from", "to"], rows, caption
     )
@@ -44,13 +45,16 @@ def train(
 
 
 def predict(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file from xc train.")],
+    model: Annotated[
+        Path, typer.Argument(metavar="MODEL", help="starter, or a file from xc train.")
+    ],
     inputs: Annotated[
         list[str],
         typer.Argument(metavar="AUDIO|FOLDER|TABLE...", help="A table's speaker column helps."),
     ],
     out: Annotated[
-        Path | None, typer.Option(metavar="F.csv", help="Where to save the table.")
+        Path | None,
+        typer.Option(metavar="FILE", help="A .csv, .json, .TextGrid, .vtt or .html file."),
     ] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Describe pitch, energy and timing.")
@@ -63,7 +67,10 @@ def predict(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Name the emotion of new audio, with a probability for each class."""
+    """Name the emotion of new audio, with a probability for each class.
+
+    A recording over 30 s gets a row for each stretch of speech.
+    """
     table = xcorpus_models.predict(
         model,
         *inputs,
@@ -75,19 +82,25 @@ def predict(
         scheduler=scheduler,
         progress=True,
     )
-    shown = table.head(_MOST_SHOWN) if out else table
-    shown = shown.assign(file=[Path(file).name for file in shown["file"]])
-    if "towards_target" in table:
-        for row in shown.dropna(subset="emotion").to_dict("records"):
-            screen.say(f"\n{row['file']}: {row['emotion']} ({row[row['emotion']]:.2f})", "bold")
-            screen.say(f"  against the speaker's other clips: {row['versus_speaker']}")
-            screen.say(f"  towards {row['target']}: {row['towards_target']}")
-    else:
-        screen.show_frame(f"{len(shown)} of {len(table)} clips", shown)
+    _show(table, bool(out))
     for file, reason in table.attrs["rejected"].items():
         screen.say(f"No emotion for {file} ({reason})", "yellow")
     if out:
         screen.say(f"\nSaved in {out}.")
+
+
+def _show(table: "pd.DataFrame", saved: bool) -> None:
+    shown = table.head(_MOST_SHOWN) if saved else table
+    shown = shown.assign(file=[Path(file).name for file in shown["file"]])
+    if "towards_target" in table:
+        for row in shown.dropna(subset="emotion").to_dict("records"):
+            at = f" at {row['start']:.1f} s" * (row["start"] >= 0)
+            screen.say(f"\n{row['file']}{at}: {row['emotion']} ({row[row['emotion']]:.2f})", "bold")
+            screen.say(f"  against the speaker's other clips: {row['versus_speaker']}")
+            screen.say(f"  towards {row['target']}: {row['towards_target']}")
+    else:
+        empty = [name for name in ("start", "end", "speaker") if table[name].isna().all(axis=None)]
+        screen.show_frame(f"{len(shown)} of {len(table)} rows", shown.drop(columns=empty))
 
 
 class Train(Command):

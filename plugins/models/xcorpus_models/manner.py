@@ -4,11 +4,10 @@ Neither is offered as a feature set. Being extractors gets them the cache and th
 """
 
 import numpy as np
-import pandas as pd
 
 import xcorpus
 import xcorpus_acoustics
-from xcorpus import Corpora, FeatureExtractor, Floats, Ids, Workers
+from xcorpus import Corpora, FeatureExtractor, Floats, Workers
 
 MEASURES = ("pitch", "melody", "energy", "tempo")
 """Median pitch and its interquartile range in semitones, level in dB, and syllables a second."""
@@ -19,7 +18,7 @@ _SYLLABLE_DIP = 3.0  # dB
 class SpeechCheck(FeatureExtractor):
     """1 for speech, and otherwise 0."""
 
-    name, version = "signs of speech", "1"
+    name, version = "signs of speech", "2"
 
     def names(self) -> list[str]:
         return ["speech"]
@@ -28,13 +27,13 @@ class SpeechCheck(FeatureExtractor):
         return ["prosodic"]
 
     def extract(self, signal: Floats) -> Floats:
-        return np.array([xcorpus_acoustics.why_not_speech(signal) is None], np.float32)
+        return np.array([xcorpus_acoustics.is_speech(signal)], np.float32)
 
 
 class Manner(FeatureExtractor):
     """The `MEASURES`, which are all 0 for a clip without voicing."""
 
-    name, version = "pitch, energy and tempo for --explain", "2"
+    name, version = "pitch, energy and tempo", "2"
 
     def names(self) -> list[str]:
         return list(MEASURES)
@@ -56,21 +55,12 @@ class Manner(FeatureExtractor):
         return np.array([median, high - low, np.median(level[voiced]), tempo], np.float32)
 
 
-def has_speech(corpora: Corpora, keep_pauses: bool, workers: Workers) -> Ids:
-    """Mark the utterances that hold speech."""
-    return np.asarray(_table(SpeechCheck(), corpora, keep_pauses, workers)["speech"] > 0)
-
-
-def measure(corpora: Corpora, keep_pauses: bool, workers: Workers) -> pd.DataFrame:
-    """Give the measures for each utterance. They are missing where there is no voicing."""
-    table = _table(Manner(), corpora, keep_pauses, workers)
-    return table.where(table["pitch"] > 0)
-
-
-def _table(
+def described(
     extractor: FeatureExtractor, corpora: Corpora, keep_pauses: bool, workers: Workers
-) -> pd.DataFrame:
+) -> Floats:
+    """Give a row for each utterance. One that has become unusable gets zeros."""
     chosen = xcorpus.FeatureSet([extractor], keep_pauses)
     found = xcorpus.extract_features(corpora, chosen, workers, lenient=True)
-    table = pd.DataFrame(found.matrix, found.kept, list(extractor.names()), float)
-    return table.reindex(range(len(corpora.utterances)))
+    matrix = np.zeros((len(corpora.utterances), found.matrix.shape[1]), np.float32)
+    matrix[found.kept] = found.matrix
+    return matrix

@@ -1,5 +1,6 @@
 """What a trained model is."""
 
+import functools
 import hashlib
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -56,6 +57,10 @@ class Card:
     scores: tuple[Score, ...]
     groups_all: bool = True
     """Whether, as in `xc run`, clips without speech and speakers with one clip are grouped too."""
+    usual_novelty: float | None = None
+    """Above this, confidence falls. See `calibration.novelty`."""
+    expect: str = ""
+    """A line that `xc predict` prints."""
 
 
 class Head(NamedTuple):
@@ -80,6 +85,10 @@ class Model:
 
     def components(self) -> tuple[FeatureSet, dict[str, FittedMethod]]:
         """Look up the features and restore each head, or say why the model cannot be used."""
+        return self._restored
+
+    @functools.cached_property
+    def _restored(self) -> tuple[FeatureSet, dict[str, FittedMethod]]:
         try:
             settings = dict(self.card.method.settings)
             for part in self.card.features:

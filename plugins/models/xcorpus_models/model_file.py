@@ -1,6 +1,7 @@
 """Models on disk: a NumPy `.npz` archive of numbers, with the card as JSON text in it."""
 
 import dataclasses
+import functools
 import json
 import os
 import zipfile
@@ -17,6 +18,9 @@ from xcorpus_models.model import Card, Head, Model
 
 FORMAT = 2
 """The version of the model file's format."""
+
+STARTER = Path(__file__).with_name("starter.npz")
+"""The built-in model."""
 
 _ARRAYS = {
     *("weights", "intercepts", "columns", "scaling"),
@@ -39,9 +43,11 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
 
 @xcorpus.typed
 def load_model(path: str | os.PathLike[str]) -> Model:
-    """Read a model. Nothing in the file is executed."""
+    """Read a model, or the built-in `starter`. Nothing in the file is executed."""
     if not Path(path).is_file():
-        raise XcError(f"There is no model file {path}. `xc train` makes one.")
+        if os.fspath(path) == STARTER.stem:
+            return _starter()
+        raise XcError(f"There is no model file {path}. Use `starter`, or make one with `xc train`.")
     try:
         with Path(path).open("rb") as stream, np.lib.npyio.NpzFile(stream) as archive:
             arrays = {name: archive[name] for name in archive.files}
@@ -59,6 +65,11 @@ def load_model(path: str | os.PathLike[str]) -> Model:
             f"{path} is damaged, or is not a model from `xc train`. Copy or train it again."
         ) from error
     return model
+
+
+@functools.cache
+def _starter() -> Model:
+    return load_model(STARTER)
 
 
 def _assembled(card: Card, arrays: dict[str, Any]) -> Model:

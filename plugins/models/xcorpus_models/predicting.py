@@ -1,33 +1,31 @@
 """Applies a model to new audio."""
 
+import itertools
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 import xcorpus
-from xcorpus import FittedMethod, Side, Workers, XcError, screen
-from xcorpus_models import calibration, explanation
-from xcorpus_models.calibration import Doubles
-from xcorpus_models.manner import has_speech, measure
+from xcorpus import Workers, XcError, screen
+from xcorpus_models import output_forms
+from xcorpus_models.judging import Judged
+from xcorpus_models.listening import Listener
 from xcorpus_models.model import Model
 from xcorpus_models.model_file import load_model
+from xcorpus_models.sounds import Sound
 
-FEWEST_IN_A_TABLE = 8
-"""Clips of speakers who have several. With fewer, a normaliser that cannot judge whether it helps
-would remove more emotion than speaker."""
-
-_NO_SPEECH = "it has no voiced sound that moves as speech does"
+_FEW_FILES = 4  # are judged sooner than a worker process has started
 
 
 @xcorpus.typed
 def predict(
     model: Model | str | os.PathLike[str],
-    *inputs: str | os.PathLike[str] | pd.DataFrame,
+    *inputs: Any,
+    rate: float | None = None,
     out: str | os.PathLike[str] | None = None,
     explain: bool = False,
     target: str | None = None,
@@ -36,97 +34,97 @@ def predict(
     scheduler: str | None = None,
     progress: bool = False,
 ) -> pd.DataFrame:
-    """Do what `xc predict` does: give file, emotion and a probability per class for every clip.
+    """Do what `xc predict` does: give a row for each clip, or each stretch of a long recording.
 
-    A clip that is unusable or holds no speech has no emotion. The result's `attrs["rejected"]`
-    gives the reason for each such clip.
+    An input is a path, a DataFrame, a file's bytes, a binary file object, float samples at `rate`,
+    or a pair of samples and their rate. A clip that is unusable or holds no speech has no emotion,
+    and the result's `attrs["rejected"]` says why. Threads may share a model.
     """
     model = model if isinstance(model, Model) else load_model(model)
-    classes, workers = model.card.classes, Workers(jobs, scheduler, progress)
-    aim = xcorpus.emotion_name(target) if target else None
+    classes, aim = model.card.classes, xcorpus.emotion_name(target) if target else None
     if aim and aim not in classes:
         raise XcError(f"--target must be one of the model's classes: {', '.join(classes)}.")
+    if not inputs:
+        raise XcError("Name an audio file, a folder or a table.")
     if out is not None:
-        if Path(out).suffix.lower() != ".csv":
-            raise XcError(f"--out must end in .csv, unlike {out}.")
-        xcorpus.check_file_free(Path(out))
-    feature_set, heads = model.components()
-    given = xcorpus.load_inputs(inputs, loaders := xcorpus.Components(settings))
+        output_forms.check(Path(out), len(inputs) == 1 and not _is_listed(inputs[0], few=True))
+    listener = Listener(model, Workers(jobs, scheduler, progress), explain or bool(aim), aim)
+    model.components()
+
+    loaders, few = xcorpus.Components(settings), len(inputs) <= _FEW_FILES and not scheduler
+    parts, order, notes, left_out = list[Judged](), list[int](), list[str](), dict[str, str]()
+    for listed, group in itertools.groupby(enumerate(inputs, 1), lambda i: _is_listed(i[1], few)):
+        first = len(order)
+        if listed:
+            given = xcorpus.load_inputs([each for _, each in group], loaders)
+            reasons = (
+                given.skipped["reason"].astype("str") + ": " + given.skipped["detail"].astype("str")
+            )
+            left_out |= zip(xcorpus.clip_names(given.skipped), reasons, strict=True)
+            found, rows, given = listener.corpora(given)
+            order += (first + np.argsort(rows, kind="stable")).tolist()
+            notes += given.notes
+        else:
+            found = [
+                p for number, each in group for p in listener.sound(Sound.of(each, number, rate))
+            ]
+            order += range(first, first + sum(len(part.places) for part in found))
+        parts += found
     loaders.check_all_used()
 
-    features = xcorpus.extract_features(given, feature_set, workers, lenient=True)
-    usable, keep_pauses = features.corpora.utterances, feature_set.keep_pauses
-    speech = (
-        has_speech(features.corpora, keep_pauses, workers) if len(usable) else np.zeros(0, bool)
-    )
-    side = features.side()
-    if not model.card.groups_all:
-        speakers = np.where(speech, side.speakers, -1)
-        side = side._replace(
-            speakers=np.where(np.bincount(speakers + 1)[speakers + 1] > 1, speakers, -1)
-        )
-    shares, trust = _probabilities(model, heads, side)
-
-    winners = shares.argmax(axis=1)
-    parts = [
-        pd.DataFrame({"emotion": np.array(classes)[winners]}),
-        pd.DataFrame(shares, columns=classes),
-    ]
-    if (explain or aim) and speech.any():
-        measures = measure(features.corpora, keep_pauses, workers)
-        measures.loc[~speech] = np.nan
-        targets = np.full(len(usable), classes.index(aim)) if aim else winners
-        parts.append(
-            explanation.explain(
-                measures, usable["person"], winners, targets, model.manners, classes
-            )
-        )
-    table = pd.concat(parts, axis=1).set_axis(features.kept)[speech].reindex(given.utterances.index)
-    table.insert(0, "file", xcorpus.clip_names(given.utterances), allow_duplicates=True)
-
-    silent = usable[~speech].assign(reason="no speech", detail=_NO_SPEECH)
-    rejected = pd.concat([features.corpora.skipped, silent], ignore_index=True)
-    reasons = rejected["reason"].astype("str") + ": " + rejected["detail"].astype("str")
-    table.attrs["rejected"] = dict(zip(xcorpus.clip_names(rejected), reasons, strict=True))
+    table = _table(parts, order, classes)
+    table.attrs["rejected"] = left_out | {
+        place.file: place.reason for part in parts for place in part.places if place.reason
+    }
     if progress:
-        screen.show_notes(features.corpora.notes)
-        grouped = int((trust[speech] >= 0.5).sum())
-        screen.say(f"Judged {grouped} clips grouped by speaker and {speech.sum() - grouped} alone.")
-        if grouped and heads["grouped"].method.normalizer.per_speaker:
-            screen.say(
-                f"This model's --norm {model.card.method.normalizers[0]} gives wrong answers for a "
-                "speaker who shows one emotion only. A model trained with --norm auto does not."
-            )
+        screen.show_notes(notes)
+        _say_how(model, parts, int(table.iloc[:, 1].count()))
     if out is not None:
-        with xcorpus.publishing_file(Path(out)) as draft:
-            xcorpus.write_csv(table, draft)
+        output_forms.save(table, model, Path(out))
     return table
 
 
-def _probabilities(
-    model: Model, heads: dict[str, FittedMethod], side: Side
-) -> tuple[Doubles, Doubles]:
-    """Give each clip's probabilities, and the weight of the head for grouped clips in them."""
-    alone, batches = np.ones(len(side.features), bool), []
-    for corpus in np.unique(side.corpora) if "grouped" in heads else ():
-        rows = np.flatnonzero(side.corpora == corpus)
-        named = rows[side.speakers[rows] >= 0]
-        sizes = np.bincount(side.speakers[named])
-        if not heads["grouped"].alone:  # that one judges by itself which clips to take alone
-            rows = named[: len(named) * (sizes[sizes > 1].sum() >= FEWEST_IN_A_TABLE)]
-        if len(named) and len(rows):
-            batches.append(("grouped", rows))
-            alone[rows] = False
-    if alone.any():
-        batches.append(("alone", np.flatnonzero(alone)))
+def _is_listed(given: object, few: bool) -> bool:
+    """Whether an input goes through the loaders and the workers."""
+    if not isinstance(given, str | os.PathLike):
+        return isinstance(given, pd.DataFrame)
+    path = Path(given)
+    return not (few and path.suffix.lower() in xcorpus.AUDIO_EXTENSIONS and path.is_file())
 
-    count, lone = len(model.card.classes), model.heads["alone"].factors
-    shares, trust = np.zeros((len(alone), count)), np.zeros(len(alone))
-    with threadpool_limits(1):
-        for name, rows in batches:
-            answer = heads[name].predict(heads[name].method.prepare(side.take(rows)))
-            trust[rows] = answer.trust * (name == "grouped")
-            factors = lone + trust[rows, None] * (model.heads[name].factors - lone)
-            evidence = calibration.evidence(answer.margins, answer.labels, count)
-            shares[rows] = calibration.probabilities(evidence, factors)
-    return shares, trust
+
+def _table(parts: Sequence[Judged], order: Sequence[int], classes: Sequence[str]) -> pd.DataFrame:
+    places = [place for part in parts for place in part.places]
+    places = [places[row] for row in order]
+    shares = np.concatenate([np.zeros((0, len(classes))), *(part.shares for part in parts)])[order]
+    emotions = [
+        None if p.reason else classes[row.argmax()] for p, row in zip(places, shares, strict=True)
+    ]
+    columns: list[tuple[str, Any]] = [
+        ("file", pd.array([place.file for place in places], "str")),
+        ("emotion", pd.array(emotions, "str")),
+        *zip(classes, shares.T, strict=True),
+        ("start", np.array([place.start for place in places], float)),
+        ("end", np.array([place.end for place in places], float)),
+        ("speaker", pd.array([place.speaker for place in places], "str")),
+    ]
+    table = pd.DataFrame(dict(enumerate(values for _, values in columns)))
+    table.columns = pd.Index([name for name, _ in columns])
+    if any(part.explained is not None for part in parts):
+        words = [
+            pd.DataFrame(index=range(len(p.places))) if p.explained is None else p.explained
+            for p in parts
+        ]
+        table = table.join(pd.concat(words).iloc[list(order)].reset_index(drop=True))
+    return table
+
+
+def _say_how(model: Model, parts: Sequence[Judged], judged: int) -> None:
+    grouped = sum(int((part.trust >= 0.5).sum()) for part in parts)
+    screen.say(f"Judged {grouped} clips grouped by speaker and {judged - grouped} alone.")
+    if grouped and model.components()[1]["grouped"].method.normalizer.per_speaker:
+        screen.say(
+            f"This model's --norm {model.card.method.normalizers[0]} gives wrong answers for a "
+            "speaker who shows one emotion only. A model trained with --norm auto does not."
+        )
+    if model.card.expect:
+        screen.say(model.card.expect)

@@ -15,11 +15,17 @@ import xcorpus
 from xcorpus import Components, Corpora, Rows, Validated, Workers, XcError, screen
 from xcorpus_models import calibration
 from xcorpus_models.explanation import typical_manners
-from xcorpus_models.manner import measure
+from xcorpus_models.manner import MEASURES, Manner, described
 from xcorpus_models.model import Card, Head, Model, Score, TrainingCorpus, describe, methods_of
 from xcorpus_models.model_file import save_model
 
 DEFAULT_NORMALIZER = "auto"
+
+_KEPT = 0.55
+"""Of the skill on held-out speakers, about this share is left on another corpus."""
+
+_NOVELTY = {True: 1.15, False: 1.4}
+"""By whether corpora were held out: the novelty that calibration allows for, over the training's."""
 
 
 @xcorpus.typed
@@ -60,7 +66,8 @@ def train(
         found = xcorpus.fit_and_validate(method, features, problem, workers)
         evidence = calibration.evidence(found.answer.margins, found.answer.labels, len(classes))
         heads[name] = Head(
-            found.fitted.arrays(), calibration.calibrate(evidence, labels[found.rows])
+            found.fitted.arrays(),
+            calibration.calibrate(evidence, labels[found.rows], 1 if found.by_corpus else _KEPT),
         )
         scores += _scores(name, found, utterances, labels)
         notes += found.notes
@@ -71,6 +78,7 @@ def train(
     settings = {k: v for k, v in components.settings().items() if k.startswith(tuple(used))}
     for part in feature_set.parts:
         settings |= components.for_version(part.name, part.version)
+    novelty = calibration.novelty(features.matrix, heads["alone"].arrays["scaling"])
     card = Card(
         metadata.version("xcorpus"),
         classes,
@@ -78,8 +86,14 @@ def train(
         dataclasses.replace(experiment, corpora=(), evaluators=(), settings=settings),
         _described(features.corpora, labels, components),
         tuple(scores),
+        usual_novelty=_NOVELTY[scores[0].cross_corpus] * float(np.median(novelty)),
     )
-    measures = measure(features.corpora, experiment.keep_pauses, workers)
+    if progress:
+        screen.say("Measuring how each class sounds, for xc predict --explain.", stderr=True)
+    values = described(Manner(), features.corpora, experiment.keep_pauses, workers)
+    measures = pd.DataFrame(
+        np.where(values[:, :1] > 0, values, np.nan), columns=list(MEASURES), dtype=float
+    )
     model = Model(
         card, heads, typical_manners(measures, utterances["person"], labels, len(classes))
     )

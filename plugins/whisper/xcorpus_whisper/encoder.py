@@ -13,10 +13,11 @@ from filelock import FileLock
 
 import xcorpus
 from xcorpus import Floats, Workers, XcError
+from xcorpus_acoustics import onnx_session
 from xcorpus_whisper import mel
 from xcorpus_whisper.checkpoints import Checkpoint
 from xcorpus_whisper.pooling import Window, pooled
-from xcorpus_whisper.runtime import GRAPH, Products, safe_products, session
+from xcorpus_whisper.runtime import GRAPH, Products, safe_products
 
 _GRAPH_VERSION = 1
 _HOP = 2 * mel.HOP
@@ -101,7 +102,7 @@ class Encoder:
 def _loaded(encoder: Encoder) -> Any:
     folder = encoder.build(Workers())
     try:
-        return session(folder / GRAPH)
+        return onnx_session(folder / GRAPH)
     except Exception:  # ONNX Runtime's errors share no base; the cached graph is damaged
         shutil.rmtree(folder, ignore_errors=True)
-        return session(encoder.build(Workers()) / GRAPH)
+        return onnx_session(encoder.build(Workers()) / GRAPH)

@@ -1,11 +1,11 @@
-"""ONNX Runtime, and the form of 8-bit products that is right on this processor."""
+"""The form of 8-bit products that is right on this processor."""
 
 import functools
-import os
-from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
+
+from xcorpus_acoustics import onnx_session
 
 Products = Literal["float32", "int8", "uint8"]
 """How weights are held. The 8-bit forms give the same sums; `int8` is faster where it is safe."""
@@ -19,18 +19,6 @@ _PROBE = bytes.fromhex(
 )
 
 
-def session(graph: Path | bytes) -> Any:
-    """Load a graph to run on one thread: processes are the unit of parallel work."""
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or its builds report to their maker
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 4
-    options.enable_mem_pattern = False  # it would plan the memory anew for each length of clip
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-
-
 @functools.cache
 def safe_products() -> Products:
     """Try the largest products of unsigned and signed bytes, and say which form to use.
@@ -39,5 +27,5 @@ def safe_products() -> Products:
     Unsigned weights never do.
     """
     a, b = np.full((16, 64), 255, np.uint8), np.full((64, 16), 127, np.int8)
-    (sums,) = session(_PROBE).run(None, {"a": a, "b": b})
+    (sums,) = onnx_session(_PROBE).run(None, {"a": a, "b": b})
     return "int8" if (sums == 64 * 255 * 127).all() else "uint8"

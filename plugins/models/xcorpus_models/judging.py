@@ -1,0 +1,107 @@
+"""From described clips to rows of emotions and probabilities."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from xcorpus import Floats, Ids, Side
+from xcorpus_models import calibration
+from xcorpus_models.calibration import Doubles
+from xcorpus_models.model import Model
+
+FEWEST_IN_A_TABLE = 8
+"""Clips of speakers who have several. With fewer, a normaliser that cannot judge whether it helps
+would remove more emotion than speaker."""
+
+
+class Place(NamedTuple):
+    """What a row is about, and why it has no emotion if it has none."""
+
+    file: str
+    start: float = math.nan
+    end: float = math.nan
+    speaker: str | None = None
+    reason: str | None = None
+
+
+class Judged(NamedTuple):
+    """Rows, with places × classes of probabilities, each one's weight on its speaker's other clips,
+    and the `MEASURES` if they were asked for. A row without an emotion has NaN."""
+
+    places: Sequence[Place]
+    shares: Doubles
+    trust: Doubles
+    explained: pd.DataFrame | None = None
+
+    @classmethod
+    def rejected(cls, model: Model, places: Sequence[Place]) -> "Judged":
+        """Make rows without an emotion."""
+        return cls(
+            places, np.full((len(places), len(model.card.classes)), np.nan), np.zeros(len(places))
+        )
+
+
+def judge(
+    model: Model,
+    places: Sequence[Place],
+    side: Side,
+    speech: Ids,
+    measures: Floats | None,
+    aim: str | None,
+) -> Judged:
+    """Judge clips that have features. Those without `speech` take part, but get no emotion."""
+    speakers, classes = side.speakers, model.card.classes
+    if not model.card.groups_all:
+        kept = np.where(speech, speakers, -1)
+        side = side._replace(speakers=np.where(np.bincount(kept + 1)[kept + 1] > 1, kept, -1))
+    shares, trust = _probabilities(model, side)
+    explained = None
+    if measures is not None:
+        from xcorpus_models.explanation import explain
+        from xcorpus_models.manner import MEASURES
+
+        table = pd.DataFrame(measures, columns=list(MEASURES), dtype=float)
+        table = table.where((table["pitch"] > 0) & speech)
+        winners = shares.argmax(axis=1)
+        targets = np.full(len(shares), classes.index(aim)) if aim else winners
+        named = pd.Series(speakers).where(speakers >= 0).astype("str")
+        explained = explain(table, named, winners, targets, model.manners, classes)[speech].reindex(
+            table.index
+        )
+    shares[~speech], trust[~speech] = np.nan, 0
+    why = "no speech: nothing in it sounds like speech"
+    places = [p if ok else p._replace(reason=why) for p, ok in zip(places, speech, strict=True)]
+    return Judged(places, shares, trust, explained)
+
+
+def _probabilities(model: Model, side: Side) -> tuple[Doubles, Doubles]:
+    """Give each clip's probabilities, and the weight of the head for grouped clips in them."""
+    heads = model.components()[1]
+    alone, batches = np.ones(len(side.features), bool), []
+    for corpus in np.unique(side.corpora[side.speakers >= 0]) if "grouped" in heads else ():
+        rows = np.flatnonzero(side.corpora == corpus)
+        if not heads["grouped"].alone:  # that one judges by itself which clips to take alone
+            rows = rows[side.speakers[rows] >= 0]
+            sizes = np.bincount(side.speakers[rows])
+            if sizes[sizes > 1].sum() < FEWEST_IN_A_TABLE:
+                continue
+        batches.append(("grouped", rows))
+        alone[rows] = False
+    if alone.any():
+        batches.append(("alone", np.flatnonzero(alone)))
+
+    count, lone = len(model.card.classes), model.heads["alone"]
+    shares, trust = np.zeros((len(alone), count)), np.zeros(len(alone))
+    familiar = calibration.familiarity(
+        side.features, lone.arrays["scaling"], model.card.usual_novelty
+    )
+    for name, rows in batches:
+        answer = heads[name].predict(heads[name].method.prepare(side.take(rows)))
+        trust[rows] = answer.trust * (name == "grouped")
+        factors = lone.factors + trust[rows, None] * (model.heads[name].factors - lone.factors)
+        evidence = calibration.evidence(answer.margins, answer.labels, count)
+        shares[rows] = calibration.probabilities(evidence, factors * familiar[rows, None])
+    return shares, trust

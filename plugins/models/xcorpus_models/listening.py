@@ -1,0 +1,165 @@
+"""Describes and judges audio: a clip in this process, a recording over time, or many in workers."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+import xcorpus
+import xcorpus_acoustics
+from xcorpus import SAMPLE_RATE, Block, Corpora, Floats, Side, UnusableAudio, Workers
+from xcorpus_models.judging import Judged, Place, judge
+from xcorpus_models.manner import Manner, SpeechCheck, described
+from xcorpus_models.model import Model
+from xcorpus_models.sounds import Sound
+from xcorpus_models.stretches import Stretch, stretches
+
+_AT_ONCE = 16  # stretches whose audio is held
+_GROUP = 512  # stretches whose features are held, and are normalised together
+_OWN_SHARE = 0.3  # of a channel's stretches that must be its own, for it to be a speaker
+
+
+@dataclass(frozen=True)
+class Listener:
+    """A model, and what is asked of it."""
+
+    model: Model
+    workers: Workers
+    explain: bool
+    aim: str | None
+
+    def sound(self, sound: Sound) -> list[Judged]:
+        """Judge one recording here, without the cache and without writing anything."""
+        for part in self.model.components()[0].parts if self.workers.progress else ():
+            part.set_up(self.workers)
+        if sound.is_long():
+            return self.timeline(sound)
+        try:
+            samples, rate = sound.clip()
+            chosen = self.model.components()[0]
+            signal = xcorpus.prepare_audio(samples, rate, keep_pauses=chosen.keep_pauses)
+            vector = chosen.extract(samples, rate)
+        except UnusableAudio as error:
+            if sound.may_be_a_call(error.fault):
+                return self.timeline(sound)
+            return [Judged.rejected(self.model, [Place(sound.name, reason=_reason(error))])]
+        speech = np.array([xcorpus_acoustics.is_speech(signal)])
+        measures = Manner().extract(signal)[None] if self.explain else None
+        side = Side(vector[None], np.array([-1]), np.array([0]))
+        return [judge(self.model, [Place(sound.name)], side, speech, measures, self.aim)]
+
+    def timeline(self, sound: Sound) -> list[Judged]:
+        """Judge each stretch of speech. What was read before a fault is kept."""
+        faults: list[str] = []
+        heard = self._described(sound, faults)
+        parts, call = [], False
+        while group := sorted(itertools.islice(heard, _GROUP), key=lambda each: each[0].start):
+            places, cuts, vectors, measures = zip(*group, strict=True)
+            channels = np.array([channel for channel, _ in cuts])
+            apart = pd.Series([apart for _, apart in cuts]).groupby(channels).mean()
+            call = call or (apart >= _OWN_SHARE).sum() > 1
+            if call:
+                names = ["left", "right"] if sound.info().channels == 2 else None
+                ids = [names[c] if names else f"channel {c + 1}" for c in channels]
+                places = tuple(p._replace(speaker=id) for p, id in zip(places, ids, strict=True))
+            speakers = channels if call else np.full(len(group), 0 if sound.speaker else -1)
+            side = Side(np.array(vectors), speakers, 0 * speakers)
+            manners = np.array(measures) if self.explain else None
+            parts.append(
+                judge(self.model, places, side, np.ones(len(group), bool), manners, self.aim)
+            )
+        if faults or not parts:
+            reason = faults[0] if faults else "no speech: nothing in it sounds like speech"
+            parts.append(Judged.rejected(self.model, [Place(sound.name, reason=reason)]))
+        return parts
+
+    def corpora(self, given: Corpora) -> tuple[list[Judged], list[int], Corpora]:
+        """Judge clips through the cache and the workers, and long recordings over time.
+
+        Also gives each row's place in the utterance table, and the corpora with their notes.
+        """
+        names, clips = xcorpus.clip_names(given.utterances), given.utterances
+        speakers = [s if isinstance(s, str) else None for s in clips["speaker"]]
+        sounds = {
+            row: Sound(file, file, 0, channel, speakers[row])
+            for row, (file, start, end, channel) in enumerate(xcorpus.clip_places(clips))
+            if start is None and end is None
+        }
+        long = [row for row, sound in sounds.items() if sound.is_long()]
+        short = np.delete(np.arange(len(clips)), long)
+        places = [
+            Place(*row) for row in zip(names, clips["start"], clips["end"], speakers, strict=True)
+        ]
+        parts, rows = [], list[int]()
+        if len(short):
+            chosen = self.model.components()[0]
+            given = replace(given, utterances=clips.iloc[short].reset_index(drop=True))
+            features = xcorpus.extract_features(given, chosen, self.workers, lenient=True)
+            given, rows = features.corpora, short[features.kept].tolist()
+            if rows:
+                signs = described(SpeechCheck(), given, chosen.keep_pauses, self.workers)
+                measures = (
+                    described(Manner(), given, chosen.keep_pauses, self.workers)
+                    if self.explain
+                    else None
+                )
+                own = [places[row] for row in rows]
+                parts.append(
+                    judge(self.model, own, features.side(), signs[:, 0] > 0, measures, self.aim)
+                )
+            lost = given.skipped.set_axis(xcorpus.clip_names(given.skipped))
+            lost = lost[~lost.index.duplicated(keep="last")]
+            for row in np.delete(short, features.kept).tolist():
+                fault, detail = lost.loc[names[row], ["reason", "detail"]]
+                if row in sounds and sounds[row].may_be_a_call(str(fault)):
+                    long.append(row)
+                else:
+                    reason = f"{fault}: {detail}"
+                    parts.append(Judged.rejected(self.model, [places[row]._replace(reason=reason)]))
+                    rows.append(row)
+        for row in long:
+            found = self.sound(sounds[row]) if sounds[row].is_long() else self.timeline(sounds[row])
+            parts += found
+            rows += [row] * sum(len(part.places) for part in found)
+        return parts, rows, given
+
+    def _described(
+        self, sound: Sound, faults: list[str]
+    ) -> Iterator[tuple[Place, tuple[int, bool], Floats, Floats | None]]:
+        chosen = self.model.components()[0]
+
+        def cut() -> Iterator[Stretch]:
+            try:
+                yield from stretches(self._tracked(sound))
+            except UnusableAudio as error:
+                faults.append(_reason(error))
+
+        def describe(
+            _: None, stretch: Stretch
+        ) -> tuple[Place, tuple[int, bool], Floats, Floats | None]:
+            place = Place(sound.name, round(stretch.start, 3), round(stretch.end, 3), sound.speaker)
+            measures = Manner().extract(stretch.signal) if self.explain else None
+            vector = chosen.extract(stretch.signal, SAMPLE_RATE)
+            return place, (stretch.channel, stretch.apart), vector, measures
+
+        found, threads = cut(), Workers(self.workers.jobs)
+        while batch := list(itertools.islice(found, _AT_ONCE * threads.cores)):
+            yield from threads.in_threads(describe, None, batch, 0)
+
+    def _tracked(self, sound: Sound) -> Iterator[Block]:
+        if not self.workers.progress:
+            yield from sound.blocks()
+            return
+        seconds = sound.info().seconds
+        with xcorpus.screen.progress_bar() as bar:
+            task = bar.add_task("Listening, in seconds", total=seconds and math.floor(seconds))
+            for block in sound.blocks():
+                yield block
+                bar.update(task, completed=(block.first + len(block.samples)) // block.rate)
+
+
+def _reason(error: UnusableAudio) -> str:
+    return f"{error.fault}: {error.detail}"

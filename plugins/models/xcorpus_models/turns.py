@@ -1,0 +1,80 @@
+"""Predictions as recordings with timed turns."""
+
+import contextlib
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+import xcorpus
+from xcorpus_models.model import Model
+
+
+class Turn(NamedTuple):
+    """A stretch with an emotion. Times are seconds, and the speaker may be empty."""
+
+    start: float
+    end: float
+    speaker: str
+    emotion: str
+    confidence: float
+
+
+class Recording(NamedTuple):
+    """A file's turns in order of time."""
+
+    file: str
+    seconds: float
+    turns: Sequence[Turn]
+
+    def by_speaker(self) -> dict[str, list[Turn]]:
+        """Give each speaker's turns."""
+        speakers = sorted({turn.speaker for turn in self.turns})
+        return {name: [turn for turn in self.turns if turn.speaker == name] for name in speakers}
+
+
+def shares(turns: Sequence[Turn], classes: Sequence[str]) -> dict[str, float]:
+    """Give each class's share of the turns' time."""
+    times = {name: sum(t.end - t.start for t in turns if t.emotion == name) for name in classes}
+    return {name: time / (sum(times.values()) or 1) for name, time in times.items()}
+
+
+def recordings(table: pd.DataFrame, model: Model) -> list[Recording]:
+    """Gather the rows of `predict` by file. A whole clip is one turn."""
+    count = len(model.card.classes)
+    names, emotions = table.iloc[:, 0], table.iloc[:, 1]
+    starts, ends, speakers = (table.iloc[:, 2 + count + at] for at in range(3))
+    files = [
+        name if Path(name).is_file() else re.sub("#(t|channel)=[^#]*$", "", name) for name in names
+    ]
+    confidences = table.iloc[:, 2 : 2 + count].max(axis=1)
+    found = []
+    for file, rows in pd.Series(files).groupby(files, sort=False).indices.items():
+        seconds = max(
+            _length(str(file), bool(ends.iloc[rows].hasnans)), np.nan_to_num(ends.iloc[rows].max())
+        )
+        turns = [
+            Turn(
+                float(np.nan_to_num(starts.iloc[row])),
+                float(np.nan_to_num(ends.iloc[row], nan=seconds)),
+                speaker if isinstance(speaker := speakers.iloc[row], str) else "",
+                emotions.iloc[row],
+                confidences.iloc[row],
+            )
+            for row in rows
+            if isinstance(emotions.iloc[row], str)
+        ]
+        found.append(Recording(str(file), float(seconds) or 1.0, sorted(turns)))
+    return found
+
+
+def _length(file: str, needed: bool) -> float:
+    with contextlib.suppress(xcorpus.UnusableAudio):
+        seconds = xcorpus.audio_info(file).seconds
+        if seconds is None and needed:
+            return sum(len(block.samples) / block.rate for block in xcorpus.audio_blocks(file))
+        return seconds or 0.0
+    return 0.0
