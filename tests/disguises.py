@@ -65,3 +65,37 @@ COPIES = {
     "white noise at 10 dB": lambda x, random: noisy(x, 10, "white", random),
     "pink noise at 10 dB": lambda x, random: noisy(x, 10, "pink", random),
 }
+
+
+def _harmonics(hertz, count, tilt=1.0):
+    phase = 2 * np.pi * np.cumsum(hertz) / RATE
+    return sum(np.sin(k * phase) / k**tilt for k in range(1, count))
+
+
+def siren(random):
+    """Four synthetic seconds of a wail or of two notes, which may swell."""
+    time = np.arange(4 * RATE) / RATE
+    swing = np.sin(time * random.uniform(1, 30))
+    hertz = random.uniform(300, 900) * (
+        1 + 0.35 * (swing if random.integers(2) else np.sign(swing))
+    )
+    swell = 1 + random.uniform(0, 0.8) * np.sin(time * random.uniform(1, 20))
+    return (0.1 * _harmonics(hertz, random.integers(2, 8)) * swell).astype(np.float32)
+
+
+def music(random):
+    """Four synthetic seconds of up to three plucked or held voices, perhaps with a drum."""
+    time, beat = np.arange(4 * RATE) / RATE, random.uniform(0.12, 0.6)
+    sound = (
+        (random.integers(3) == 0)
+        * random.normal(size=len(time))
+        * np.exp(-30 * (time % (2 * beat)))
+    )
+    for voice in range(random.integers(1, 4)):
+        notes = 110 * 2 ** (
+            (random.choice([0, 2, 4, 5, 7, 9, 11, 12, 16, 19], 40) + 7 * voice) / 12
+        )
+        hertz = notes[(time / beat).astype(int)] * (1 + random.uniform(0, 0.01) * np.sin(35 * time))
+        envelope = np.exp(-(time % beat) * random.uniform(0, 8)) * np.minimum(1, time % beat * 100)
+        sound += _harmonics(hertz, 10, random.uniform(0.7, 2)) * envelope
+    return (0.1 * sound).astype(np.float32)

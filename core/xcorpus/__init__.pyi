@@ -1,5 +1,6 @@
 from . import options as options
 from . import screen as screen
+from . import testing as testing
 from .api.exporting import extract as extract
 from .api.joining import compare_runs as compare_runs
 from .api.notebook import normalize as normalize

@@ -1,6 +1,7 @@
 """The exceptions that reach users as one line instead of a traceback."""
 
 import contextlib
+import os
 import traceback
 from collections.abc import Iterator
 from pathlib import PurePath
@@ -32,6 +33,11 @@ def blaming(kind: str, name: str, doing: str = "") -> Iterator[None]:
     except (XcError, MemoryError):
         raise
     except Exception as error:
-        last = traceback.extract_tb(error.__traceback__)[-1]
+        frames, core = (
+            traceback.extract_tb(error.__traceback__),
+            str(PurePath(__file__).parent) + os.sep,
+        )
+        theirs = [frame for frame in frames if not frame.filename.startswith(core)] or frames
+        last = [frame for frame in theirs if frame.filename == theirs[0].filename][-1]
         place = f"{PurePath(last.filename).name}, line {last.lineno}"
         raise XcError(f"The {kind} '{name}' failed{doing}: {error!r} ({place})") from error

@@ -114,6 +114,15 @@ def test_another_run_s_predictions_are_refused(tmp_path):
         xcorpus.compare_runs(tmp_path / "one", tmp_path / "three")
 
 
+@pytest.mark.parametrize("name", ["sides", "utterances"])
+def test_another_run_s_other_tables_are_refused(tmp_path, name):
+    for corpus in "ab":
+        run(write_corpus(tmp_path, corpus), out=tmp_path / f"run-{corpus}")
+    shutil.copy(tmp_path / "run-b" / f"{name}.parquet", tmp_path / "run-a")
+    with pytest.raises(XcError, match=f"{name}.parquet was edited"):
+        xcorpus.open_run(tmp_path / "run-a")
+
+
 def test_an_edited_table_stops_a_run_before_it_computes(tmp_path, monkeypatch):
     run(table := write_corpus(tmp_path, "a"), out=tmp_path / "o")
     (tmp_path / "o" / "tables" / "scores.tex").write_text("mine")
@@ -139,6 +148,11 @@ def test_an_edited_table_stops_a_run_before_it_computes(tmp_path, monkeypatch):
         lambda t: xcorpus.run(t, out=3),
         lambda t: xcorpus.extract(t, features=["pros"]),
         lambda t: xcorpus.open_run(None),
+        lambda t: xcorpus.Workers("2"),
+        lambda t: xcorpus.score("a"),
+        lambda t: xcorpus.emotion_name(3),
+        lambda t: xcorpus.speaker_folds(np.arange(4), 0),
+        lambda t: xcorpus.evaluate(xcorpus.declare(t), xcorpus.extract(t, features="bands")),
         lambda t: xcorpus.splits(np.eye(3)),
         lambda t: xcorpus.normalize(np.eye(3), 3),
         lambda t: xcorpus.load_audio(t, "0"),

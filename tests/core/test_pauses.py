@@ -69,6 +69,23 @@ def test_a_click_far_from_the_speech_is_cut():
     assert span(clip) == pytest.approx((2 * RATE, len(clip) - 2 * RATE), abs=160)
 
 
+@pytest.mark.parametrize("decay", [50, 300, 600])
+def test_a_thump_far_from_the_speech_is_cut_and_a_short_word_is_not(decay):
+    random = np.random.default_rng(0)
+    clip = in_a_room(WORD, 40, 3 * RATE, 3 * RATE, "pink", random)
+    clip[-2000:] += WORD.std() * random.normal(size=2000) * np.exp(-np.arange(2000) / decay)
+    assert span(clip) == pytest.approx((3 * RATE, len(clip) - 3 * RATE), abs=800)
+    clip[RATE : RATE + 1600] += tone()[:1600]
+    assert span(clip)[0] == pytest.approx(RATE, abs=800)
+
+
+def test_noise_that_swells_and_fades_is_cut():
+    clip, time = np.pad(WORD, 3 * RATE), np.arange(len(WORD) + 6 * RATE) / RATE
+    swell = 10 ** ((4 * np.sin(5 * time) - 30) / 20)
+    clip += WORD.std() * swell * noise(len(clip), "pink", np.random.default_rng(0))
+    assert span(clip) == pytest.approx((3 * RATE, len(clip) - 3 * RATE), abs=RATE / 4)
+
+
 @pytest.mark.parametrize("samples", [800, 1600])
 def test_a_short_word_stays_usable(samples):
     clip = in_a_room(tone()[:samples], 40, RATE, RATE, "brown", np.random.default_rng(0))

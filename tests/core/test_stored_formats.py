@@ -85,5 +85,6 @@ def test_a_model_gives_its_old_answers_and_again_after_it_is_saved_anew(
     table = write_rows(folder / "odd.csv", rows)
     xcorpus_models.save_model(xcorpus_models.load_model(STORED / f"{name}.npz"), tmp_path / "new")
     for model in (STORED / f"{name}.npz", tmp_path / "new"):
-        found = xcorpus_models.predict(model, table, folder / "c").drop(columns="file")
-        pd.testing.assert_frame_equal(found, pd.read_csv(STORED / f"{name}.csv"), atol=1e-3)
+        found = xcorpus_models.predict(model, table, folder / "c")
+        expected = pd.read_csv(STORED / f"{name}.csv")
+        pd.testing.assert_frame_equal(found[expected.columns], expected, atol=1e-3)

@@ -10,7 +10,7 @@ import soxr
 from corpora.stand_ins import write_text
 from tones import tone, write_corpus, write_rows, write_tone
 from xcorpus.audio.flaws import clipped_share
-from xcorpus_acoustics import why_not_speech
+from xcorpus_acoustics import is_voiced
 from xcorpus_corpora import inspect_corpus
 
 
@@ -124,8 +124,8 @@ def test_the_clipped_share_of_a_sine_follows_from_its_gain(gain):
 
 def test_a_short_quiet_word_is_found_in_loud_noise_around_it():
     noise = np.random.default_rng(1).normal(0, 0.2, 48_000).astype(np.float32)
-    assert why_not_speech(noise) == "unvoiced"
-    assert why_not_speech(np.r_[noise, tone(seconds=0.25) / 5]) != "unvoiced"
+    assert not is_voiced(noise)
+    assert is_voiced(np.r_[noise, tone(seconds=0.25) / 5])
 
 
 def test_real_speech_in_odd_forms(real_data, tmp_path):

@@ -30,6 +30,8 @@ def exports():
         for node in ast.parse(stub.read_text()).body:
             for alias in node.names if isinstance(node, ast.ImportFrom) else ():
                 module = (node.module or alias.name).removeprefix("xcorpus.")
+                if alias.name == "testing":
+                    continue
                 yield module.partition(".")[0], alias.name, module
 
 

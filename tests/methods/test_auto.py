@@ -81,3 +81,12 @@ def test_training_speakers_with_one_class_teach_no_z_scores():
 def test_normalize_refuses_what_needs_a_classifier(norm):
     with pytest.raises(xcorpus.XcError, match="trained classifier"):
         xcorpus.normalize(np.eye(4), [0, 0, 1, 1], norm=norm)
+
+
+def test_one_speaker_with_one_emotion_is_judged_nearly_as_alone():
+    tests = [corpus([own], seed) for seed, own in enumerate(np.tile(MONOTONE[:4], (4, 1)))]
+    scores = {
+        norm: np.mean([(answer(norm, test).labels == labels).mean() for test, labels in tests])
+        for norm in ("none", "speaker", "auto")
+    }
+    assert scores["auto"] > scores["none"] - 0.07 > scores["speaker"] + 0.2

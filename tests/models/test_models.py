@@ -59,7 +59,7 @@ def test_a_stored_model_predicts_what_evaluation_predicts(tables, tmp_path, flag
         method = {"features": "bands", "jobs": 1, "norm": "auto"} | method
         expected = xcorpus.run(train=training, test=test, **method).predictions
         assert list(found["emotion"][list(expected["file"])]) == list(expected["prediction"])
-        assert list(found.columns) == ["emotion", *classes]
+        assert list(found.columns) == ["emotion", *classes, "start", "end", "speaker"]
         assert list(found[list(classes)].idxmax(axis=1)) == list(found["emotion"])
         assert found[list(classes)].sum(axis=1).to_numpy() == pytest.approx(1)
 
@@ -92,17 +92,21 @@ def test_the_card_holds_the_scores_that_xc_run_gives(tables):
 
 def test_unknown_speakers_get_the_same_answer_alone_as_in_a_batch(tables):
     model, folder = train(*tables[:2]), tables[2].with_suffix("")
-    batch = predict(model, folder).set_index("file")
+    batch = predict(model, folder).set_index("file").drop(columns="speaker")
     rows = read_rows(tables[2])
     rows[0]["speaker"], rows[1]["speaker"] = "", "heard once"
-    mixed = predict(model, write_rows(folder.parent / "mixed.csv", rows)).set_index("file")
+    mixed = (
+        predict(model, write_rows(folder.parent / "mixed.csv", rows))
+        .set_index("file")
+        .drop(columns="speaker")
+    )
     for file in mixed.index[:2]:
         pd.testing.assert_series_equal(mixed.loc[file], batch.loc[file])
         pd.testing.assert_series_equal(
-            predict(model, file).set_index("file").iloc[0], batch.loc[file]
+            predict(model, file).set_index("file").iloc[0, :-1], batch.loc[file]
         )
     few = write_rows(folder.parent / "few.csv", rows[2:5])
-    few = predict(train(*tables[:2], norm="speaker"), few).set_index("file")
+    few = predict(train(*tables[:2], norm="speaker"), few).set_index("file").drop(columns="speaker")
     pd.testing.assert_frame_equal(few, batch.loc[few.index])
 
 

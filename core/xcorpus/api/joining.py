@@ -17,7 +17,8 @@ def compare_runs(*folders: str | os.PathLike[str]) -> Results:
     if not runs:
         raise XcError("Name the folders of the runs to compare.")
     results = combine(runs)
-    if results.scores["keep_pauses"].nunique() > 1:  # format 1 did not name it, as it never varied
+    if len({run.record.format for run in runs}) > 1 or results.scores["keep_pauses"].nunique() > 1:
+        # Format 1 did not name that pauses were kept, as they always were.
         results = replace(
             results, scores=results.scores.assign(method=method_names(results.scores))
         )
@@ -35,5 +36,8 @@ def compare_runs(*folders: str | os.PathLike[str]) -> Results:
             "runs that differ in their method."
         )
     if results.comparisons.empty:
-        raise XcError("No two evaluations have the same training side, test clips and classes.")
+        raise XcError(
+            "No two evaluations have the same training side, test clips and classes. Corpora go "
+            "by their names, so a table must keep its own."
+        )
     return results

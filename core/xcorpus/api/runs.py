@@ -50,7 +50,8 @@ def rerun(
     progress: bool = False,
 ) -> Results:
     """Make a recorded run again. Its notes say if a corpus or a plugin has changed since."""
-    return run_record(Record.read(Path(run_toml)), out, Workers(jobs, scheduler, progress))
+    path = Path(run_toml, "run.toml") if Path(run_toml).is_dir() else Path(run_toml)
+    return run_record(Record.read(path), out, Workers(jobs, scheduler, progress))
 
 
 def run_record(record: Record, out: Out, workers: Workers) -> Results:

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from xcorpus.audio.blocks import Block
 from xcorpus.audio.channels import ChannelMeter
+from xcorpus.audio.containers import Container
 from xcorpus.audio.flaws import Flaw
 from xcorpus.audio.streaming import Recording, opened
 from xcorpus.errors import UnusableAudio
@@ -33,7 +33,10 @@ class Decoded(NamedTuple):
 
 
 def decode(
-    file: Path, start: float | None = None, end: float | None = None, channel: int | None = None
+    file: Container,
+    start: float | None = None,
+    end: float | None = None,
+    channel: int | None = None,
 ) -> Decoded:
     """Read a file, or seek to one segment of it. Raises `UnusableAudio`."""
     with opened(file, again=bool(start or end)) as recording:

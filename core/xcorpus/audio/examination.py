@@ -4,6 +4,7 @@ import filecmp
 from pathlib import Path
 from typing import NamedTuple
 
+from xcorpus.audio.containers import container
 from xcorpus.audio.decoding import decode
 from xcorpus.audio.fingerprints import fingerprint, recordings
 from xcorpus.audio.flaws import Flaw, flaws_of
@@ -30,10 +31,13 @@ class Examined(NamedTuple):
 
 
 def examine_audio(
-    file: str, start: float | None = None, end: float | None = None, channel: int | None = None
+    file: str | bytes,
+    start: float | None = None,
+    end: float | None = None,
+    channel: int | None = None,
 ) -> Examined:
     """Decode, prepare and check a file or a segment, as extraction does. Raises `UnusableAudio`."""
-    samples, rate, flaws = decode(Path(file), start, end, channel)
+    samples, rate, flaws = decode(container(file), start, end, channel)
     signal = prepare_audio(samples, rate, keep_pauses=True)
     speech = without_pauses(signal)
     flaws += flaws_of(samples, rate, speech)

@@ -3,12 +3,12 @@
 import itertools
 import math
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
 from xcorpus.audio.blocks import TOLERANCE, AudioInfo, Block, cut_short
+from xcorpus.audio.containers import Container
 from xcorpus.audio.headers import Part, Window
 from xcorpus.errors import UnusableAudio
 from xcorpus.hooks.component import Floats
@@ -40,7 +40,7 @@ class _Frame(NamedTuple):
 class FfmpegReader:
     """The default audio track of one part of a file. Its index grows from one read to the next."""
 
-    def __init__(self, file: Path, part: Part) -> None:
+    def __init__(self, file: Container, part: Part) -> None:
         self._window, self._part = Window(file, part), part
         self._dialogue: int | None = None
         try:

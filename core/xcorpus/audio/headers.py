@@ -9,8 +9,9 @@ import os
 import re
 import struct
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple
+
+from xcorpus.audio.containers import Container
 
 _MOST_CHUNKS = 1000  # before the audio
 _MOST_PADDING = 4096  # bytes of no known kind after the audio that are not taken for more of it
@@ -37,7 +38,7 @@ class Part(NamedTuple):
 class Window(io.RawIOBase):
     """A part as a file. After `release` it holds no handle until it is read again."""
 
-    def __init__(self, file: Path, part: Part) -> None:
+    def __init__(self, file: Container, part: Part) -> None:
         self.name, self._file, self._part = str(file), file, part
         self._at = part.begin
         self._stream: BinaryIO | None = None

@@ -8,6 +8,7 @@ import numpy as np
 import soundfile
 
 from xcorpus.audio.blocks import TOLERANCE, AudioInfo, Block, cut_short
+from xcorpus.audio.containers import Container
 from xcorpus.audio.ffmpeg import RUN_UP, FfmpegReader
 from xcorpus.audio.headers import Part, Window
 from xcorpus.errors import UnusableAudio
@@ -31,9 +32,11 @@ class NotForLibsndfile(Exception):
 class LibsndfileReader:
     """One part of a file. `alone` says that the file has no other."""
 
-    def __init__(self, file: Path, part: Part, alone: bool) -> None:
+    def __init__(self, file: Container, part: Part, alone: bool) -> None:
         self._file, self._part = file, part
-        self._window = None if alone and not part.mends else Window(file, part)
+        self._window = (
+            None if alone and not part.mends and isinstance(file, Path) else Window(file, part)
+        )
         self._sound: _Sound | None = None
         try:
             if part.mpeg or (part.mends and part.end - part.begin >= _LARGEST_WAV):

@@ -17,13 +17,15 @@ _BLOCK = SAMPLE_RATE // 200  # 5 ms. Removing a block's mean also removes rumble
 _SURE = 10 ** (-9 / 10)  # speech, however noisy the room
 _FAINT = 10 ** (-28 / 10)  # noise, if it is steady
 _SPEECH = 10 ** (-35 / 10)  # speech, if it is sustained and stands out from the noise
-_ONSET = 10 ** (-45 / 10)  # speech, if it leads into that
+_ONSET = 10 ** (-48 / 10)  # speech, if it leads into that
 
 # Durations, in blocks
 _SMOOTHING = 7
 _SUSTAINED = 9  # longer than a smoothed click
 _GAP = 10  # of quiet that ends an onset
 _REACH = 50  # of an onset
+_THUMP = 13  # that hold a knock's energy; the shortest word spreads its own more widely
+_APART = 80  # of quiet between a knock and the speech
 _STEADY = 60  # longer than a fricative
 _LONG_STEADY = 160  # longer than a vowel
 _BURIED = 20  # kept beside speech in loud noise, which hides its onset
@@ -47,7 +49,10 @@ def speech_span(signal: Floats, shortest: int = SAMPLE_RATE // 10) -> slice:
     level, sustained = level / peak, sustained / peak
 
     noises = [_noise_at_start(level), _noise_at_start(level[::-1])]
-    first, last = _first(sustained, noises[0]), count - _first(sustained[::-1], noises[1])
+    first, last = (
+        _first(level, sustained, noises[0]),
+        count - _first(level[::-1], sustained[::-1], noises[1]),
+    )
     for end, way in enumerate((1, -1)):
         noises[end] = max(noises[end], _noise_throughout(level[first:last][::way]))
     start = _edge(signal, offset, level, sustained, peak, noises[0])
@@ -60,18 +65,19 @@ def speech_span(signal: Floats, shortest: int = SAMPLE_RATE // 10) -> slice:
 
 def _noise_at_start(level: Floats) -> float:
     """Give the level of a steady sound that opens the clip, or 0 if that could be speech."""
-    for length, loudest in ((_LONG_STEADY, _SURE / 2), (_STEADY, _FAINT)):
+    kinds = (_LONG_STEADY, _SURE / 2, 3), (_LONG_STEADY, _FAINT, 10), (_STEADY, _FAINT, 3)
+    for length, loudest, swell in kinds:
         if len(level) > length:
             low, middle, high = np.sort(level[:length])[[length // 6, length // 2, -length // 6]]
-            if high <= 3 * low and middle <= loudest:
-                return float(middle)
+            if high <= swell * low and middle <= loudest:
+                return float(max(middle, high / 1.7))
     return 0.0
 
 
 def _noise_throughout(level: Floats) -> float:
     """Give the level of a noise that lies under all the speech and is heard before it, or 0."""
     sure = np.flatnonzero(level >= _SURE)
-    if sure[0] < _STEADY:
+    if not len(sure) or sure[0] < _STEADY:
         return 0.0
     lowest = np.partition(level, len(level) // 20)[len(level) // 20]
     before = level[: sure[0]][level[: sure[0]] < 3 * lowest]
@@ -80,16 +86,23 @@ def _noise_throughout(level: Floats) -> float:
     return float(np.sort(before)[len(before) // 2])
 
 
-def _first(sustained: Floats, noise: float) -> int:
-    """Give the first block that is speech in its own right."""
-    return int((sustained >= min(max(_SPEECH, 3 * noise), _SURE)).argmax())
+def _first(level: Floats, sustained: Floats, noise: float) -> int:
+    """Give the first block that is speech in its own right, and not a knock far ahead of it."""
+    loud = np.flatnonzero(sustained >= min(max(_SPEECH, 3 * noise), _SURE))
+    first = 0
+    for last in np.flatnonzero(np.diff(loud) > _APART):
+        sound = level[max(0, loud[first] - _SUSTAINED) : loud[last] + _SUSTAINED]
+        if sound.sum() ** 2 > _THUMP * (sound @ sound):
+            break
+        first = last + 1
+    return int(loud[first])
 
 
 def _edge(
     signal: Floats, offset: int, level: Floats, sustained: Floats, peak: float, noise: float
 ) -> int:
     """Give the sample at which the onset of the first speech begins."""
-    first = _first(sustained, noise)
+    first = _first(level, sustained, noise)
     earliest = max(0, first - _REACH)
     # A gap that the noise cannot have made ends the onset, whatever the noise beyond it.
     gap = _ONSET if 3 * noise < _ONSET else min(_ONSET, noise / 2)

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from xcorpus.audio.blocks import TOLERANCE, AudioInfo, Block
+from xcorpus.audio.containers import Container, container
 from xcorpus.audio.ffmpeg import FfmpegReader
 from xcorpus.audio.headers import Part, parts_of
 from xcorpus.audio.libsndfile import LibsndfileReader, NotForLibsndfile
@@ -18,7 +19,7 @@ from xcorpus.system.digests import settled_stamp
 class Recording:
     """A file's audio, with that of any files that were appended to it."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Container) -> None:
         self._file = file
         with file.open("rb") as stream:
             if stream.read(64).startswith(b"version https://git-lfs"):
@@ -88,13 +89,13 @@ _latest: dict[object, Recording] = {}
 
 
 @contextlib.contextmanager
-def opened(file: Path, *, again: bool = False) -> Iterator[Recording]:
+def opened(file: Container, *, again: bool = False) -> Iterator[Recording]:
     """Open a recording. If it may be read `again`, remember where its frames lie until then.
 
     To find a time in an MP3 or AAC file means to walk through it, so its segments would cost a
     pass each. Only the latest file is remembered, while it is unchanged, and it is not held open.
     """
-    stamp = settled_stamp(str(file)) if again else None
+    stamp = settled_stamp(str(file)) if again and isinstance(file, Path) else None
     try:
         recording = _latest.pop((file, stamp), None) or Recording(file)
         try:
@@ -109,29 +110,31 @@ def opened(file: Path, *, again: bool = False) -> Iterator[Recording]:
 
 
 @contextlib.contextmanager
-def naming(file: str | PathLike[str]) -> Iterator[None]:
+def naming(file: str | PathLike[str] | bytes) -> Iterator[None]:
     """Put the file's name into its faults."""
     try:
         yield
     except UnusableAudio as error:
-        raise UnusableAudio(error.fault, error.detail, str(file)) from error
+        raise UnusableAudio(error.fault, error.detail, str(container(file))) from error
 
 
 @typed
-def audio_info(file: str | PathLike[str]) -> AudioInfo:
-    """Give a recording's rate, channels and stated length. Raises `UnusableAudio`."""
-    with naming(file), opened(Path(file)) as recording:
+def audio_info(file: str | PathLike[str] | bytes) -> AudioInfo:
+    """Give a file's rate, channels and stated length, from its path or its bytes.
+
+    Raises `UnusableAudio`."""
+    with naming(file), opened(container(file)) as recording:
         return recording.info
 
 
 @typed
 def audio_blocks(
-    file: str | PathLike[str], start: float | None = None, end: float | None = None
+    file: str | PathLike[str] | bytes, start: float | None = None, end: float | None = None
 ) -> Iterator[Block]:
     """Decode a recording of any length once, as blocks at its own rate with all its channels.
 
     The blocks follow each other without a break, and none is over 4 MB. A fault raises
     `UnusableAudio` when it is met, so truncation shows after the last block.
     """
-    with naming(file), opened(Path(file), again=bool(start or end)) as recording:
+    with naming(file), opened(container(file), again=bool(start or end)) as recording:
         yield from recording.blocks(start, end)

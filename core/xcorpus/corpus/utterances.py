@@ -28,7 +28,7 @@ DERIVED_COLUMNS = ["corpus", "origin", "scope", "person", "clip", "digest", "rec
 _RESERVED = {*LABEL_COLUMNS, *DERIVED_COLUMNS, *SKIPPED_COLUMNS}
 _HARMLESS = ["file", "start", "end", "speaker", "gender", "group", *DERIVED_COLUMNS]
 _LABEL_LIKE = re.compile(
-    r"emo|label|class|categ|target|arousal|activation|valence|dominance|sentiment|rating|vote"
+    r"emo|mood|label|class|categ|(?<![a-z])cat$|annot|target|arousal|activation|valence|dominance|sentiment|rating|vote"
 )
 
 

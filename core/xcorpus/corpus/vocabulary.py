@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from xcorpus.errors import XcError
+
 _SYNONYMS = {
     "anger": ("angry", "angriness", "ang"),
     "boredom": ("bored", "bor"),
@@ -39,6 +41,8 @@ def fold(label: str) -> str:
 
 def emotion_name(label: str) -> str:
     """Give a label's name in the vocabulary (`Angry` is `anger`), or else its own, folded."""
+    if not isinstance(label, str):
+        raise XcError(f"A label is text, not {label!r:.60}.")
     return _SPELLINGS.get(fold(label), fold(label))
 
 

@@ -47,6 +47,7 @@ def run_experiments(experiments: Iterable[Experiment], workers: Workers | None =
     return combine(parts)
 
 
+@typed
 def evaluate(
     experiment: Experiment,
     features: Features,
@@ -57,8 +58,13 @@ def evaluate(
     workers = workers or Workers()
     components = components or Components(experiment.settings)
     utterances = features.corpora.utterances
-    if experiment.keep_pauses != features.feature_set.keep_pauses:
-        raise XcError("The experiment and its features must have the same keep_pauses.")
+    chosen, arguments = features.feature_set, {s.argument for s in features.corpora.sources}
+    named = chosen.columns or chosen.name in ("".join(name.split()) for name in experiment.features)
+    if not named or (experiment.keep_pauses, set(experiment.corpora)) != (
+        chosen.keep_pauses,
+        arguments,
+    ):
+        raise XcError("These features are not of the experiment's corpora, set and keep_pauses.")
     splits = plan(experiment, features.corpora, components)
     notes = [*features.corpora.notes, *remarks(splits, utterances)]
     work = []

@@ -42,9 +42,9 @@ def check_speakers(
             column, classes = problem.classes
             what = "emotion" if column == "emotion" else f"level of {column}"
             worst = count / total, (
-                f"{monotone.sum()} speakers of {name}, with {count} of its {total} clips of "
-                f"{', '.join(classes)}, show one {what} only, which --norm {normalizer.name} "
-                "removes."
+                f"{monotone.sum()} speakers of {name}, with {count} of its {total} clips in the "
+                f"classes {', '.join(classes)}, show one {what} only, which --norm "
+                f"{normalizer.name} removes."
             )  # fmt: skip
     share, finding = worst
     if share > 0.5 and normalizer.one_emotion == "stop":

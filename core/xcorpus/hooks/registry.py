@@ -75,8 +75,10 @@ class Registry:
             ]  # fmt: skip
             if not self._manager.get_hookcallers(plugin):
                 raise XcError("It implements no hook. Mark its functions with @xcorpus.hookimpl.")
-        except BaseException:
+        except BaseException as error:
             self._manager.unregister(plugin)
+            if isinstance(error, pluggy.PluginValidationError):
+                raise XcError(f"{error}. Its name is misspelt.") from error
             raise
         self._entries += found
 

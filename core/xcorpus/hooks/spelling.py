@@ -24,7 +24,7 @@ def check_members(component: Any, kind: Kind) -> None:
         own = _is_method(component, member)
         unwritten = [other for other in known - written if _is_method(protocol, other) == own]
         for meant in difflib.get_close_matches(member, unwritten, 1, _LIKENESS):
-            if abs(len(meant) - len(member)) <= 1:
+            if abs(len(meant) - len(member)) <= 1 and meant[0] == member[0].lower():
                 raise XcError(
                     f"{name} has `{member}`, which xcorpus would ignore. Did you mean `{meant}`? "
                     "If not, give it a name that is less like that."

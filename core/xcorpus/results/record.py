@@ -128,7 +128,14 @@ class Record:
             now = plugin.version, plugin.revision
             if versions.get((plugin.kind, plugin.name), now) != now:
                 changed.append(f"the {plugin.kind} plugin '{plugin.name}'")
-        return [f"Changed since the recorded run: {', '.join(changed)}."] if changed else []
+        notes = [f"Changed since the recorded run: {', '.join(changed)}."] if changed else []
+        adapted = any(p.kind == "adapter" or p.name == "speaker-adaptive" for p in earlier.plugins)
+        if earlier.format == 1 and adapted:
+            notes.append(
+                "The recorded run adapted only to test clips of the task's classes, which true "
+                "labels chose. This one adapts to all, so its scores differ if there are others."
+            )
+        return notes
 
 
 def _from_format_1(record: Record, content: dict[str, Any]) -> Record:

@@ -68,6 +68,7 @@ def read(folder: Path) -> tuple[dict[str, Any], list[pd.DataFrame]]:
             sides = pd.read_parquet(folder / "sides.parquet")
             sides = sides.map(lambda cell: cell.tolist() if isinstance(cell, np.ndarray) else cell)
             utterances = pd.read_parquet(folder / "utterances.parquet")
+            _check_others(folder, scores, predictions, sides, utterances)
         found = {
             "scores": scores,
             "predictions": predictions,
@@ -94,6 +95,26 @@ def _belong_together(scores: pd.DataFrame, predictions: pd.DataFrame, record: Re
         and np.allclose(found[close], scores[close], rtol=0, atol=1e-6)
         and (not record.predictions or record.predictions == _digest(predictions))
     )
+
+
+def _check_others(
+    folder: Path,
+    scores: pd.DataFrame,
+    predictions: pd.DataFrame,
+    sides: pd.DataFrame,
+    clips: pd.DataFrame,
+) -> None:
+    columns = ["train", "classes", "train_counts"]
+    joined = sides.set_index("evaluation")[columns].map(lambda items: "+".join(map(str, items)))
+    listed = scores.set_index("evaluation")[columns]
+    fitting = {
+        "sides": joined.sort_index().values.tolist() == listed.sort_index().values.tolist(),
+        "utterances": clips.empty
+        or set(predictions["clip"].dropna().unique()) <= set(clips["clip"])
+        or predictions["clip"].hasnans,
+    }
+    for name in (name for name, fits in fitting.items() if not fits):
+        raise XcError(f"In {folder}, {name}.parquet was edited or belongs to another run.")
 
 
 def _digest(predictions: pd.DataFrame) -> str:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from xcorpus.hooks.component import Ids
 from xcorpus.results.metrics import MACRO_F1, UAR, WAR
+from xcorpus.system.argument_types import typed
 
 EVALUATION_KEYS = ["train", "test", "features", "normalizer", "task", "classes"]
 
@@ -13,6 +14,7 @@ _SCORES = [
 ]  # fmt: skip
 
 
+@typed
 def score(predictions: pd.DataFrame, evaluations: pd.DataFrame | None = None) -> pd.DataFrame:
     """Give a row per evaluation. `evaluations`, indexed by their number, adds further columns."""
     truth, predicted, speaker = coded(predictions)

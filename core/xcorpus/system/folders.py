@@ -6,6 +6,7 @@ from pathlib import Path
 import platformdirs
 
 from xcorpus.errors import XcError
+from xcorpus.system.argument_types import typed
 
 AUDIO_EXTENSIONS = tuple(
     """
@@ -35,9 +36,10 @@ def data_folder() -> Path:
     return Path(os.environ.get("XC_DATA") or platformdirs.user_data_dir("xcorpus")).expanduser()
 
 
-def files_below(folder: Path) -> list[Path]:
+@typed
+def files_below(folder: str | os.PathLike[str]) -> list[Path]:
     """List files at any depth, sorted, through links, without hidden ones and macOS's extras."""
-    if not folder.is_dir():
+    if not Path(folder).is_dir():
         raise XcError(f"{folder} is not a folder.")
 
     def refuse(error: OSError) -> None:
@@ -55,6 +57,6 @@ def files_below(folder: Path) -> list[Path]:
     return found
 
 
-def audio_files(folder: Path) -> list[Path]:
+def audio_files(folder: str | os.PathLike[str]) -> list[Path]:
     """List the audio and video files below a folder."""
     return [file for file in files_below(folder) if file.suffix.lower() in AUDIO_EXTENSIONS]

@@ -12,6 +12,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent import futures
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, Protocol, TypeVar
 
 from xcorpus.errors import XcError
@@ -51,8 +52,8 @@ class Workers:
     progress: bool = False
 
     def __post_init__(self) -> None:
-        if self.jobs is not None and self.jobs < 1 and self.jobs != -1:
-            raise XcError(f"--jobs must be 1 or more, or -1 for all cores, not {self.jobs}.")
+        if not (self.jobs in (None, -1) or (isinstance(self.jobs, Integral) and self.jobs >= 1)):
+            raise XcError(f"--jobs must be 1 or more, or -1 for all cores, not {self.jobs!r}.")
 
     @property
     def cores(self) -> int:

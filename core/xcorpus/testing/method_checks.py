@@ -1,5 +1,7 @@
 """What normalisers, evaluators and adapters must do. A check's docstring is what users see."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from xcorpus.evaluation.plan import proposed_splits
@@ -11,6 +13,7 @@ from xcorpus.hooks.others import Adapter
 from xcorpus.hooks.settings import Components
 from xcorpus.testing.examples import example_utterances
 from xcorpus.training.learning import Learner
+from xcorpus.training.method import Method
 
 
 def keeps_the_shape_and_stays_finite(normalizer: Normalizer) -> None:
@@ -41,6 +44,22 @@ def ignores_the_order_of_rows(normalizer: Normalizer) -> None:
     backward = normalizer.normalize(*(np.ascontiguousarray(part[::-1]) for part in _side()))
     if not np.allclose(forward, backward[::-1], atol=1e-3, equal_nan=True):
         raise AssertionError("Reversed rows gave other values. Return rows in the order given.")
+
+
+def works_with_a_classifier(normalizer: Normalizer) -> None:
+    """Its `refine`, `gauge` and `trust`, if it has them, give what a run needs."""
+    side, components = _side(), Components()
+    labels = np.arange(len(side.features)) % 3
+    side.features[:, 1] += 3 * labels
+    method = Method(normalizer, Learner.of(Experiment(()), components))
+    if method.normalizer.blends:
+        method = replace(method, lone=method.alone(components))
+    with np.errstate(all="ignore"):
+        clips, (train, test) = (
+            method.prepare(side),
+            (np.flatnonzero(side.corpora == n) for n in (0, 1)),
+        )
+        method.fit(clips, train, labels[train]).predict(clips, test)
 
 
 def keeps_speakers_apart(evaluator: Evaluator) -> None:
@@ -94,7 +113,12 @@ def labels_every_row(adapter: Adapter) -> None:
             raise AssertionError("A second call gave other labels. Seed any randomness.")
 
 
-NORMALIZER = (keeps_the_shape_and_stays_finite, is_deterministic, ignores_the_order_of_rows)
+NORMALIZER = (
+    keeps_the_shape_and_stays_finite,
+    is_deterministic,
+    ignores_the_order_of_rows,
+    works_with_a_classifier,
+)
 EVALUATOR = (keeps_speakers_apart, names_its_splits_truly, repeats_its_splits)
 ADAPTER = (labels_every_row,)
 

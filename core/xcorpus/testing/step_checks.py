@@ -55,8 +55,6 @@ def can_be_tuned(classifier: Classifier) -> None:
 def has_its_abilities(classifier: Classifier) -> None:
     """Its estimators have the abilities that it declares."""
     (side, labels), learner = _separable(0), Learner(classifier)
-    if unknown := set(learner.abilities) - {"gram", "pair_margins", "pair_planes", "groups"}:
-        raise AssertionError(f"'{min(unknown)}' is not gram, pair_margins, pair_planes or groups.")
     learnt = learner(side, labels)
     margins = learnt.margins(side.features)
     others = {

@@ -21,6 +21,7 @@ LARGEST_GRAM = 4000
 """Clips. Above this, the matrix of their dot products costs more than it saves."""
 
 _TUNING_FOLDS = 5
+_ABILITIES = ("gram", "pair_margins", "pair_planes", "groups")
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,13 @@ class Learner:
     def abilities(self) -> Collection[str]:
         """The classifier's."""
         with blaming("classifier", self.classifier.name):
-            return self.classifier.abilities
+            abilities = self.classifier.abilities
+        if unknown := set(abilities) - set(_ABILITIES):
+            raise XcError(
+                f"The classifier '{self.classifier.name}' declares '{min(unknown)}', which is not "
+                f"one of {', '.join(_ABILITIES)}."
+            )
+        return abilities
 
     @property
     def shares_pairs(self) -> bool:

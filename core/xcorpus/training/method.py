@@ -264,7 +264,9 @@ class FittedMethod:
             own = self.learnt.margins(test.features)
             with blaming("normaliser", normalizer.name):
                 weights = normalizer.trust(self.gauged, own, margins[named], test.speakers)
-                trust[named] = self.method._checked(weights, test.speakers.shape).clip(0, 1)
+                trust[named] = self.method._checked(weights, test.speakers.shape)
+            if not 0 <= trust.min() <= trust.max() <= 1:
+                raise XcError(f"The normaliser '{normalizer.name}' must give trust from 0 to 1.")
             margins[named] += trust[named, None] * (own - margins[named])
             labels = np.where(trust > 0, self.classes[vote(margins, len(self.classes))], labels)
         if self.training:

@@ -18,6 +18,8 @@ def speaker_folds(speakers: Ids, most: int) -> list[tuple[Rows, Rows]]:
     assert folds[0][1].tolist() == [0, 2]
     ```
     """
+    if most < 2:
+        raise XcError(f"There must be 2 or more folds, not {most}.")
     ids, first, speaker, sizes = np.unique(
         speakers, return_index=True, return_inverse=True, return_counts=True
     )

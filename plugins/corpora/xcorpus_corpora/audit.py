@@ -132,9 +132,9 @@ def inspect_corpus(
             f"These labels are outside the common vocabulary, so each is a class of its own: "
             f"{shown}. --mapping can rename them."
         )
-    if steady := [name for name, each in zip(names, found, strict=True) if each.steady]:
+    if odd := [name for name, each in zip(names, found, strict=True) if each.speechless]:
         notes.append(
-            f"{len(steady)} clips, such as {steady[0]}, are as steady as a hum or a beep. "
+            f"{len(odd)} clips, such as {odd[0]}, do not sound like speech. "
             "`xc predict` gives such clips no emotion."
         )
     return Audit(source.name, loader, published, clips, table, notes, corpora.errors)

@@ -23,7 +23,7 @@ class Examination(NamedTuple):
     seconds: float | None = None
     fingerprint: str | None = None
     faults: tuple[tuple[str, str], ...] = ()
-    steady: bool = False
+    speechless: bool = False
 
 
 def examine_clips(segments: Sequence[Segment]) -> list[Examination]:
@@ -37,8 +37,9 @@ def _examine(segment: Segment) -> Examination:
     except UnusableAudio as error:
         return Examination(faults=((error.fault, error.detail),))
     faults: list[tuple[str, str]] = [(flaw.kind, flaw.detail) for flaw in found.flaws]
-    if (why := xcorpus_acoustics.why_not_speech(found.speech)) == "unvoiced":
+    speech = xcorpus_acoustics.is_speech(found.speech)
+    if not (speech or xcorpus_acoustics.is_voiced(found.speech)):
         faults.append(
-            ("no voiced speech", "noise or whispering; an emotion found in it means little")
+            ("no voiced speech", "it sounds like noise, and an emotion found in it means little")
         )
-    return Examination(found.rate, found.seconds, found.fingerprint, tuple(faults), why == "steady")
+    return Examination(found.rate, found.seconds, found.fingerprint, tuple(faults), not speech)

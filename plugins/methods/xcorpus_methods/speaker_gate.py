@@ -1,13 +1,13 @@
 """Judges from margins alone whether a speaker's clips show several emotions.
 
-Z-scoring a speaker helps if they do, and removes the emotion if they do not. Two signs must agree:
-the speaker's margins vary more than those of one class do, and most of the variation in the test
-set lies within speakers, not between them.
+Z-scoring a speaker helps if they do, and removes the emotion if they do not. Three signs must agree:
+the speaker's margins vary more than those of one class do, most of the variation in the test set
+lies within speakers, and their clips are not nearly all given one class when judged alone.
 """
 
 import numpy as np
 
-from xcorpus import Floats, Ids, Rows
+from xcorpus import Floats, Ids, Rows, vote
 from xcorpus_methods.class_mixture import Doubles
 
 _FULL_SPREAD = 0.4
@@ -15,6 +15,9 @@ _FULL_SPREAD = 0.4
 
 _WITHIN_SHARES = (0.3, 0.6)
 """Of the lone margins' variance that lies within a speaker: for no trust, and for full trust."""
+
+_AGREEMENTS = (0.8, 0.95)
+"""Of a speaker's clips that get one class when judged alone: for full trust, and for none."""
 
 _TINY = 1e-12
 
@@ -37,7 +40,11 @@ def trust(
     own, centres = _variances(lone_margins, speakers), _squares(lone_margins, speakers)[2]
     share = own / (own + centres[speakers].var(axis=0).sum() + _TINY)
     others = np.bincount(speakers) - 1
+    count = int(np.sqrt(2 * margins.shape[1])) + 1
+    votes = np.bincount(speakers * count + vote(lone_margins, count), minlength=len(others) * count)
+    agreement = votes.reshape(-1, count).max(axis=1) / (others + 1)
     weights = varied.clip(0, 1) * np.interp(share, _WITHIN_SHARES, (0, 1))
+    weights *= np.interp(agreement, _AGREEMENTS, (1, 0))
     return np.asarray((weights * others / (others + shrinkage + _TINY))[speakers], np.float32)
 
 

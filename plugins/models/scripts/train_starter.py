@@ -2,8 +2,8 @@
 
     python plugins/models/scripts/train_starter.py DATA
 
-DATA/corpora holds the six corpora of docs/accuracy.md. The model learns only from the two that allow
-any use with credit.
+DATA/corpora holds the six corpora of docs/accuracy.md. The model learns only from the two that
+allow any use with credit.
 """
 
 import dataclasses

@@ -34,8 +34,8 @@ def calibrate(held_out: Doubles, labels: Rows, kept: float = 1.0) -> Doubles:
     """Find the two factors that make `probabilities` most likely, with classes weighted equally.
 
     As in Platt's scaling, a class of n clips is taken to be right with probability
-    (n + 1) / (n + classes), so that a few faultless predictions do not yield certainty. Only the share
-    `kept` of the clips is taken to be judged as well as these were, and the rest at chance.
+    (n + 1) / (n + classes), so that a few faultless predictions do not yield certainty. Only
+    the share `kept` of the clips is taken to be judged as well as these, and the rest at chance.
     """
     from scipy import optimize, special
 
@@ -69,7 +69,7 @@ def novelty(features: Floats, scaling: Doubles) -> Doubles:
 
 
 def familiarity(features: Floats, scaling: Doubles, usual: float | None) -> Doubles:
-    """Give a factor for each clip's evidence, which falls from 1 as its novelty passes the usual."""
+    """Give a factor for each clip's evidence. It falls from 1 as novelty passes the usual."""
     if usual is None:
         return np.ones(len(features))
     return np.asarray(usual / np.maximum(novelty(features, scaling), usual))

@@ -99,7 +99,9 @@ def _show(table: "pd.DataFrame", saved: bool) -> None:
             screen.say(f"  against the speaker's other clips: {row['versus_speaker']}")
             screen.say(f"  towards {row['target']}: {row['towards_target']}")
     else:
-        empty = [name for name in ("start", "end", "speaker") if table[name].isna().all(axis=None)]
+        empty = [
+            name for name in ("start", "end", "speaker") if table[name].isna().to_numpy().all()
+        ]
         screen.show_frame(f"{len(shown)} of {len(table)} rows", shown.drop(columns=empty))
 
 

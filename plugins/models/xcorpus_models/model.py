@@ -2,7 +2,7 @@
 
 import functools
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -82,6 +82,13 @@ class Model:
     def scores(self) -> pd.DataFrame:
         """Give the held-out scores as a table."""
         return pd.DataFrame(self.card.scores)
+
+    def with_settings(self, settings: dict[str, Any]) -> "Model":
+        """Say anew where a feature set's files are. Its version must stay the same."""
+        if others := [key for key in settings if not key.endswith(".model")]:
+            raise XcError(f"--set {others[0]} would change the features that the model has learnt.")
+        method = replace(self.card.method, settings={**self.card.method.settings, **settings})
+        return replace(self, card=replace(self.card, method=method))
 
     def components(self) -> tuple[FeatureSet, dict[str, FittedMethod]]:
         """Look up the features and restore each head, or say why the model cannot be used."""

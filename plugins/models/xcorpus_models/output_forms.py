@@ -49,7 +49,9 @@ def _vtt(table: pd.DataFrame, model: Model, _: Path) -> str:
 
     cues = [
         f"{time(turn.start)} --> "
-        f"{time(turn.end)}\n{f'<v {text(turn.speaker)}>' * bool(turn.speaker)}{text(turn.emotion)} ({turn.confidence:.0%})\n"
+        f"{time(turn.end)}\n"
+        f"{f'<v {text(turn.speaker)}>' * bool(turn.speaker)}"
+        f"{text(turn.emotion)} ({turn.confidence:.0%})\n"
         for recording in recordings(table, model)
         for turn in recording.turns
     ]

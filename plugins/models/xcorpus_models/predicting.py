@@ -41,6 +41,9 @@ def predict(
     and the result's `attrs["rejected"]` says why. Threads may share a model.
     """
     model = model if isinstance(model, Model) else load_model(model)
+    owners = tuple(f"{part.name}." for part in model.card.features)
+    if moved := {key: value for key, value in (settings or {}).items() if key.startswith(owners)}:
+        model = model.with_settings(moved)
     classes, aim = model.card.classes, xcorpus.emotion_name(target) if target else None
     if aim and aim not in classes:
         raise XcError(f"--target must be one of the model's classes: {', '.join(classes)}.")
@@ -51,7 +54,10 @@ def predict(
     listener = Listener(model, Workers(jobs, scheduler, progress), explain or bool(aim), aim)
     model.components()
 
-    loaders, few = xcorpus.Components(settings), len(inputs) <= _FEW_FILES and not scheduler
+    loaders, few = (
+        xcorpus.Components({k: v for k, v in (settings or {}).items() if k not in moved}),
+        len(inputs) <= _FEW_FILES and not scheduler,
+    )
     parts, order, notes, left_out = list[Judged](), list[int](), list[str](), dict[str, str]()
     for listed, group in itertools.groupby(enumerate(inputs, 1), lambda i: _is_listed(i[1], few)):
         first = len(order)

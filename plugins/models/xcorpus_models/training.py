@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 import xcorpus
-from xcorpus import Components, Corpora, Rows, Validated, Workers, XcError, screen
+from xcorpus import Components, Corpora, Features, Rows, Validated, Workers, XcError, screen
 from xcorpus_models import calibration
+from xcorpus_models.calibration import Doubles
 from xcorpus_models.explanation import typical_manners
 from xcorpus_models.manner import MEASURES, Manner, described
 from xcorpus_models.model import Card, Head, Model, Score, TrainingCorpus, describe, methods_of
@@ -21,11 +22,13 @@ from xcorpus_models.model_file import save_model
 
 DEFAULT_NORMALIZER = "auto"
 
+_MANNER_CLIPS = 300
+
 _KEPT = 0.55
 """Of the skill on held-out speakers, about this share is left on another corpus."""
 
 _NOVELTY = {True: 1.15, False: 1.4}
-"""By whether corpora were held out: the novelty that calibration allows for, over the training's."""
+"""By whether corpora were held out: the multiple of the training's novelty that is usual."""
 
 
 @xcorpus.typed
@@ -88,18 +91,26 @@ def train(
         tuple(scores),
         usual_novelty=_NOVELTY[scores[0].cross_corpus] * float(np.median(novelty)),
     )
-    if progress:
-        screen.say("Measuring how each class sounds, for xc predict --explain.", stderr=True)
-    values = described(Manner(), features.corpora, experiment.keep_pauses, workers)
-    measures = pd.DataFrame(
-        np.where(values[:, :1] > 0, values, np.nan), columns=list(MEASURES), dtype=float
-    )
-    model = Model(
-        card, heads, typical_manners(measures, utterances["person"], labels, len(classes))
-    )
+    model = Model(card, heads, _manners(features, labels, len(classes), workers))
     if out is not None:
         save_model(model, out)
     return model
+
+
+def _manners(features: Features, labels: Rows, n_classes: int, workers: Workers) -> Doubles:
+    """Measure how each class sounds, on a few clips of each speaker and class."""
+    clips = features.corpora.utterances.assign(code=labels)[labels >= 0]
+    cells = clips.sample(frac=1, random_state=0).groupby(["person", "code"], dropna=False)
+    clips = cells.head(max(1, _MANNER_CLIPS // cells.ngroups)).head(5 * _MANNER_CLIPS)
+    clips = clips.sort_index().reset_index(drop=True)
+    if workers.progress:
+        screen.say("Measuring how each class sounds, for xc predict --explain.", stderr=True)
+    corpora = dataclasses.replace(features.corpora, utterances=clips)
+    values = described(Manner(), corpora, features.feature_set.keep_pauses, workers)
+    measures = pd.DataFrame(
+        np.where(values[:, :1] > 0, values, np.nan), None, list(MEASURES), float
+    )
+    return typical_manners(measures, clips["person"], clips["code"].to_numpy(), n_classes)
 
 
 def _unused(utterances: pd.DataFrame, labels: Rows) -> list[str]:

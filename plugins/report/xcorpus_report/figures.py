@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+import xcorpus
 from xcorpus import Exhibit, Results, XcError
 from xcorpus_report import charts
 from xcorpus_report.contrasts import TRAINED_ON, Digest, Evaluation, View, mean_weights
@@ -17,12 +18,14 @@ _COLOURS = dict(zip(TRAINED_ON.values(), charts.PALETTE, strict=False))
 _MOST_NUMBERED_CLASSES = 12
 
 
+@xcorpus.typed
 def transfer_figure(results: Results, method: str | None = None, task: str | None = None) -> Figure:
     """Draw the train × test heat map of one method and task, by default the report's first."""
     digest = _digest(results, method=method, task=task)
     return sheet([transfer_panel(digest, digest.lead.view)])
 
 
+@xcorpus.typed
 def confusion_figure(results: Results, *evaluations: int) -> Figure:
     """Draw confusion matrices, by the `evaluation` column of the scores or else the heat map's."""
     digest = Digest(results)
@@ -33,22 +36,26 @@ def confusion_figure(results: Results, *evaluations: int) -> Figure:
     return sheet([confusion_panel(digest, evaluation) for evaluation in chosen])
 
 
+@xcorpus.typed
 def speaker_figure(results: Results, method: str | None = None, task: str | None = None) -> Figure:
     """Draw each test speaker's UAR, within and across corpora."""
     digest = _digest(results, method=method, task=task)
     return _sheet(speaker_panels(digest, speaker_scores(digest)), "test clips with speaker ids")
 
 
+@xcorpus.typed
 def class_count_figure(results: Results, method: str | None = None) -> Figure:
     """Draw box plots of UAR by number of classes, for each test corpus."""
     return _sheet(class_count_panels(_digest(results, method=method)), "a run with --task subsets")
 
 
+@xcorpus.typed
 def normalizer_figure(results: Results) -> Figure:
     """Draw each normaliser's mean distance to maximum."""
     return _sheet(normalizer_panels(results), "a run with several --norm")
 
 
+@xcorpus.typed
 def exhibit_figure(exhibit: Exhibit) -> Figure:
     """Draw an exhibit of the kind `bars` or `boxes`."""
     return _sheet(exhibit_panels(exhibit), "an exhibit of bars or boxes with at least one row")

@@ -3,11 +3,14 @@
 import contextlib
 import hashlib
 import json
+import os
 import re
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import xcorpus
 from xcorpus import XcError
@@ -83,24 +86,29 @@ def find(model: str, setting: str, architectures: Sequence[str]) -> Checkpoint:
 
 
 def _hub_config(name: str, wanted: str, setting: str) -> tuple[Path, str]:
-    """A commit's config is kept in our cache too, which spares importing the hub's client."""
-    kept = xcorpus.cache_folder() / "models" / f"config-{wanted}.json"
+    """Configs are kept beside the graphs, which then need neither the hub nor its cache."""
+    home = xcorpus.cache_folder() / "models" / "configs" / quote(name, safe="")
     pinned = re.fullmatch("[0-9a-f]{40}", wanted)
-    if pinned and kept.is_file() and kept.stat().st_size:
-        return kept, wanted
+    kept = sorted(home.glob(f"{wanted if pinned else '*'}.json"), key=os.path.getmtime)
+    if kept and pinned:
+        return kept[0], wanted
     try:
         config = _fetched(name, "config.json", wanted or None, progress=False)
     except XcError as error:
+        if kept and not wanted:
+            return kept[-1], kept[-1].stem
         raise XcError(
             f"{error} It is not a folder either: --set {setting}=FOLDER gives one."
         ) from error
     if config is None:
         raise XcError(f"'{name}' has no config.json. Set {setting} to a transformers model.")
-    if pinned:
-        with contextlib.suppress(OSError):
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            kept.write_bytes(config.read_bytes())
-    return config, config.parent.name  # snapshots/COMMIT/
+    commit = config.parent.name  # snapshots/COMMIT/
+    with contextlib.suppress(OSError):
+        if not (copy := home / f"{commit}.json").exists():
+            home.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(config, draft := home / f"{os.getpid()}.draft")
+            draft.replace(copy)
+    return config, commit
 
 
 def _fetched(name: str, file: str, revision: str | None, progress: bool) -> Path | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ClassVar
 
 from xcorpus import FeatureExtractor, Floats
@@ -18,6 +19,10 @@ class Pretrained(FeatureExtractor):
     architectures: ClassVar[Sequence[str]] = ("whisper", "wav2vec2", "hubert", "wavlm")
     batch_size = 32
     model: str = "openai/whisper-small"
+
+    def __post_init__(self) -> None:
+        if Checkpoint.is_folder(self.model):  # so that runs and models work from any folder
+            self.model = str(Path(self.model).expanduser().resolve())
 
     @functools.cached_property
     def checkpoint(self) -> Checkpoint:
@@ -34,7 +39,7 @@ class Pretrained(FeatureExtractor):
         return f"{self.recipe}+{self.checkpoint.revision}"
 
     def settings_for(self, version: str) -> Mapping[str, Any]:
-        if Checkpoint.is_folder(self.model):
+        if Path(self.model).is_absolute():
             return {}
         return {"model": f"{self.model.partition('@')[0]}@{version.partition('+')[2]}"}
 

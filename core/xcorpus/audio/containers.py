@@ -1,0 +1,29 @@
+"""Where a recording's bytes are: in a file, or in memory."""
+
+import io
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import BinaryIO, Literal, TypeAlias
+
+
+@dataclass(frozen=True, eq=False)
+class Bytes:
+    """A file's content, which opens as a `Path` does."""
+
+    content: bytes
+
+    def open(self, mode: Literal["rb"]) -> BinaryIO:
+        """Start reading."""
+        return io.BytesIO(self.content)
+
+    def __str__(self) -> str:
+        return "the audio in memory"
+
+
+Container: TypeAlias = Path | Bytes
+
+
+def container(file: str | PathLike[str] | bytes) -> Container:
+    """Take a path, or a file's content."""
+    return Bytes(file) if isinstance(file, bytes) else Path(file)

@@ -1,0 +1,241 @@
+"""Long recordings, audio in memory, and the forms that predictions are saved in."""
+
+import io
+import json
+import os
+import re
+import shutil
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+import soundfile
+import soxr
+from praatio import textgrid
+
+import disguises
+import xcorpus
+import xcorpus_models
+from disguises import RATE
+from long_recordings import best_rows, joined
+from synthetic_speech import THREE, utterance, write_corpora
+from tones import write_rows
+from xcorpus import Block, XcError
+from xcorpus_acoustics import is_speech
+from xcorpus_models import predict
+from xcorpus_models.stretches import stretches
+
+EMOTIONS = THREE * 6
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("timeline")
+    return xcorpus_models.train(
+        *write_corpora(folder), features="pros", out=folder / "model", jobs=1
+    )
+
+
+@pytest.fixture(scope="module")
+def clips():
+    return [xcorpus.prepare_audio(utterance(e, 150, 50 + n), RATE) for n, e in enumerate(EMOTIONS)]
+
+
+@pytest.fixture(scope="module")
+def call(clips, tmp_path_factory):
+    """A file with a speaker on each channel, each faintly heard on the other, and its turns."""
+    samples, turns = joined(clips, np.random.default_rng(0), 45, channels=[0, 1] * 9)
+    path = tmp_path_factory.mktemp("call") / "a <b> & #1.wav"
+    soundfile.write(path, soxr.resample(samples + 0.05 * samples[:, ::-1], RATE, 44_100), 44_100)
+    return path, turns
+
+
+def test_each_turn_gets_its_times_and_the_answer_of_its_own_clip(model, clips):
+    samples, turns = joined(clips, np.random.default_rng(0), 50)
+    table = predict(model, samples, rate=RATE)
+    assert len(table) == len(turns)
+    np.testing.assert_allclose(table[["start", "end"]], turns, atol=0.12)
+    assert (table["emotion"] == predict(model, *clips, rate=RATE)["emotion"]).mean() > 0.85
+    assert table["speaker"].isna().all()
+
+
+def test_a_call_has_two_speakers_and_plain_stereo_none(model, clips, call):
+    table = predict(model, call[0])
+    assert table["speaker"].tolist() == ["left", "right"] * 9
+    assert best_rows(call[1], table)["covered"].min() > 0.8
+    mono = joined(clips, np.random.default_rng(0))[0]
+    for gains in ([1, 1], [0.7, 1], [0.1, 1], [1, 0], [1, -1]):
+        table = predict(model, mono * np.float32(gains), rate=RATE)
+        assert (len(table), table["speaker"].count()) == (18, 0), gains
+
+
+def test_a_short_call_is_not_judged_by_whoever_is_louder(model, clips):
+    samples, _ = joined(clips[:6], np.random.default_rng(0), 45, channels=[0, 1] * 3)
+    assert predict(model, samples, rate=RATE)["speaker"].tolist() == ["left", "right"] * 3
+
+
+def test_a_table_s_long_row_keeps_its_place_its_channel_and_its_speaker(
+    model, clips, call, tmp_path
+):
+    soundfile.write(tmp_path / "short.wav", clips[0], RATE)
+    rows = [
+        dict(file=call[0], speaker="Ann", channel="right"),
+        dict(file="short.wav", speaker="Bo", channel=""),
+    ]
+    table = predict(model, write_rows(tmp_path / "t.csv", rows), explain=True, jobs=1)
+    assert table["speaker"].tolist() == ["Ann"] * (len(table) - 1) + ["Bo"]
+    assert table["towards_target"].count() == len(table) > 9
+
+
+def test_speech_without_a_pause_is_cut_into_windows(model, clips):
+    table = predict(model, np.concatenate(clips * 3), rate=RATE)
+    assert (table["end"] - table["start"]).between(0.2, 9.1).all()
+    assert (table["start"].to_numpy()[1:] >= table["end"].to_numpy()[:-1]).all()
+    assert (table["end"] - table["start"]).sum() > 0.9 * 3 * sum(map(len, clips)) / RATE
+
+
+def test_memory_does_not_grow_with_the_length(clips):
+    minute = np.resize(joined(clips, np.random.default_rng(0))[0], (60 * RATE, 1))
+    peaks = []
+    for count in (8, 24):
+        tracemalloc.start()
+        found = sum(
+            1 for _ in stretches(Block(minute, RATE, n * len(minute)) for n in range(count))
+        )
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+        assert found > 15 * count
+    assert peaks[1] < 1.2 * peaks[0]
+
+
+def test_what_was_read_of_a_truncated_recording_is_kept(model, call, tmp_path):
+    (tmp_path / "cut.wav").write_bytes(call[0].read_bytes()[: call[0].stat().st_size * 9 // 10])
+    table = predict(model, tmp_path / "cut.wav")
+    assert table["emotion"].count() >= 15
+    assert "truncated" in table.attrs["rejected"][str(tmp_path / "cut.wav")]
+
+
+def test_music_and_sirens_are_no_speech_and_speech_in_noise_is(model, clips):
+    random = np.random.default_rng(0)
+    for make in (disguises.siren, disguises.music):
+        assert np.mean([is_speech(make(random)) for _ in range(30)]) < 0.15
+    assert all(is_speech(disguises.noisy(clip, 10, "pink", random)) for clip in clips)
+    table = predict(model, disguises.noise(40 * RATE, "pink", random) / 10, rate=RATE)
+    assert table["emotion"].isna().tolist() == [True]
+
+
+def test_audio_in_memory_gives_what_its_file_gives_and_writes_nothing(
+    model, clips, tmp_path, empty_cache
+):
+    soundfile.write(path := tmp_path / "a.flac", soxr.resample(clips[0], RATE, 48_000), 48_000)
+    expected = predict(model, path).drop(columns="file")
+    samples, rate = soundfile.read(path)
+    with path.open("rb") as stream:
+        given = [
+            samples,
+            (samples, rate),
+            (rate, samples),
+            path.read_bytes(),
+            io.BytesIO(path.read_bytes()),
+            stream,
+        ]
+        with ThreadPoolExecutor(6) as threads:
+            tables = list(threads.map(lambda each: predict(model, each, rate=rate), given))
+    assert not empty_cache.exists()
+    for table in [*tables, predict(model, tmp_path, jobs=1)]:
+        pd.testing.assert_frame_equal(table.drop(columns="file"), expected)
+    assert "unreadable" in predict(model, b"not audio").attrs["rejected"]["input 1"]
+    for wrong in (samples, (samples * 32768).astype(int), [0.1, 0.2]):
+        with pytest.raises(XcError):
+            predict(model, wrong, rate=None if wrong is samples else rate)
+
+
+def test_one_silent_file_among_several_costs_its_own_row(model, clips, tmp_path):
+    files = [tmp_path / f"{n}.wav" for n in range(6)]
+    for number, file in enumerate(files):
+        soundfile.write(file, clips[number] * (number != 1), RATE)
+    for count in (3, 6):
+        table = predict(model, *files[:count], jobs=1)
+        assert table["file"].tolist() == list(map(str, files[:count]))
+        assert table["emotion"].isna().tolist() == [n == 1 for n in range(count)]
+
+
+def test_confidence_falls_as_audio_gets_unlike_the_training_audio(model, clips):
+    random = np.random.default_rng(0)
+    plain, odd = (
+        predict(model, *own, rate=RATE)[THREE].max(axis=1).mean()
+        for own in (clips, [8 * disguises.noisy(clip, 5, "pink", random) for clip in clips])
+    )
+    assert odd < plain - 0.1
+
+
+def test_each_form_holds_the_same_rows(model, call, tmp_path):
+    for form in ("csv", "json", "TextGrid", "vtt"):
+        table = predict(model, call[0], out=tmp_path / f"out.{form}")
+    rows = table[["start", "end", "speaker", "emotion"]].values.tolist()
+    for stored in (
+        pd.read_csv(tmp_path / "out.csv"),
+        pd.DataFrame(json.loads((tmp_path / "out.json").read_text())),
+    ):
+        pd.testing.assert_frame_equal(stored, table)
+    grid = textgrid.openTextgrid(tmp_path / "out.TextGrid", includeEmptyIntervals=False)
+    assert (
+        sorted([a, b, tier.name, label] for tier in grid.tiers for a, b, label in tier.entries)
+        == rows
+    )
+    cues = re.findall(
+        r"00:00:(\S+) --> 00:00:(\S+)\n<v (\w+)>(\w+)", (tmp_path / "out.vtt").read_text()
+    )
+    assert [[float(a), float(b), *rest] for a, b, *rest in cues] == rows
+    for out, inputs in (("x.vtt", [call[0]] * 2), ("x.txt", [call[0]])):
+        with pytest.raises(XcError):
+            predict(model, *inputs, out=tmp_path / out)
+
+
+def test_the_page_plays_the_stretch_that_is_clicked(model, call, tmp_path):
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs Chromium")
+    from playwright.sync_api import sync_playwright
+
+    table = predict(model, call[0], out=tmp_path / "page.html")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page(
+            viewport=dict(width=360, height=700)
+        )
+        errors = []
+        page.on("pageerror", errors.append)
+        page.goto((tmp_path / "page.html").as_uri())
+        assert page.inner_text("h1") == call[0].name
+        assert page.locator(".lane button").count() == 18
+        page.locator(".lane").nth(1).locator("button").nth(4).click()
+        page.wait_for_function(
+            "!document.querySelector('audio').paused && "
+            "document.querySelector('audio').readyState > 2"
+        )
+        assert (
+            0
+            <= page.evaluate("document.querySelector('audio').currentTime")
+            - table["start"][9]
+            + 0.01
+            < 2
+        )
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert not errors
+
+
+def test_the_starter_model_is_small_and_says_what_it_is(xc, real_data):
+    starter = xcorpus_models.load_model("starter")
+    assert [corpus.name for corpus in starter.card.corpora] == ["emodb", "banglaser"]
+    assert all(corpus.licence for corpus in starter.card.corpora)
+    assert not any("features" in head.arrays for head in starter.heads.values())
+    assert xcorpus_models.model_file.STARTER.stat().st_size < 500_000
+    means = starter.scores().groupby("head")["uar"].mean()
+    assert (means >= pd.Series({"alone": 0.58, "grouped": 0.66})).all()
+    if not os.environ.get("XC_TEST_WHISPER"):
+        pytest.skip("downloads 1 GB: set XC_TEST_WHISPER")
+    files = [real_data / "corpora/nemo/samples" / f"EB0_{e}_10.flac" for e in ("anger", "sadness")]
+    shown = xc("predict", "starter", *files).out
+    assert re.search(r"anger_10.flac +anger.*\n.*sadness_10.flac +sadness", shown)
+    assert starter.card.expect in shown
