@@ -7,6 +7,7 @@ from sklearn.linear_model import RidgeClassifier, SGDClassifier
 import toy_plugins
 import xcorpus
 from corpora import stand_ins
+from tones import write_tone
 from xcorpus import (
     Classes,
     Classifier,
@@ -25,7 +26,6 @@ from xcorpus import (
     hookimpl,
 )
 from xcorpus.hooks.specs import KINDS
-from tones import write_tone
 from xcorpus.testing import check_plugin, examine, write_example_corpus
 
 BUNDLED = sorted({e.name for e in xcorpus.plugins().entries() if e.distribution == "xcorpus"})

@@ -91,11 +91,12 @@ def decode(path, seconds, step):
 
 def segments(scratch):
     noise = np.random.default_rng(0).normal(0, 0.05, (1, 60 * 16_000)).astype(np.float32)
+    bare = {"write_xing": "0", "id3v2_version": "0"}  # so that copies join into one stream
     for suffix, codec in ((".mp3", "libmp3lame"), (".aac", "aac")):
         with av.open(
             minute := scratch / f"minute{suffix}",
             "w",
-            options={"write_xing": "0", "id3v2_version": "0"},
+            options=bare if suffix == ".mp3" else {},
         ) as container:
             track = container.add_stream(codec, rate=16_000, layout="mono")
             frame = av.AudioFrame.from_ndarray(noise, format="flt", layout="mono")

@@ -275,3 +275,10 @@ def test_urdu_loads_from_its_folders(real_data):
     found = load(f"folder={folder}", folder_pattern="{emotion}/{speaker}_*")
     assert counts(found) == dict(anger=100, joy=100, neutral=100, sadness=100)
     assert found.utterances["person"].nunique() == 29
+
+
+def test_labels_in_another_encoding_are_an_error_until_it_is_named(tmp_path):
+    (lay_out(tmp_path, ["a.wav"]) / "a.txt").write_text("0.2\t0.6\tгнев\n", "cp1251")
+    with pytest.raises(XcError, match=r"a\.txt is not Unicode.*folder\.encoding"):
+        load(tmp_path)
+    assert counts(load(tmp_path, folder_encoding="cp1251")) == {"гнев": 1}

@@ -327,3 +327,14 @@ def test_a_run_with_settings_and_channels_can_be_repeated_and_opened(tmp_path, t
     first = xcorpus.run(path, features="bands", jobs=1, out=tmp_path / "o", settings=settings)
     pd.testing.assert_frame_equal(first.scores, xcorpus.rerun(tmp_path / "o/run.toml").scores)
     assert xcorpus.open_run(tmp_path / "o").skipped["channel"].tolist() == ["A"]
+
+
+def test_only_regions_that_hold_the_labels_are_segments(folder):
+    row = {"file": "wav/a.wav", "emotion": "joy", "words": [{"start": 0, "end": 0.3, "text": "a"}]}
+    assert load(saved(folder / "t.jsonl", json.dumps(row))).utterances["end"].isna().all()
+    row["words"][0]["labels"] = ["sad"]
+    with pytest.raises(XcError, match="labels in 'emotion', and regions in 'words'"):
+        load(saved(folder / "t.jsonl", json.dumps(row)))
+    assert counts(load(folder / "t.jsonl", table_emotion="words")) == {"sadness": 1}
+    with pytest.raises(XcError, match="JSON is no class"):
+        load(write_rows(folder / "t.csv", [dict(file="wav/a.wav", emotion='{"choices": ["jo')]))

@@ -170,7 +170,8 @@ class FfmpegReader:
                     packed = av.AudioResampler(format="flt")
                     names = [channel.name for channel in raw.layout.channels]
                     self._dialogue = names.index("FC") if len(names) > 2 and "FC" in names else None
-                for own in packed.resample(raw) if packed else ():
+                as_it_is = raw.format.name == "fltp" and raw.layout.nb_channels == 1
+                for own in [raw] if as_it_is or not packed else packed.resample(raw):
                     samples = np.asarray(own.to_ndarray(), np.float32).reshape(own.samples, -1)
                     due = before.time + len(before.samples) / before.rate if before else 0.0
                     due += sum(seconds for seconds, _ in failed)

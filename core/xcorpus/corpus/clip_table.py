@@ -77,10 +77,9 @@ def _check_files(
     why_garbled: Callable[[], str],
 ) -> None:
     """Make the paths absolute text, and leave out the files that cannot be opened."""
-    files[:] = [
-        name if os.path.isabs(name := os.fspath(file)) else str(Path(file).absolute())  # noqa: PTH117
-        for file in files
-    ]
+    names = list(map(os.fspath, files))
+    whole = {name: str(Path(name).absolute()) for name in set(names) if not os.path.isabs(name)}  # noqa: PTH117
+    files[:] = map(whole.get, names, names)
     used = dict.fromkeys(file for file, why in zip(files, left_out, strict=True) if not why)
     faults = {file: "its name is not text; rename it" for file in used if _printable(file) != file}
     missing = []

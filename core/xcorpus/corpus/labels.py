@@ -17,7 +17,7 @@ from xcorpus.hooks.settings import Components
 
 DEFAULT_MAPPING = "default"
 
-_STRUCTURED = re.compile(r"""(?s)[\[{(].*["':,].*[\]})]""")
+_STRUCTURED = re.compile(r"""[\[{]\s*["'{]|^[\[{(].*[:,].*[\]})]$""")
 
 LEVELS = {"arousal": ("low", "high"), "valence": ("negative", "positive")}
 _OPTIONAL = ["emotion", *LEVELS, "corpus"]
@@ -107,7 +107,7 @@ class Labeller:
                 continue
             remedy = "or say what it means with --mapping FILE (columns: label, emotion)."
             start = f"{source.path} has the unknown label '{label:.80}'."
-            if _STRUCTURED.fullmatch(label):
+            if _STRUCTURED.search(label):
                 refuse(f"{start} A list or JSON is no class. Keep one label in each cell, {remedy}")
                 meanings[label] = None, None, None
             elif meant := near_miss(label):

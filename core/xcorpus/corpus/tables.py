@@ -1,6 +1,5 @@
 """Reads tables as people save them, whatever the format. Every cell stays text."""
 
-import functools
 import itertools
 import os
 import re
@@ -201,15 +200,14 @@ def _headers(path: Path, readings: Mapping[str, Lines], wanted: _Wanted) -> list
 def _below(path: Path, names: list[str], lines: Lines, wanted: _Wanted) -> Records:
     """Gather the rows under a header into columns."""
     marks = [(at, _key(name)) for at, name in enumerate(names) if wanted.among([name])[1]]
-    key = functools.lru_cache(4096)(_key)
 
     def rows() -> Iterator[tuple[int, list[str]]]:
         for number, cells in lines:
             if len(cells) < len(names):
                 cells = cells + [""] * (len(names) - len(cells))
             for at, name in marks:
-                if key(cells[at]) != name:
-                    if _clean("".join(cells)):
+                if _key(cells[at]) != name:
+                    if cells[at][:1].isalnum() or _clean("".join(cells)):
                         yield number, cells
                     break
 
@@ -248,9 +246,9 @@ def _check_size(path: Path, size: int) -> None:
 
 
 def _cleaned(cells: Sequence[str]) -> list[str]:
-    """Clean each value once, and let equal cells share it."""
-    clean = {cell: _clean(cell) for cell in set(cells)}
-    return list(map(clean.__getitem__, cells))
+    """Clean the cells, and let equal ones share their memory."""
+    clean = list(map(str.strip if "".join(cells).isascii() else _clean, cells))
+    return list(map(dict[str, str]().setdefault, clean, clean))
 
 
 def _clean(cell: str) -> str:
@@ -260,4 +258,6 @@ def _clean(cell: str) -> str:
 
 
 def _key(name: str) -> str:
+    if name.isascii():
+        return name.strip().lower()
     return unicodedata.normalize("NFKC", _clean(name)).casefold()

@@ -4,7 +4,7 @@ import csv
 import posixpath
 import re
 import urllib.parse
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,22 +41,27 @@ def read_annotation(path: Path, encoding: str | None) -> Annotation | None:
     """Read the marks that have text. None if the file is something else, such as a transcript."""
     if path.suffix.lower() == ".eaf":
         return _elan(path)
-    text, guess = read_text(path, encoding)
+    text, _ = read_text(path, encoding)
     if path.suffix.lower() == ".textgrid":
         marks: list[Mark] | None = list(_textgrid(path, text))
     else:
         marks = _lines(path, text) or _table(path, encoding)
     if marks is None:
         return None
-    marks = [mark._replace(text=mark.text.strip()) for mark in marks if mark.text.strip()]
-    if guess and (
-        odd := next((m.text for m in marks if re.search("[¡-¿×÷]|[À-ÿ]{3}", m.text)), "")
-    ):
-        raise XcError(
-            f"{path} has the text '{odd:.40}'. It is not Unicode, and was read as {guess}. Save it "
-            "as UTF-8, or name its encoding with --set folder.encoding=NAME (or table.encoding)."
-        )
-    return Annotation(marks)
+    return Annotation(
+        [mark._replace(text=mark.text.strip()) for mark in marks if mark.text.strip()]
+    )
+
+
+def encoding_doubt(files: Iterable[Path], encoding: str | None, loader: str) -> str:
+    """Name a file whose encoding was a guess, if there is one."""
+    for file in files:
+        if file.suffix.lower() != ".eaf" and (guess := read_text(file, encoding)[1]):
+            return (
+                f"The likely cause is the encoding: {file.name} is not Unicode, and was read as "
+                f"{guess}. Save it as UTF-8, or name its encoding with --set {loader}.encoding=NAME."
+            )
+    return ""
 
 
 def _textgrid(path: Path, text: str) -> Iterator[Mark]:

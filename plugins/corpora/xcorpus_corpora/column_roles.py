@@ -34,7 +34,8 @@ _TIMED = ("start", "end", "duration")
 _SUSPECT = {  # too unsure to read, and too likely to pass over
     "speaker": r"^(?:speakers|spks|actors|subjects?|subj|participants|person(?:id)?|sprecher)$",
     "start": "start|begin|onset|offset|anfang|d[eé]but|inicio|inizio|^(?:t[01]|in|von|tcin)$",
-    "end": "(?<!fri)(?<!tr)(?<!leg)(?<!week)end(?!er)|stop|finish|^(?:t[12]|out|bis|fine?|tcout)$",
+    "end": r"^end|(?<!fri)(?<!tr)(?<!week)(?<!att)(?<![gp])ends?(?:time|pos|$)|stop|finish"
+    r"|^(?:t[12]|out|bis|fine?|tcout)$",
 }
 _PLACE = re.compile("time|pos|segment|span|interval|range|^(?:ts?|secs?|seconds)$")
 _SPAN = re.compile(r"[\[(]?\s*\d[\d:]*[.:]\d[\d.]*\s*(?:-+>?|–|to|,)\s*\d[\d:.]*\s*[\])]?")

@@ -27,6 +27,11 @@ class Folder(Corpus):
 
         return FolderReader(path, self).clips()
 
+    def why_garbled(self, path: Path) -> str:
+        from xcorpus_corpora.folder_reading import FolderReader
+
+        return FolderReader(path, self).why_garbled()
+
     def why_unlabelled(self, path: Path) -> str:
         return f"No clip of {path} has a label. Put {{emotion}} into folder.pattern."
 

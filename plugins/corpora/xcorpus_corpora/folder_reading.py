@@ -61,6 +61,22 @@ class FolderReader:
             for clip in clips
         ]
 
+    def why_garbled(self) -> str:
+        """Name an annotation file whose encoding was a guess, unless names gave the labels."""
+        files = self._annotations if any(clip.end for clip in self._clips()) else []
+        return annotation_files.encoding_doubt(files, self._loader.encoding, "folder")
+
+    @functools.cached_property
+    def _annotations(self) -> list[Path]:
+        finder = Finder(self._path)
+        return [
+            file
+            for file in self._others
+            if file.suffix.lower() in annotation_files.EXTENSIONS
+            and file.is_file()
+            and (file.suffix.lower() in ANNOTATIONS or finder.beside(file))
+        ]
+
     def _clips(self) -> list[Clip]:
         tables = [file for file in self._others if file.name.lower() in _METADATA]
         if not self._audio:
@@ -79,8 +95,9 @@ class FolderReader:
         if not named:
             raise XcError(
                 f"{self._path} is not a folder of class folders such as angry/ and happy/, so say "
-                f"what its names mean. {self._advice()} If it is a published corpus, write "
-                "NAME=FOLDER; `xc list-plugins` has the names."
+                f"what its names mean. {self._advice()} For class folders under other names "
+                "the pattern is {emotion}/*. If a table lists the files, give its path; for a "
+                "published corpus, write NAME=FOLDER with a name from `xc list-plugins`."
             )
         return list(self._whole_files(named))
 
@@ -116,6 +133,9 @@ class FolderReader:
         if not (known := Counter(sorted(at for at, part in levels if is_emotion(part)))):
             return {}
         depth = known.most_common(1)[0][0]
+        names = {part.lower() for at, part in levels if at == depth}
+        if len(names) > 2 and set(filter(is_emotion, names)) == {"joy"}:  # a speaker's name
+            return {}
         fields = {}
         for folder, own in parts.items():
             label = next(filter(is_emotion, own[depth:] + own), "".join(own[depth : depth + 1]))
@@ -126,14 +146,7 @@ class FolderReader:
         return {name: fields[folder] for name, folder in homes if folder in fields}
 
     def _from_annotations(self, labelled: bool) -> list[Clip]:
-        tier, encoding, finder = self._loader.tier, self._loader.encoding, Finder(self._path)
-        files = [
-            file
-            for file in self._others
-            if file.suffix.lower() in annotation_files.EXTENSIONS
-            and file.is_file()
-            and (file.suffix.lower() in ANNOTATIONS or finder.beside(file))
-        ]
+        tier, encoding, files = self._loader.tier, self._loader.encoding, self._annotations
         if tier and not files:
             raise XcError(f"--set folder.tier has no effect: {self._path} has no annotation files.")
         if tier is None and labelled:  # they may be transcripts
@@ -178,6 +191,11 @@ class FolderReader:
             note = f"no speakers are known. {self._advice()}"
         elif len({own.get("speaker") for own in named.values()}) == len(named) > _FEW:
             note = "folder.pattern gives each file a speaker of its own. Is {speaker} in its place?"
+        if self._annotations and self._loader.tier is None:
+            note = (
+                f"files such as {self._annotations[0].name} show no emotions, so the audio is read "
+                f"whole. To use a tier of theirs, add --set folder.tier=NAME. {note or ''}"
+            ).strip()
         stray = "it does not fit folder.pattern" if self._loader.pattern else "in no class folder"
         copies = self._copies()
         for name, file in self._audio.items():

@@ -2,7 +2,7 @@
 
 import ast
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -47,9 +47,13 @@ def with_regions(table: Columns, name: str) -> Columns:
     return _table(table, rows)
 
 
-def has_regions(cells: Iterable[str]) -> bool:
-    """Say whether a column lists regions."""
-    return any(_regions(cell) for cell in cells if cell.startswith("[{"))
+def region_columns(table: Columns) -> dict[str, bool]:
+    """Name the columns that list regions, and say whether these have labels."""
+    found = {}
+    for name, cells in table.cells.items():
+        if "[{" in "".join(cells) and (first := next(filter(None, map(_regions, cells)), None)):
+            found[name] = bool(first[0].keys() & {"labels", "choices"})
+    return found
 
 
 def single_values(table: Columns, name: str) -> list[str]:
@@ -117,7 +121,9 @@ def _table(table: Columns, rows: list[tuple[int, dict[str, Any]]]) -> Columns:
             value.strip() if isinstance(value, str) else "" if value is None else json.dumps(value)
         )
 
-    folded = [{name.casefold(): value for name, value in row.items()} for _, row in rows]
+    folded = [
+        {str(name).strip().casefold(): value for name, value in row.items()} for _, row in rows
+    ]
     names = dict.fromkeys(name for row in folded for name in row)
     cells = {name: [text(row.get(name)) for row in folded] for name in names}
     # Every region has channel 0 unless the channels were shown apart.

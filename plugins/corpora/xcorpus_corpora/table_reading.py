@@ -5,12 +5,13 @@ from __future__ import annotations
 import functools
 import itertools
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xcorpus import Clip, Columns, MissingColumn, XcError, audio_info, read_columns
 from xcorpus_corpora import hugging_face, label_studio
+from xcorpus_corpora.annotation_files import encoding_doubt
 from xcorpus_corpora.annotations import annotated_clips
 from xcorpus_corpora.channels import channels
 from xcorpus_corpora.column_roles import Roles, assign_roles, no_column, role_of
@@ -57,7 +58,7 @@ def why_garbled(path: Path, loader: Table) -> str:
     try:
         return _encoding_doubt(_read(path, loader)[0])
     except XcError:  # annotations, and no table
-        return ""
+        return encoding_doubt([path], loader.encoding, "table")
 
 
 def _encoding_doubt(table: Columns) -> str:
@@ -88,10 +89,8 @@ def _read(path: Path, loader: Table, required: Sequence[str] = ("file",)) -> tup
         table = hugging_face.with_class_names(table)
     if label_studio.is_full_export(table):
         table = label_studio.of_tasks(table)
-    regions = [name for name, cells in table.cells.items() if label_studio.has_regions(cells)]
-    if regions and loader.start != "":
-        named = [name for name in regions if meaning(name) == "emotion"]
-        table = label_studio.with_regions(table, (named or regions)[0])
+    if loader.start != "":
+        table = _with_regions(table, settings)
     roles = assign_roles(table, settings)
     if "file" not in roles.columns:
         raise MissingColumn(no_column(table, "file"))
@@ -100,6 +99,22 @@ def _read(path: Path, loader: Table, required: Sequence[str] = ("file",)) -> tup
             table = hugging_face.with_audio_unpacked(table, name)
     roles.notes += filter(None, [hugging_face.shard_note(path) if parquet else None])
     return table, roles
+
+
+def _with_regions(table: Columns, settings: Mapping[str, str | None]) -> Columns:
+    """Regions are the clips if they hold the labels. A transcript's timed words are not."""
+    if not (regions := label_studio.region_columns(table)):
+        return table
+    label = assign_roles(table, settings).columns.get("emotion")
+    labelled = [name for name in regions if regions[name]]
+    if label in regions or (labelled and not label):
+        return label_studio.with_regions(table, label or labelled[0])
+    if labelled:
+        raise XcError(
+            f"{table.path} has labels in '{label}', and regions in '{labelled[0]}'. Use those with "
+            f"--set table.emotion={labelled[0]}, or whole files with --set table.start="
+        )
+    return table
 
 
 def _clips(table: Columns, roles: Roles, loader: Table) -> Iterator[Clip]:
