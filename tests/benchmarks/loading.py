@@ -2,7 +2,8 @@
 
     python tests/benchmarks/loading.py [table] [folder] [channels] [segments]
 
-The audio is synthetic. Memory is the peak above what the imports take. It needs 2 GB of disk.
+The audio is synthetic. Time is the processor's, and memory the peak above what the imports take.
+It needs 2 GB of disk.
 """
 
 import multiprocessing
@@ -34,9 +35,9 @@ def measure(function, *arguments):
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
 
     assert all([xcorpus.plugins(), xcorpus.load_corpora, xcorpus.load_audio])
-    before, began = peak(), time.perf_counter()
+    before, began = peak(), time.process_time()
     function(*arguments)
-    return time.perf_counter() - began, peak() - before
+    return time.process_time() - began, peak() - before
 
 
 def load(corpus, count, settings=None):

@@ -55,7 +55,7 @@ def test_earlier_runs_can_be_compared(xc):
     [
         ("", "at least one corpus"),
         ("nowhere.csv", "no file"),
-        ("a", "is a folder"),
+        ("a", "is not a folder of class"),
         ("emodbb=a", "Did you mean 'emodb'"),
         ("emodb:500=a", "494"),
         ("emodb=a", "not EMO-DB"),

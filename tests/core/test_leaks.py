@@ -187,7 +187,7 @@ def test_a_table_can_say_that_it_has_a_named_corpus_s_speakers(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "columns", [{"Speaker ID": "x"}, {"speaker": "x", "start": 0, "duration": 0.2}]
+    "columns", [{"Subject": "x"}, {"speaker": "x", "speech_onset": 0.1}]
 )
 def test_a_column_that_would_be_passed_over_at_a_cost_is_refused(tmp_path, columns):
     rows = [

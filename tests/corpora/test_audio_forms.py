@@ -111,7 +111,7 @@ def tracks(path, codec, layout, signals, default=None):
     with av.open(str(path), "w") as container:
         streams = [container.add_stream(codec, rate=RATE, layout=layout) for _ in signals]
         if default is not None:
-            streams[default].disposition = av.stream.Disposition.default
+            streams[default].disposition = av.stream.Disposition.default.value
         for stream, samples in zip(streams, signals, strict=True):
             packed = np.round(samples * 32768).astype(np.int16).reshape(1, -1)
             frame = av.AudioFrame.from_ndarray(packed, format="s16", layout=layout)

@@ -278,7 +278,7 @@ def test_urdu_loads_from_its_folders(real_data):
 
 
 def test_labels_in_another_encoding_are_an_error_until_it_is_named(tmp_path):
-    (lay_out(tmp_path, ["a.wav"]) / "a.txt").write_text("0.2\t0.6\tгнев\n", "cp1251")
+    (lay_out(tmp_path, ["a.wav"]) / "a.txt").write_text("0.2\t0.6\t" + "гнев", "cp1251")
     with pytest.raises(XcError, match=r"a\.txt is not Unicode.*folder\.encoding"):
         load(tmp_path)
     assert counts(load(tmp_path, folder_encoding="cp1251")) == {"гнев": 1}

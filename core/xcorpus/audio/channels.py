@@ -11,8 +11,8 @@ _FRAME = 0.05  # seconds
 _DEAD = 1e-5  # of the strongest channel's power
 _FAINT = 1e-3  # the same, for a channel that is steady as well
 _ABOVE_THE_FLOOR = 30  # times the power of a channel's quiet frames, for one that holds a sound
-_APART = 16  # times its share of the other channel's power, for a frame to be one channel's own
-_OWN_SHARE = 0.15  # of a channel's power
+_APART = 10  # times its share of the other channel's power, for a frame to be one channel's own
+_OWN_SHARE = 0.1  # of a channel's power
 _CALL, _DOUBT = 1.0, 0.25  # seconds of their own on two channels
 
 

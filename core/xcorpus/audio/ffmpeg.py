@@ -43,10 +43,12 @@ class FfmpegReader:
     def __init__(self, file: Path, part: Part) -> None:
         self._window, self._part = Window(file, part), part
         self._dialogue: int | None = None
+        self._container: Any = None
         try:
             self._rewind()
-        finally:
-            self.release()
+        except BaseException:
+            self.close()
+            raise
         first = self._opening[0]
         seconds = None if part.truncated else self._stated or None
         self.info = AudioInfo(first.rate, first.samples.shape[1], seconds, self._dialogue)
@@ -67,15 +69,25 @@ class FfmpegReader:
         """Let go of the file until the next read."""
         self._window.release()
 
+    def close(self) -> None:
+        """Free FFmpeg's memory too, which the garbage collector would be late to."""
+        if self._container is not None:
+            self._container.close()
+        self._container = None
+        self.release()
+
     def _rewind(self) -> None:
         import av
 
         # A playlist posing as audio must not make FFmpeg open other files or addresses.
         options = {"protocol_whitelist": "none"}
         options |= {"ignore_length": "1"} if self._part.mends else {}
+        self.close()
         self._window.seek(0)
         try:
-            self._container = av.open(self._window, "r", options=options, metadata_errors="replace")
+            self._container = av.open(
+                self._window, "r", container_options=options, metadata_errors="replace"
+            )
         except (av.FFmpegError, ValueError) as error:
             raise self._fault("not audio, or damaged") from error
         if not (tracks := self._container.streams.audio):

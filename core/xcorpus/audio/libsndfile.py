@@ -89,6 +89,8 @@ class LibsndfileReader:
             self._window.release()
         self._sound = None
 
+    close = release
+
     def _opened(self) -> _Sound:
         if self._sound is None:
             if self._window:
@@ -96,10 +98,5 @@ class LibsndfileReader:
             self._sound = _Sound(self._window or self._file)
         return self._sound
 
-    @contextlib.contextmanager
-    def _ffmpeg(self) -> Iterator[FfmpegReader]:
-        reader = FfmpegReader(self._file, self._part)
-        try:
-            yield reader
-        finally:
-            reader.release()
+    def _ffmpeg(self) -> "contextlib.closing[FfmpegReader]":
+        return contextlib.closing(FfmpegReader(self._file, self._part))

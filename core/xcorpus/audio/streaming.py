@@ -61,13 +61,18 @@ class Recording:
         for reader in self._readers.values():
             reader.release()
 
+    def close(self) -> None:
+        """Free everything."""
+        for reader in self._readers.values():
+            reader.close()
+
     def _joined(self, first: int, last: int | None) -> Iterator[Block]:
         before = 0
         for number, part in enumerate(self._parts):
             measured = number < len(self._lengths)
             if not measured or before + self._lengths[number] > first:
                 if number not in self._readers:
-                    self.release()
+                    self.close()
                     self._readers = {number: self._reader(part)}
                 reached, stop = 0, None if last is None else last - before
                 for block in self._readers[number].blocks(max(0, first - before), stop):
@@ -97,15 +102,17 @@ def opened(file: Path, *, again: bool = False) -> Iterator[Recording]:
     stamp = settled_stamp(str(file)) if again else None
     try:
         recording = _latest.pop((file, stamp), None) or Recording(file)
-        try:
+        with contextlib.ExitStack() as stack:
+            stack.callback(recording.close)
             yield recording
-        finally:
-            recording.release()
+            if stamp:
+                recording.release()
+                stack.pop_all()
+                with contextlib.suppress(KeyError):
+                    _latest.popitem()[1].close()
+                _latest[file, stamp] = recording
     except OSError as error:
         raise UnusableAudio("unreadable", error.strerror or str(error)) from error
-    if stamp:
-        _latest.clear()
-        _latest[file, stamp] = recording
 
 
 @contextlib.contextmanager

@@ -1,5 +1,7 @@
 """Tables whose columns have names and types of their own: Parquet, JSON and DataFrames."""
 
+from __future__ import annotations
+
 import datetime
 import hashlib
 import json
@@ -7,13 +9,14 @@ import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xcorpus.errors import XcError
 from xcorpus.system.folders import data_folder
 from xcorpus.system.publishing import publishing_file
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 PARQUET = (".parquet", ".pq")
 JSON = (".jsonl", ".ndjson", ".json")
@@ -37,7 +40,7 @@ def as_text(value: Any) -> str:
         return as_text(value["path"])
     if isinstance(value, dict | list | tuple):
         return json.dumps(value, ensure_ascii=False, default=str)
-    if value is None or value is pd.NA or value is pd.NaT or isinstance(value, bytes):
+    if type(value).__name__ in ("NoneType", "NAType", "NaTType", "bytes"):
         return ""
     if isinstance(value, datetime.timedelta):
         value = value / datetime.timedelta(seconds=1)
@@ -127,7 +130,7 @@ def save_frame(frame: pd.DataFrame) -> Path:
     import pyarrow as pa
     from pyarrow import parquet
 
-    def column(values: "pd.Series[Any]") -> Any:
+    def column(values: pd.Series[Any]) -> Any:
         try:
             return pa.array(values, from_pandas=True)
         except (pa.ArrowException, TypeError, OverflowError):  # paths, or values of several types

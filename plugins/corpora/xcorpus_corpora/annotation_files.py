@@ -59,7 +59,7 @@ def encoding_doubt(files: Iterable[Path], encoding: str | None, loader: str) -> 
         if file.suffix.lower() != ".eaf" and (guess := read_text(file, encoding)[1]):
             return (
                 f"The likely cause is the encoding: {file.name} is not Unicode, and was read as "
-                f"{guess}. Save it as UTF-8, or name its encoding with --set {loader}.encoding=NAME."
+                f"{guess}. Save it as UTF-8, or add --set {loader}.encoding=NAME."
             )
     return ""
 
