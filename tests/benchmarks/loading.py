@@ -2,7 +2,8 @@
 
     python tests/benchmarks/loading.py [table] [folder] [channels] [segments]
 
-The audio is synthetic. Memory is the peak above what the imports take. It needs 2 GB of disk.
+The audio is synthetic. Time is the processor's, and memory the peak above what the imports take.
+It needs 2 GB of disk.
 """
 
 import multiprocessing
@@ -34,9 +35,9 @@ def measure(function, *arguments):
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
 
     assert all([xcorpus.plugins(), xcorpus.load_corpora, xcorpus.load_audio])
-    before, began = peak(), time.perf_counter()
+    before, began = peak(), time.process_time()
     function(*arguments)
-    return time.perf_counter() - began, peak() - before
+    return time.process_time() - began, peak() - before
 
 
 def load(corpus, count, settings=None):
@@ -91,11 +92,12 @@ def decode(path, seconds, step):
 
 def segments(scratch):
     noise = np.random.default_rng(0).normal(0, 0.05, (1, 60 * 16_000)).astype(np.float32)
+    bare = {"write_xing": "0", "id3v2_version": "0"}  # so that copies join into one stream
     for suffix, codec in ((".mp3", "libmp3lame"), (".aac", "aac")):
         with av.open(
             minute := scratch / f"minute{suffix}",
             "w",
-            options={"write_xing": "0", "id3v2_version": "0"},
+            options=bare if suffix == ".mp3" else {},
         ) as container:
             track = container.add_stream(codec, rate=16_000, layout="mono")
             frame = av.AudioFrame.from_ndarray(noise, format="flt", layout="mono")

@@ -43,10 +43,12 @@ class FfmpegReader:
     def __init__(self, file: Container, part: Part) -> None:
         self._window, self._part = Window(file, part), part
         self._dialogue: int | None = None
+        self._container: Any = None
         try:
             self._rewind()
-        finally:
-            self.release()
+        except BaseException:
+            self.close()
+            raise
         first = self._opening[0]
         seconds = None if part.truncated else self._stated or None
         self.info = AudioInfo(first.rate, first.samples.shape[1], seconds, self._dialogue)
@@ -67,15 +69,25 @@ class FfmpegReader:
         """Let go of the file until the next read."""
         self._window.release()
 
+    def close(self) -> None:
+        """Free FFmpeg's memory too, which the garbage collector would be late to."""
+        if self._container is not None:
+            self._container.close()
+        self._container = None
+        self.release()
+
     def _rewind(self) -> None:
         import av
 
         # A playlist posing as audio must not make FFmpeg open other files or addresses.
         options = {"protocol_whitelist": "none"}
         options |= {"ignore_length": "1"} if self._part.mends else {}
+        self.close()
         self._window.seek(0)
         try:
-            self._container = av.open(self._window, "r", options=options, metadata_errors="replace")
+            self._container = av.open(
+                self._window, "r", container_options=options, metadata_errors="replace"
+            )
         except (av.FFmpegError, ValueError) as error:
             raise self._fault("not audio, or damaged") from error
         if not (tracks := self._container.streams.audio):
@@ -170,7 +182,8 @@ class FfmpegReader:
                     packed = av.AudioResampler(format="flt")
                     names = [channel.name for channel in raw.layout.channels]
                     self._dialogue = names.index("FC") if len(names) > 2 and "FC" in names else None
-                for own in packed.resample(raw) if packed else ():
+                as_it_is = raw.format.name == "fltp" and raw.layout.nb_channels == 1
+                for own in [raw] if as_it_is or not packed else packed.resample(raw):
                     samples = np.asarray(own.to_ndarray(), np.float32).reshape(own.samples, -1)
                     due = before.time + len(before.samples) / before.rate if before else 0.0
                     due += sum(seconds for seconds, _ in failed)

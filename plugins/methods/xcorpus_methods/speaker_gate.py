@@ -1,8 +1,8 @@
 """Judges from margins alone whether a speaker's clips show several emotions.
 
-Z-scoring a speaker helps if they do, and removes the emotion if they do not. Three signs must agree:
-the speaker's margins vary more than those of one class do, most of the variation in the test set
-lies within speakers, and their clips are not nearly all given one class when judged alone.
+Z-scoring a speaker helps if they do, and removes the emotion if they do not. Three signs must
+agree: the speaker's margins vary more than those of one class do, most of the variation in the test
+set lies within speakers, and their clips are not nearly all given one class when judged alone.
 """
 
 import numpy as np
