@@ -186,9 +186,7 @@ def test_a_table_can_say_that_it_has_a_named_corpus_s_speakers(tmp_path):
     assert (score["n_train"], score["left_out_speaker"]) == (12, 6)
 
 
-@pytest.mark.parametrize(
-    "columns", [{"Subject": "x"}, {"speaker": "x", "speech_onset": 0.1}]
-)
+@pytest.mark.parametrize("columns", [{"Subject": "x"}, {"speaker": "x", "speech_onset": 0.1}])
 def test_a_column_that_would_be_passed_over_at_a_cost_is_refused(tmp_path, columns):
     rows = [
         {"file": r["file"], "emotion": r["emotion"]} | columns

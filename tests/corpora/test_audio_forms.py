@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 import xcorpus
 from corpora.containers import encode
 from corpora.loading import load
-from tones import tone, write_rows
+from synthetic_speech import utterance, write_corpora
+from tones import read_rows, tone, write_rows
 from xcorpus import MIX, UnusableAudio, XcError, audio_blocks, load_audio
 from xcorpus.audio import headers
 from xcorpus.audio.decoding import decode
@@ -288,3 +289,18 @@ def test_many_segments_cost_one_pass_and_their_order_changes_nothing(
     np.testing.assert_array_equal(backwards, alone)
     encode(path, np.tile(song()[::-1], 5), RATE, codec, options=options)
     assert not np.array_equal(decode(path, 0, 20).samples, alone[0])
+
+
+def test_predict_takes_a_calls_channels_from_a_table_and_not_by_guessing(tmp_path, toys, xc):
+    tables = write_corpora(tmp_path)
+    xc("train", tables[0], "--features", "bands", "--jobs", 1, "--out", tmp_path / "m.model")
+    samples = np.zeros((12 * RATE, 2))
+    for side, emotion in enumerate(("anger", "sadness")):
+        speech = np.concatenate([utterance(emotion, seed=n) for n in range(6)])[: 6 * RATE]
+        samples[6 * side * RATE :, side][: len(speech)] = speech
+    saved(tmp_path / "call.wav", samples)
+    rows = [dict(take="call.wav", channel=side) for side in ("left", "right")]
+    inputs = tmp_path / "call.wav", write_rows(tmp_path / "t.csv", rows)
+    flags = "--set", "table.file=take", "--jobs", 1, "--out", tmp_path / "p.csv"
+    assert "different voices" in xc("predict", tmp_path / "m.model", *inputs, *flags).out
+    assert [row["emotion"] for row in read_rows(tmp_path / "p.csv")] == ["", "anger", "sadness"]
