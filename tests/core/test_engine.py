@@ -194,7 +194,7 @@ def test_selection_and_tuning_stay_at_chance_on_pure_noise(tmp_path):
     table = write_corpus(tmp_path, "a", 4, ["anger", "neutral"], takes=4)
     settings = {"bands.count": 6125}
     found = xcorpus.extract(table, features="bands", settings=settings, jobs=1)
-    experiment = xcorpus.declare(table, select=15, tune=True, settings=settings)
+    experiment = xcorpus.declare(table, features="bands", select=15, tune=True, settings=settings)
     scores = []
     for seed in range(8):
         found.matrix[:] = np.random.default_rng(seed).normal(size=found.matrix.shape)

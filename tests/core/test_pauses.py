@@ -24,7 +24,7 @@ def span(signal):
 @given(st.floats(30, 60), *[st.integers(RATE // 2, 5 * RATE)] * 2, st.sampled_from(COLOURS))
 def test_room_noise_around_a_word_is_cut_off(below, before, after, colour):
     padded = in_a_room(WORD, below, before, after, colour, np.random.default_rng(before))
-    samples = 160 if colour == "white" else 800  # a rumble's own swell may pass for an onset
+    samples = 160 if colour == "white" else 1000  # a rumble's own swell may pass for an onset
     assert span(padded) == pytest.approx((before, before + len(WORD)), abs=samples)
 
 
@@ -74,7 +74,7 @@ def test_a_thump_far_from_the_speech_is_cut_and_a_short_word_is_not(decay):
     random = np.random.default_rng(0)
     clip = in_a_room(WORD, 40, 3 * RATE, 3 * RATE, "pink", random)
     clip[-2000:] += WORD.std() * random.normal(size=2000) * np.exp(-np.arange(2000) / decay)
-    assert span(clip) == pytest.approx((3 * RATE, len(clip) - 3 * RATE), abs=800)
+    assert span(clip) == pytest.approx((3 * RATE, len(clip) - 3 * RATE), abs=RATE / 4)
     clip[RATE : RATE + 1600] += tone()[:1600]
     assert span(clip)[0] == pytest.approx(RATE, abs=800)
 

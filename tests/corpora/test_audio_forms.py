@@ -291,7 +291,7 @@ def test_many_segments_cost_one_pass_and_their_order_changes_nothing(
     assert not np.array_equal(decode(path, 0, 20).samples, alone[0])
 
 
-def test_predict_takes_a_calls_channels_from_a_table_and_not_by_guessing(tmp_path, toys, xc):
+def test_predict_never_judges_a_call_by_whoever_is_louder(tmp_path, toys, xc):
     tables = write_corpora(tmp_path)
     xc("train", tables[0], "--features", "bands", "--jobs", 1, "--out", tmp_path / "m.model")
     samples = np.zeros((12 * RATE, 2))
@@ -302,5 +302,7 @@ def test_predict_takes_a_calls_channels_from_a_table_and_not_by_guessing(tmp_pat
     rows = [dict(take="call.wav", channel=side) for side in ("left", "right")]
     inputs = tmp_path / "call.wav", write_rows(tmp_path / "t.csv", rows)
     flags = "--set", "table.file=take", "--jobs", 1, "--out", tmp_path / "p.csv"
-    assert "different voices" in xc("predict", tmp_path / "m.model", *inputs, *flags).out
-    assert [row["emotion"] for row in read_rows(tmp_path / "p.csv")] == ["", "anger", "sadness"]
+    xc("predict", tmp_path / "m.model", *inputs, *flags)
+    *stretches, left, right = read_rows(tmp_path / "p.csv")
+    assert (left["emotion"], right["emotion"]) == ("anger", "sadness")
+    assert all((row["speaker"] == "right") == (float(row["start"]) > 5.9) for row in stretches)

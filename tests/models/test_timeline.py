@@ -89,7 +89,9 @@ def test_a_table_s_long_row_keeps_its_place_its_channel_and_its_speaker(
     assert table["towards_target"].count() == len(table) > 9
 
 
-def test_speech_without_a_pause_is_cut_into_windows(model, clips):
+def test_speech_without_a_pause_is_cut_into_windows(model, real_data):
+    files = xcorpus.audio_files(real_data / "corpora" / "emodb")[:12]
+    clips = [xcorpus.load_audio(file) for file in files]
     table = predict(model, np.concatenate(clips * 3), rate=RATE)
     assert (table["end"] - table["start"]).between(0.2, 9.1).all()
     assert (table["start"].to_numpy()[1:] >= table["end"].to_numpy()[:-1]).all()
@@ -162,7 +164,8 @@ def test_one_silent_file_among_several_costs_its_own_row(model, clips, tmp_path)
         assert table["emotion"].isna().tolist() == [n == 1 for n in range(count)]
 
 
-def test_confidence_falls_as_audio_gets_unlike_the_training_audio(model, clips):
+def test_confidence_falls_as_audio_gets_unlike_the_training_audio(clips, tmp_path):
+    model = xcorpus_models.train(*write_corpora(tmp_path), jobs=1)
     random = np.random.default_rng(0)
     plain, odd = (
         predict(model, *own, rate=RATE)[THREE].max(axis=1).mean()

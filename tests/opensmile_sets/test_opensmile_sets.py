@@ -1,13 +1,17 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import soundfile
 
 import tones
 import xcorpus
+import xcorpus_models
+from synthetic_speech import write_corpora
 
 pytest.importorskip("xcorpus_opensmile", reason="needs `pip install ./plugins/opensmile`")
 opensmile = pytest.importorskip("opensmile")
@@ -101,3 +105,12 @@ def test_loud_float_audio_is_neither_clipped_nor_turned_down():
         assert found == pytest.approx([within[f"{name}_sma3nz_amean"]] * 2, rel=1e-4)
     level = "equivalentSoundLevel_dBp"
     assert hot[level] - within[level] == pytest.approx(20 * np.log10(4), abs=0.01)
+
+
+def test_a_model_of_format_1_gives_its_old_answers(tmp_path):
+    if opensmile.__version__ != "2.6.0":
+        pytest.skip("the model was trained with opensmile 2.6.0")
+    stored = Path(__file__).parents[1] / "stored" / "opensmile-model-format-1.npz"
+    found = xcorpus_models.predict(stored, write_corpora(tmp_path)[2].with_suffix(""), jobs=1)
+    expected = pd.read_csv(stored.with_suffix(".csv"))
+    pd.testing.assert_frame_equal(found[expected.columns], expected, atol=1e-3)

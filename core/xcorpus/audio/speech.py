@@ -65,7 +65,7 @@ def speech_span(signal: Floats, shortest: int = SAMPLE_RATE // 10) -> slice:
 
 def _noise_at_start(level: Floats) -> float:
     """Give the level of a steady sound that opens the clip, or 0 if that could be speech."""
-    kinds = (_LONG_STEADY, _SURE / 2, 3), (_LONG_STEADY, _FAINT, 10), (_STEADY, _FAINT, 3)
+    kinds = (_LONG_STEADY, _SURE * 0.75, 3), (_LONG_STEADY, _FAINT, 10), (_STEADY, _FAINT, 3)
     for length, loudest, swell in kinds:
         if len(level) > length:
             low, middle, high = np.sort(level[:length])[[length // 6, length // 2, -length // 6]]
@@ -90,7 +90,7 @@ def _first(level: Floats, sustained: Floats, noise: float) -> int:
     """Give the first block that is speech in its own right, and not a knock far ahead of it."""
     loud = np.flatnonzero(sustained >= min(max(_SPEECH, 3 * noise), _SURE))
     first = 0
-    for last in np.flatnonzero(np.diff(loud) > _APART):
+    for last in np.flatnonzero(np.diff(loud) > _APART).tolist():
         sound = level[max(0, loud[first] - _SUSTAINED) : loud[last] + _SUSTAINED]
         if sound.sum() ** 2 > _THUMP * (sound @ sound):
             break

@@ -5,12 +5,16 @@ from __future__ import annotations
 import functools
 import re
 import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
 from importlib import metadata
-from typing import Any
+from typing import Any, ClassVar
+
+import numpy as np
 
 from xcorpus import SAMPLE_RATE, FeatureExtractor, Floats, XcError, hookimpl
 
-_RECIPE = 2  # raise it when the same openSMILE would give other values
+_PREPARED, _AS_SAVED = 1, 2  # take a new number when the same openSMILE would give other values
 _FLOAT = 33  # the number of bits that means 32-bit floats to openSMILE
 _ONE_AT_A_TIME = threading.Lock()  # openSMILE crashes when threads share it
 _CITATION = (
@@ -23,15 +27,19 @@ _PROSODIC = re.compile(
 )
 
 
+@dataclass
 class _OpenSmile(FeatureExtractor):
     citation = _CITATION
-    as_saved = True
-    preset: str
+    preset: ClassVar[str]
+    as_saved: bool = True
 
     @property
     def version(self) -> str:  # type: ignore[override]
         _smile(self.preset)
-        return f"{_RECIPE}+{metadata.version('opensmile')}"
+        return f"{_AS_SAVED if self.as_saved else _PREPARED}+{metadata.version('opensmile')}"
+
+    def settings_for(self, version: str) -> Mapping[str, Any]:
+        return {"as_saved": not version.startswith(f"{_PREPARED}+")}
 
     def names(self) -> list[str]:
         with _ONE_AT_A_TIME:
@@ -41,6 +49,11 @@ class _OpenSmile(FeatureExtractor):
         return [_group(name) for name in self.names()]
 
     def extract(self, signal: Floats) -> Floats:
+        if not self.as_saved:
+            with _ONE_AT_A_TIME:
+                smile = _smile(self.preset)
+                smile.floats = None
+                return np.ravel(smile(signal.clip(-1, 32767 / 32768), SAMPLE_RATE))
         steps = signal * 32768
         whole = steps.round()
         sixteen_bits = (
