@@ -24,7 +24,7 @@ import real_corpora  # type: ignore[import-not-found]
 
 BANGLASER = {
     "licence": "CC BY 4.0",
-    "citation": "BanglaSER, Data in Brief, 2022, doi:10.1016/j.dib.2022.108091",
+    "citation": "Das et al., BanglaSER, Data in Brief, 2022, doi:10.1016/j.dib.2022.108091",
 }
 UNSEEN = ("ravdess", "nemo", "emotale", "urdu")
 
