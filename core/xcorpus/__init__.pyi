@@ -10,9 +10,12 @@ from .api.runs import run as run
 from .api.runs import run_record as run_record
 from .api.runs import show_results as show_results
 from .api.scaffolding import new_plugin as new_plugin
+from .api.scoring import score_system as score_system
 from .audio.blocks import AudioInfo as AudioInfo
 from .audio.blocks import Block as Block
 from .audio.channels import ChannelMeter as ChannelMeter
+from .audio.cues import CUES as CUES
+from .audio.cues import cues_of as cues_of
 from .audio.examination import Examined as Examined
 from .audio.examination import examine_audio as examine_audio
 from .audio.examination import same_recording as same_recording
@@ -27,6 +30,8 @@ from .corpus.delimited import read_text as read_text
 from .corpus.inputs import load_inputs as load_inputs
 from .corpus.labels import Rule as Rule
 from .corpus.labels import read_mapping as read_mapping
+from .corpus.ratings import DIMENSIONS as DIMENSIONS
+from .corpus.ratings import check_levels as check_levels
 from .corpus.sources import Source as Source
 from .corpus.sources import parse_source as parse_source
 from .corpus.tables import TABLE_EXTENSIONS as TABLE_EXTENSIONS
@@ -38,6 +43,7 @@ from .corpus.tables import read_table as read_table
 from .corpus.utterances import Corpora as Corpora
 from .corpus.utterances import clip_names as clip_names
 from .corpus.utterances import clip_places as clip_places
+from .corpus.utterances import column_called as column_called
 from .corpus.utterances import load_corpora as load_corpora
 from .corpus.vocabulary import EMOTIONS as EMOTIONS
 from .corpus.vocabulary import emotion_name as emotion_name
@@ -48,8 +54,12 @@ from .evaluation.engine import run_experiments as run_experiments
 from .evaluation.held_out import Validated as Validated
 from .evaluation.held_out import fit_and_validate as fit_and_validate
 from .evaluation.held_out import prepare_corpora as prepare_corpora
+from .evaluation.held_out import rate_and_validate as rate_and_validate
 from .evaluation.problems import Problem as Problem
 from .evaluation.problems import problem_of as problem_of
+from .evaluation.problems import problems_of as problems_of
+from .evaluation.shortcuts import cue_matrix as cue_matrix
+from .evaluation.shortcuts import shortcut_scores as shortcut_scores
 from .experiment import Experiment as Experiment
 from .experiment import Transfer as Transfer
 from .experiment import declare as declare
@@ -67,6 +77,7 @@ from .hooks.corpus import MIX as MIX
 from .hooks.corpus import Clip as Clip
 from .hooks.corpus import Corpus as Corpus
 from .hooks.corpus import LabelMapping as LabelMapping
+from .hooks.degradation import Degradation as Degradation
 from .hooks.evaluator import Evaluator as Evaluator
 from .hooks.evaluator import Split as Split
 from .hooks.feature_extractor import SAMPLE_RATE as SAMPLE_RATE
@@ -79,6 +90,7 @@ from .hooks.others import Classes as Classes
 from .hooks.others import Classifier as Classifier
 from .hooks.others import Command as Command
 from .hooks.others import Learn as Learn
+from .hooks.others import Rating as Rating
 from .hooks.others import Reporter as Reporter
 from .hooks.others import Selector as Selector
 from .hooks.others import Study as Study
@@ -88,6 +100,7 @@ from .hooks.registry import plugins as plugins
 from .hooks.settings import Components as Components
 from .hooks.specs import hookimpl as hookimpl
 from .results.method_names import method_names as method_names
+from .results.metrics import CCC as CCC
 from .results.metrics import MACRO_F1 as MACRO_F1
 from .results.metrics import UAR as UAR
 from .results.metrics import Estimate as Estimate
@@ -101,6 +114,7 @@ from .results.run_results import check_run_folder as check_run_folder
 from .results.run_results import combine as combine
 from .results.run_results import open_run as open_run
 from .results.scores import score as score
+from .results.tallies import Tallier as Tallier
 from .system.argument_types import typed as typed
 from .system.folders import AUDIO_EXTENSIONS as AUDIO_EXTENSIONS
 from .system.folders import audio_files as audio_files
@@ -118,5 +132,6 @@ from .system.workers import Workers as Workers
 from .training.method import FittedMethod as FittedMethod
 from .training.method import Method as Method
 from .training.moments import Moments as Moments
+from .training.regression import check_rates as check_rates
 from .training.speaker_folds import speaker_folds as speaker_folds
 from .training.voting import vote as vote

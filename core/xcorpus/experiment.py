@@ -1,7 +1,7 @@
 """An experiment as data: everything that decides its numbers, and nothing else."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from xcorpus.corpus.labels import MappingArgument, Rule, read_mapping
@@ -16,6 +16,7 @@ DEFAULT_SELECTOR = "information-gain"
 LONE_NORMALIZER = "none"
 
 Names = str | Iterable[str] | None
+Seeds = int | Iterable[int] | None
 CorpusArguments = CorpusArgument | Iterable[CorpusArgument] | None
 
 
@@ -47,6 +48,10 @@ class Experiment:
     seed: int = 0
     mapping: tuple[Rule, ...] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)
+    by: tuple[str, ...] = ()
+    degrade: tuple[str, ...] = ()
+    augment: tuple[str, ...] = ()
+    votes: bool = False
 
     def __post_init__(self) -> None:
         if self.select is not None and self.select < 1:
@@ -70,14 +75,18 @@ def declare(
     task: Names = None,
     classes: Names = None,
     evaluator: Names = None,
-    classifier: str | None = None,
+    classifier: Names = None,
     select: int | None = None,
     selector: str | None = None,
     tune: bool = False,
     adapt: str | None = None,
-    seed: int = 0,
+    seed: Seeds = 0,
     mapping: MappingArgument = None,
     settings: Mapping[str, Any] | None = None,
+    by: Names = None,
+    degrade: Names = None,
+    augment: Names = None,
+    votes: bool = False,
 ) -> Experiment:
     """Make an experiment from what `xc run` takes. Each keyword is the flag of the same name."""
     named, sources, targets = _arguments(corpora), _arguments(train), _arguments(test)
@@ -93,6 +102,9 @@ def declare(
             )
     if selector and not select:
         raise XcError("--selector only says what --select ranks by. Add --select N.")
+    (chosen, number), *others = _variants(classifier, seed)
+    if others:
+        raise XcError("Only `xc run` takes several classifiers or seeds. Give one of each.")
     return Experiment(
         corpora=(*named, *sources, *targets),
         evaluators=() if targets else _names(evaluator) or DEFAULT_EVALUATORS,
@@ -102,15 +114,46 @@ def declare(
         normalizers=_names(norm) or Experiment.normalizers,
         tasks=_names(task) or Experiment.tasks,
         classes=tuple(sorted({emotion_name(name) for name in _names(classes)})),
-        classifier=classifier or Experiment.classifier,
+        classifier=chosen,
         select=None if select is None else int(select),
         selector=selector or DEFAULT_SELECTOR,
         tune=bool(tune),
         adapt=adapt,
-        seed=int(seed),
+        seed=number,
         mapping=read_mapping(mapping),
         settings=dict(settings or {}),
+        by=_names(by),
+        degrade=_names(degrade),
+        augment=_names(augment),
+        votes=bool(votes),
     )
+
+
+@typed
+def declare_each(
+    *corpora: CorpusArgument, classifier: Names = None, seed: Seeds = 0, **flags: Any
+) -> tuple[Experiment, ...]:
+    """Declare an experiment for each classifier and seed, without the others' settings."""
+    variants, experiment = _variants(classifier, seed), declare(*corpora, **flags)
+    names = {name for name, _ in variants}
+    return tuple(
+        replace(
+            experiment,
+            classifier=name,
+            seed=number,
+            settings={
+                key: value
+                for key, value in experiment.settings.items()
+                if key.rpartition(".")[0] not in names - {name}
+            },
+        )
+        for name, number in variants
+    )
+
+
+def _variants(classifier: Names, seed: Seeds) -> list[tuple[str, int]]:
+    seeds = dict.fromkeys(map(int, seed if isinstance(seed, Iterable) else [seed or 0])) or [0]
+    return [(name, n) for name in _names(classifier) or [Experiment.classifier] for n in seeds]
 
 
 def _names(names: Names) -> tuple[str, ...]:

@@ -37,7 +37,9 @@ Task = Annotated[
     list[str] | None, _method("--task", "NAME", "Which classes to tell apart (default common).")
 ]
 Classes = Annotated[list[str] | None, _method("--classes", "A,B,...", "Use only these emotions.")]
-Classifier = Annotated[str | None, _method("--classifier", "NAME", "Classifier (default svm).")]
+Classifier = Annotated[
+    list[str] | None, _method("--classifier", "NAME", "Classifier (default svm).")
+]
 Select = Annotated[
     int | None, _method("--select", "N", "Keep the N best features of each training side.")
 ]
@@ -46,12 +48,18 @@ Selector = Annotated[
 ]
 Tune = Annotated[bool, _method("--tune", None, "Choose C on speaker-disjoint training folds.")]
 Adapt = Annotated[str | None, _method("--adapt", "NAME", "Adapt to the unlabelled test audio.")]
-Seed = Annotated[int, _method("--seed", "N", "Seed for methods that draw random numbers.")]
+Seed = Annotated[
+    list[int] | None, _method("--seed", "N", "Seed for methods that draw random numbers.")
+]
 Mapping = Annotated[
     Path | None, _method("--mapping", "FILE", "Table of label, and emotion, arousal or valence.")
 ]
 Settings = Annotated[
     list[str] | None, _method("--set", "PLUGIN.KEY=VALUE", "Change a plugin's setting.")
+]
+By = Annotated[
+    list[str] | None,
+    typer.Option("--by", metavar="COLUMN", help="Score each group, such as gender, by itself too."),
 ]
 Jobs = Annotated[
     int | None,
@@ -75,7 +83,7 @@ _METHOD_FLAGS: dict[str, tuple[Any, object]] = {
     "selector": (Selector, None),
     "tune": (Tune, False),
     "adapt": (Adapt, None),
-    "seed": (Seed, 0),
+    "seed": (Seed, None),
     "mapping": (Mapping, None),
     "settings": (Settings, None),
 }

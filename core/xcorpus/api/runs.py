@@ -7,11 +7,12 @@ from typing import Any
 
 from xcorpus import screen
 from xcorpus.corpus.sources import CorpusArgument
-from xcorpus.errors import blaming
+from xcorpus.errors import XcError, blaming
 from xcorpus.evaluation.engine import run_experiments
-from xcorpus.experiment import Experiment, declare
+from xcorpus.experiment import Experiment, declare_each
 from xcorpus.hooks.registry import plugins
 from xcorpus.hooks.settings import Components
+from xcorpus.results.pairing import EXTERNAL
 from xcorpus.results.record import FORMAT, Record
 from xcorpus.results.recording import record_of_study
 from xcorpus.results.run_results import Results, check_run_folder
@@ -32,12 +33,14 @@ def run(
 ) -> Results:
     """Do what `xc run` does. `flags` are those of `declare`; nothing is saved without `out`.
 
+    `classifier` and `seed` may be lists.
+
     ```python
     results = xcorpus.run(table, features="pros", classes="anger,neutral")
     assert results.scores["n_test"].tolist() == [24]
     ```
     """
-    record = Record(experiments=(declare(*corpora, **flags),))
+    record = Record(experiments=declare_each(*corpora, **flags))
     return run_record(record, out, Workers(jobs, scheduler, progress))
 
 
@@ -56,6 +59,8 @@ def rerun(
 
 def run_record(record: Record, out: Out, workers: Workers) -> Results:
     """Run a record's experiments, and add its study's exhibits if it names one."""
+    if any(EXTERNAL in experiment.evaluators for experiment in record.experiments):
+        raise XcError("This run holds another system's answers. Score them again with `xc score`.")
     if out is not None:
         check_run_folder(out)
     study = plugins().entry("study", record.study) if record.study else None

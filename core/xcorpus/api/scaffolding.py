@@ -16,6 +16,15 @@ _USAGE = {
     "features": "xc run CORPUS --features {name}",
     "normalizer": "xc run CORPUS --norm {name}",
     "evaluator": "xc run CORPUS --evaluator {name}",
+    "mapping": "xc run {name}=FOLDER",
+    "task": "xc run CORPUS --task {name}",
+    "classifier": "xc run CORPUS --classifier {name}",
+    "selector": "xc run CORPUS --select 100 --selector {name}",
+    "adapter": "xc run CORPUS --adapt {name}",
+    "degradation": "xc run CORPUS --degrade {name}:20",
+    "reporter": "xc run CORPUS",
+    "study": "xc reproduce {name} CORPUS",
+    "command": "xc {name} CORPUS",
 }
 
 

@@ -17,7 +17,9 @@ def new_plugin(
     name: Annotated[str, typer.Argument(metavar="NAME", help="What users will call it.")],
     kind: Annotated[
         str,
-        typer.Option("--kind", metavar="KIND", help="corpus, features, normalizer or evaluator."),
+        typer.Option(
+            "--kind", metavar="KIND", help="Any that xc list-plugins shows, such as features."
+        ),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the package.")],
 ) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from xcorpus.cli import authoring, cache, compare, extract, list_plugins, run
+from xcorpus.cli import authoring, cache, compare, extract, list_plugins, run, score
 from xcorpus.hooks.others import Command
 from xcorpus.hooks.specs import hookimpl
 
@@ -20,7 +20,14 @@ class _Function(Command):
 @hookimpl
 def xcorpus_commands() -> list[Command]:
     functions: list[Callable[..., None]] = [
-        *(run.run, extract.extract, compare.compare, list_plugins.list_plugins, cache.cache),
+        *(
+            run.run,
+            extract.extract,
+            compare.compare,
+            score.score,
+            list_plugins.list_plugins,
+            cache.cache,
+        ),
         *(authoring.new_plugin, authoring.check_plugin),
     ]
     return [_Function(function) for function in functions]

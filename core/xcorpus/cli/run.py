@@ -12,6 +12,10 @@ def _splits(metavar: str, text: str) -> object:
     return typer.Option(metavar=metavar, help=text, rich_help_panel="Splits")
 
 
+def _audio(text: str) -> object:
+    return typer.Option(metavar="NAME[:AMOUNT]", help=text, rich_help_panel="Robustness")
+
+
 @options.method_flags()
 def run(
     out: options.OutFolder,
@@ -23,17 +27,30 @@ def run(
     evaluator: Annotated[
         list[str] | None, _splits("NAME", "Default: within, pairwise and pooled.")
     ] = None,
+    by: options.By = None,
+    degrade: Annotated[
+        list[str] | None, _audio("Also test under noise:10, reverb:0.5, telephone or opus:12.")
+    ] = None,
+    augment: Annotated[
+        list[str] | None, _audio("Also train on copies that are so degraded.")
+    ] = None,
+    votes: Annotated[
+        bool,
+        typer.Option("--votes", help="Train on every rater's class.", rich_help_panel="Method"),
+    ] = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     **flags: Any,
 ) -> None:
     """Evaluate within each corpus and across them.
 
-    Repeat --features, --norm or --task for a grid. Give DIR/run.toml alone to repeat a run.
+    Repeat --features, --norm, --task, --classifier or --seed for a grid. Give DIR/run.toml alone to
+    repeat a run.
     """
     from xcorpus.api import runs
 
     flags |= {"train": train, "test": test, "evaluator": evaluator}
+    flags |= {"by": by, "degrade": degrade, "augment": augment, "votes": votes}
     corpora = corpora or []
     if any(corpus.lower().endswith(".toml") for corpus in corpora):
         if len(corpora) > 1 or any(flags.values()):

@@ -115,7 +115,7 @@ def _check_segments(source: Source, table: pd.DataFrame) -> None:
 
 
 def _leave_out_repeats(source: Source, table: pd.DataFrame, refuse: Callable[[str], None]) -> None:
-    place = [name for name in ("file", "start", "end", "channel_index") if name in table]
+    place = [name for name in ("file", "start", "end", "channel_index", "rater") if name in table]
     used = table[table["left_out"].isna()].fillna({"start": 0.0})
     if (repeated := used[used.duplicated(place, keep=False)]).empty:
         return

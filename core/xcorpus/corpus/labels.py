@@ -125,6 +125,14 @@ class Labeller:
             )
         return meanings
 
+    def mapped_levels(self, source: Source) -> list[str]:
+        """Name the dimensions that the user's rules give for a corpus."""
+        return [name for name in LEVELS if any(getattr(rule, name) for rule in self._of(source))]
+
+    def _of(self, source: Source) -> list[Rule]:
+        names = ("", fold(source.name), source.loader)
+        return [rule for rule in self._rules if fold(rule.corpus) in names]
+
     def _interpret(self, source: Source, label: str) -> tuple[Meaning, bool]:
         """Also says whether a rule, a mapping or the vocabulary has the label."""
         names = [n for n in (source.loader, DEFAULT_MAPPING) if n in plugins().names("mapping")]
@@ -151,8 +159,7 @@ class Labeller:
         return (emotion, level("arousal"), level("valence")), explained
 
     def _rules_for(self, source: Source, label: str, emotion: str) -> list[Rule]:
-        corpus_names = ("", fold(source.name), source.loader)
-        ours = [rule for rule in self._rules if fold(rule.corpus) in corpus_names]
+        ours = self._of(source)
         rules = [rule for rule in ours if fold(rule.label) == fold(label)]
         rules += [rule for rule in ours if emotion_name(rule.label) == emotion]
         self.unused = [rule for rule in self.unused if rule not in rules]

@@ -9,9 +9,10 @@ from typing import Literal
 
 import pandas as pd
 
-from xcorpus.corpus import speakers
+from xcorpus.corpus import raters, speakers
 from xcorpus.corpus.clip_table import CHANNEL_COLUMNS, clip_table
 from xcorpus.corpus.labels import Labeller, MappingArgument, read_mapping, stop
+from xcorpus.corpus.ratings import RATINGS, SCALE, with_levels, with_ratings
 from xcorpus.corpus.sources import OWN_LOADERS, CorpusArgument, Source, listed, parse_sources
 from xcorpus.errors import XcError, blaming
 from xcorpus.hooks.corpus import Corpus
@@ -22,13 +23,25 @@ SKIPPED_COLUMNS = ["corpus", "file", "start", "end", "speaker", "emotion", "reas
 
 LABEL_COLUMNS = ["label", "emotion", "arousal", "valence"]
 
-DERIVED_COLUMNS = ["corpus", "origin", "scope", "person", "clip", "digest", "recording", "seconds"]
+DERIVED_COLUMNS = [
+    "corpus",
+    "origin",
+    "scope",
+    "person",
+    "clip",
+    "digest",
+    "recording",
+    "seconds",
+    "length",
+    "bandwidth",
+    "noise_floor",
+]
 """What xcorpus adds to the clips that a corpus lists."""
 
-_RESERVED = {*LABEL_COLUMNS, *DERIVED_COLUMNS, *SKIPPED_COLUMNS}
+_RESERVED = {*LABEL_COLUMNS, *DERIVED_COLUMNS, *SKIPPED_COLUMNS, *RATINGS, *SCALE}
 _HARMLESS = ["file", "start", "end", "speaker", "gender", "group", *DERIVED_COLUMNS]
 _LABEL_LIKE = re.compile(
-    r"emo|mood|label|class|categ|(?<![a-z])cat$|annot|target|arousal|activation|valence|dominance|sentiment|rating|vote"
+    r"emo|mood|label|class|categ|(?<![a-z])cat$|annot|target|arousal|activation|valence|dominance|sentiment|rating|vote|agreement"
 )
 
 
@@ -99,10 +112,13 @@ def load_corpora(
                 refuse,
                 why_garbled,
             )
-        notes += [f"{source.name}: {remark}" for remark in remarks]
+            scale = loader.rating_scale(source.path)
         if labels == "ignored":
             table["label"] = pd.Series(index=table.index, dtype="str")
-        elif labels == "required" and table["label"].isna().all():
+        else:
+            table = with_ratings(table, scale, refuse)
+        needs_labels = labels == "required" and not set(RATINGS) & set(table)
+        if needs_labels and table["label"].isna().all():
             refuse(loader.why_unlabelled(source.path))
         meanings = labeller.interpret_all(
             source, table["label"].dropna().unique(), refuse, why_garbled
@@ -111,9 +127,15 @@ def load_corpora(
             table[column] = (
                 table["label"].map({k: v[at] for k, v in meanings.items()}).astype("str")
             )
-        tables.append(table)
-        notes += _marker_notes(source, table)
-        if labels == "required" and meanings and table["emotion"].isna().all():
+        notes += [
+            *(f"{source.name}: {remark}" for remark in remarks),
+            *_marker_notes(source, table),
+        ]
+        if "rater" in table:
+            table, remarks = raters.merged(table, refuse)
+            notes += [f"{source.name}: {remark}" for remark in remarks]
+        tables.append(with_levels(table, labeller.mapped_levels(source)))
+        if needs_labels and meanings and table["emotion"].isna().all():
             refuse(f"No clip of {source.path} has a label but '{next(iter(meanings)):.80}'.")
         used = table[table["left_out"].isna()]
         with blaming("corpus loader", source.loader):
@@ -140,6 +162,12 @@ def load_corpora(
 def without_labels(utterances: pd.DataFrame) -> pd.DataFrame:
     """Copy the table without its labels, and without further columns that are named like labels."""
     return utterances[[c for c in utterances if c in _HARMLESS or not _LABEL_LIKE.search(str(c))]]
+
+
+def column_called(utterances: pd.DataFrame, name: str) -> str:
+    """Give the column that a user means by a name: the corpus's own before xcorpus's."""
+    own = name.lower()
+    return next((c for c in (f"own_{own}", name, own) if c in utterances), name)
 
 
 def clip_names(utterances: pd.DataFrame) -> list[str]:

@@ -6,11 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from xcorpus.corpus.ratings import scales
+from xcorpus.corpus.utterances import DERIVED_COLUMNS, column_called
+from xcorpus.errors import XcError
 from xcorpus.evaluation.folds import Predicted
 from xcorpus.evaluation.plan import PlannedSplit
 from xcorpus.evaluation.problems import Problem
+from xcorpus.evaluation.shortcuts import cue_matrix, shortcut_scores
 from xcorpus.experiment import Experiment
 from xcorpus.features.sets import FeatureSet
+from xcorpus.hooks.component import Ids
 from xcorpus.hooks.registry import plugins
 from xcorpus.hooks.settings import settings_of
 from xcorpus.results.method_names import method_name, parts_of
@@ -25,6 +30,7 @@ class Evaluated(NamedTuple):
     split: PlannedSplit
     problem: Problem
     predicted: Predicted
+    condition: str = "clean"
 
 
 def method_columns(experiment: Experiment, chosen: FeatureSet, method: Method) -> dict[str, Any]:
@@ -38,13 +44,27 @@ def method_columns(experiment: Experiment, chosen: FeatureSet, method: Method) -
         "normalizer_settings": _changed([("normalizer", method.normalizer)]),
         "settings": _changed(others),
     }
-    return {"method": method_name(parts)} | parts
+    return {"method": method_name(parts, ["seed"])} | parts
 
 
-def evaluation_tables(evaluated: Sequence[Evaluated]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def check_groups(experiment: Experiment, utterances: pd.DataFrame) -> None:
+    """Refuse a `--by` that names no column."""
+    filled = utterances.columns[utterances.notna().any()]
+    for name in experiment.by:
+        if column_called(utterances, name) not in filled:
+            known = [c.removeprefix("own_") for c in filled if c not in ("file", *DERIVED_COLUMNS)]
+            raise XcError(f"--by {name}: no corpus has that column. They have: {', '.join(known)}.")
+
+
+def evaluation_tables(
+    evaluated: Sequence[Evaluated], utterances: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Give the columns of `results.csv` that are not scores, and `sides.parquet`."""
     rows, sides = [], []
-    for number, (method, split, problem, _) in enumerate(evaluated):
+    cues, shortcuts = cue_matrix(utterances), dict[object, dict[str, Any]]()
+    for number, (method, split, problem, predicted, condition) in enumerate(evaluated):
+        if (key := (id(split), problem.classes)) not in shortcuts:
+            shortcuts[key] = _shortcut(cues, split, problem)
         counts = problem.counts(split.trained).tolist()
         sides.append((number, list(split.train), list(problem.classes.names), counts))
         rows.append(
@@ -57,18 +77,27 @@ def evaluation_tables(evaluated: Sequence[Evaluated]) -> tuple[pd.DataFrame, pd.
                 "kind": split.kind,
                 "evaluator": split.evaluator,
                 "split": split.name,
-                "condition": "clean",
-                "target": problem.classes.column,
+                "condition": condition,
+                "target": problem.rating.dimension if problem.rating else problem.classes.column,
                 "n_train": sum(counts),
                 "train_counts": "+".join(map(str, counts)),
                 "folds": len(split.folds),
                 "left_out_speaker": int(problem.counts(split.same_speaker).sum()),
                 "left_out_recording": int(problem.counts(split.same_recording).sum()),
+                "chosen": "; ".join(dict.fromkeys(predicted.chosen)),
             }
+            | shortcuts[key]
             | method
         )
     header = ["evaluation", "train", "classes", "train_counts"]
     return pd.DataFrame(rows), pd.DataFrame(sides, columns=header)
+
+
+def _shortcut(cues: Ids, split: PlannedSplit, problem: Problem) -> dict[str, Any]:
+    if problem.rating or not len(split.trained):
+        return {"shortcut_uar": np.nan, "shortcut_cue": ""}
+    found = shortcut_scores(cues, problem.codes, [fold[:2] for fold in split.folds])
+    return {"shortcut_uar": found.pop("all"), "shortcut_cue": max(found, key=found.__getitem__)}
 
 
 def prediction_table(
@@ -77,13 +106,21 @@ def prediction_table(
     """Give a row per prediction."""
     sizes = [len(each.predicted.rows) for each in evaluated]
     numbers = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-    names = pd.Index(sorted({name for each in evaluated for name in each.problem.classes.names}))
-    labels = np.zeros((2, len(numbers)), np.int32)
+    problems = [each.problem for each in evaluated]
+    names = pd.Index(sorted({n for p in problems if not p.rating for n in p.classes.names}), "str")
+    labels = np.full((2, len(numbers)), -1, np.int32)
+    rated = ["true_rating", "predicted_rating"] * any(p.rating for p in problems)
+    ratings = np.full((len(rated), len(numbers)), np.nan)
     scores = np.full((len(names), len(numbers)), np.nan, np.float32)
-    for (_, _, problem, predicted), stop in zip(evaluated, np.cumsum(sizes), strict=True):
+    for (_, _, problem, predicted, _), stop in zip(evaluated, np.cumsum(sizes), strict=True):
         own = slice(stop - len(predicted.rows), stop)
+        if problem.rating:
+            low, high = scales(utterances)[predicted.rows].T
+            true = utterances[problem.classes.column].to_numpy()[predicted.rows]
+            ratings[:, own] = true, low + (high - low) * predicted.answers
+            continue
         places = np.searchsorted(names.to_numpy(), np.array(problem.classes.names, object))
-        labels[:, own] = places[problem.codes[predicted.rows]], places[predicted.classes]
+        labels[:, own] = places[problem.codes[predicted.rows]], places[predicted.answers]
         scores[places, own] = predicted.scores.T
 
     clips = utterances[["file", "start", "end", "speaker", "person", "clip"]].astype(
@@ -99,6 +136,7 @@ def prediction_table(
             pd.DataFrame({"truth": truth, "prediction": prediction}),
             clips["clip"].take(rows).reset_index(drop=True),
             pd.DataFrame(scores.T, columns="score_" + names),
+            pd.DataFrame(ratings.T, columns=rated),
         ],
         axis=1,
     )

@@ -1,23 +1,27 @@
 """Runs experiments: corpora to features, features to predictions, predictions to results."""
 
 import dataclasses
-from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from xcorpus.corpus.ratings import RATINGS
 from xcorpus.corpus.utterances import Corpora, load_corpora
 from xcorpus.errors import XcError
 from xcorpus.evaluation import columns
-from xcorpus.evaluation.folds import Job, Target, run_job
+from xcorpus.evaluation.folds import run_job
+from xcorpus.evaluation.jobs import job_of
 from xcorpus.evaluation.plan import PlannedSplit, plan
 from xcorpus.evaluation.remarks import remarks
+from xcorpus.evaluation.shortcuts import shortcut_notes
 from xcorpus.evaluation.speaker_variety import check_sides
 from xcorpus.experiment import Experiment
+from xcorpus.features.degraded import Condition, degraded_matrix
 from xcorpus.features.extraction import Features, extract_features
 from xcorpus.features.sets import FeatureSet, feature_set
+from xcorpus.hooks.component import Floats
 from xcorpus.hooks.settings import Components
 from xcorpus.results.recording import record_of
 from xcorpus.results.run_results import Results, combine
@@ -25,6 +29,7 @@ from xcorpus.results.scores import score
 from xcorpus.system.argument_types import typed
 from xcorpus.system.workers import Workers
 from xcorpus.training.method import Method
+from xcorpus.training.regression import check_rates
 
 
 class _Prepared(NamedTuple):
@@ -67,36 +72,47 @@ def evaluate(
         raise XcError("These features are not of the experiment's corpora, set and keep_pauses.")
     splits = plan(experiment, features.corpora, components)
     notes = [*features.corpora.notes, *remarks(splits, utterances)]
+    _check(experiment, splits, utterances, components)
+    matrix, offsets, extracted = _with_copies(experiment, features, splits, components, workers)
+    copies: dict[str, Any] = {
+        "degraded": [offsets[text] for text in experiment.degrade],
+        "augmenting": [offsets[text] for text in experiment.augment],
+    }
     work = []
     for method in _methods(experiment, features.feature_set, components):
         notes += [*check_sides(method.normalizer, splits, utterances), *_labels_used(method)]
         method.learner.warm_up()
         parts = columns.method_columns(experiment, features.feature_set, method)
-        work += [(parts, s, _job(method, s, utterances)) for s in splits if s.problems]
+        for split in (split for split in splits if split.problems):
+            job = job_of(method, split, utterances, votes=experiment.votes)
+            work.append((parts, split, dataclasses.replace(job, **copies)))
 
     jobs = [job for _, _, job in work]
-    answers = workers.in_threads(run_job, features.matrix, jobs, features.matrix.nbytes)
+    answers = workers.in_threads(run_job, matrix, jobs, matrix.nbytes)
     evaluated = [
-        columns.Evaluated(parts, split, problem, own._replace(rows=job.rows[own.rows]))
+        columns.Evaluated(parts, split, problem, own._replace(rows=job.rows[own.rows]), condition)
         for found, (parts, split, job) in zip(
             workers.track(answers, len(jobs), "Evaluating"), work, strict=True
         )
-        for problem, own in zip(split.problems, found, strict=True)
+        for problem, conditions in zip(split.problems, found, strict=True)
+        for condition, own in zip(("clean", *experiment.degrade), conditions, strict=True)
     ]
-    evaluations, sides = columns.evaluation_tables(evaluated)
+    evaluations, sides = columns.evaluation_tables(evaluated, utterances)
     predictions = columns.prediction_table(evaluated, evaluations, utterances)
-    unlabelled = utterances[utterances["emotion"].isna()].assign(
+    unlabelled = utterances[utterances.filter(["emotion", *RATINGS]).isna().all(axis=1)].assign(
         reason="no label", detail="not scored; it still counts in normalisation statistics"
     )
     resolved = dataclasses.replace(experiment, settings=components.settings())
+    scores = score(predictions, evaluations)
+    notes += shortcut_notes(scores)
     return Results(
-        score(predictions, evaluations),
+        scores,
         predictions,
         features.corpora.without(unlabelled).skipped,
         record_of(resolved, features.corpora, components, notes),
         sides,
         utterances,
-        extracted=features.extracted,
+        extracted=features.extracted + extracted,
     )
 
 
@@ -109,6 +125,7 @@ def _prepare(experiment: Experiment) -> _Prepared:
     methods = [_methods(experiment, chosen, components) for chosen in feature_sets]
     corpora = load_corpora(experiment.corpora, experiment.mapping, components)
     splits = plan(experiment, corpora, components)
+    _check(experiment, splits, corpora.utterances, components)
     for method in methods[0]:
         check_sides(method.normalizer, splits, corpora.utterances)
     components.check_all_used()
@@ -130,26 +147,43 @@ def _labels_used(method: Method) -> list[str]:
     ]
 
 
-def _job(method: Method, split: PlannedSplit, utterances: pd.DataFrame) -> Job:
-    involved = utterances["corpus"].isin([*split.train, split.test]).to_numpy(copy=True)
-    trained = np.zeros(len(utterances), bool)
-    for fold in split.folds:
-        trained[fold.train] = True
-        involved[fold.test] = True
-    rows = np.flatnonzero(involved | trained)
+def _check(
+    experiment: Experiment,
+    splits: list[PlannedSplit],
+    utterances: pd.DataFrame,
+    components: Components,
+) -> None:
+    columns.check_groups(experiment, utterances)
+    for text in (*experiment.degrade, *experiment.augment):
+        Condition.of(text, components)
+    if experiment.votes and utterances.filter(regex="^votes_").empty:
+        raise XcError(
+            "--votes needs a table with a row for each clip and rater, and a rater column."
+        )
+    if any(problem.rating for split in splits for problem in split.problems):
+        check_rates(experiment, components)
 
-    names = defaultdict[str, set[str]](set)
-    for problem in split.problems:
-        names[problem.classes.column].update(problem.classes.names)
-    targets = []
-    for problem in split.problems:
-        column = problem.classes.column
-        known = sorted(names[column])
-        classes = [known.index(name) for name in problem.classes.names]
-        numbers = np.array([*classes, -1], np.int16)[problem.codes[rows]]
-        targets.append(Target(column, classes, np.where(trained[rows], numbers, -1), numbers >= 0))
-    folds = [(np.searchsorted(rows, f.train), np.searchsorted(rows, f.test)) for f in split.folds]
-    speakers, corpora = (
-        pd.factorize(utterances[key].iloc[rows])[0] for key in ("person", "corpus")
-    )
-    return Job(method, rows, speakers, corpora, folds, targets)
+
+def _with_copies(
+    experiment: Experiment,
+    features: Features,
+    splits: list[PlannedSplit],
+    components: Components,
+    workers: Workers,
+) -> tuple[Floats, dict[str, int], int]:
+    """Put a degraded copy below the matrix for each condition.
+
+    Also gives the row at which each starts, and the number of clips that were not in the cache.
+    """
+    matrices, offsets, extracted = [features.matrix], {}, 0
+    corpus = features.corpora.utterances["corpus"]
+    for text in dict.fromkeys((*experiment.degrade, *experiment.augment)):
+        sides = [f.test for s in splits for f in s.folds if text in experiment.degrade]
+        sides += [s.trained for s in splits if text in experiment.augment]
+        rows = np.flatnonzero(corpus.isin(corpus.iloc[np.concatenate(sides)].unique()))
+        matrix, count = degraded_matrix(
+            features, rows, Condition.of(text, components), experiment.seed, workers
+        )
+        offsets[text], extracted = len(matrices) * len(matrix), extracted + count
+        matrices.append(matrix)
+    return np.concatenate(matrices) if offsets else features.matrix, offsets, extracted

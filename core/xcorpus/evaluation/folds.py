@@ -1,28 +1,36 @@
 """Runs one method over one split's folds, on plain arrays."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from xcorpus.hooks.component import Floats, Ids, Rows
 from xcorpus.hooks.normalizer import Side
-from xcorpus.training.method import Answer, Method, Prepared, part
+from xcorpus.hooks.others import Rating
+from xcorpus.results.metrics import UAR
+from xcorpus.training.method import Answer, FittedMethod, Method, Prepared, part
+from xcorpus.training.regression import fit_rating
 from xcorpus.training.voting import class_scores, pairs_among, vote
 
 
 @dataclass(frozen=True)
 class Target:
-    """The classes of one problem, as numbers that the targets on one column share."""
+    """The classes of one problem, as numbers that the targets on one column share, or a rating."""
 
     column: str
     classes: Sequence[int]
     labels: Ids
-    """A class number for each row that some fold trains on, and otherwise -1."""
+    """A class number for each row that is trained or tuned on, and otherwise -1."""
     scored: Ids
     """Marks the rows that belong to the problem. It only filters the answers."""
+    votes: Ids | None = None
+    """Rows × classes, to be trained on in place of the labels. They are 0 for other rows."""
+    rating: Rating | None = None
+    values: Ids | None = None
+    """The rating of each row that is trained on, and otherwise NaN."""
 
 
 @dataclass(frozen=True)
@@ -35,66 +43,161 @@ class Job:
     corpora: Ids
     folds: Sequence[tuple[Rows, Rows]]
     targets: Sequence[Target]
+    tuning: Sequence[tuple[Rows, Rows] | None]
+    """For each fold, the rows to train on and to score while parameters are chosen."""
+    degraded: Sequence[int] = ()
+    """Where in the matrix each degraded copy of it starts. They are tested after the clean one."""
+    augmenting: Sequence[int] = ()
+    """The same for copies that are trained on."""
 
 
 class Predicted(NamedTuple):
-    """A target's scored rows, each one's place among its classes, and clips × classes of scores."""
+    """A target's scored rows, each one's place among its classes or its rating, and more."""
 
     rows: Rows
-    classes: Rows
+    answers: Ids
     scores: Floats
+    """Clips × classes."""
+    chosen: tuple[str, ...] = ()
+    """What tuning chose in each fold."""
 
 
-def run_job(matrix: Floats, job: Job) -> list[Predicted]:
-    """Predict each target's test rows. The job's `rows` are rows of the matrix."""
-    parts: list[list[Predicted]] = [[] for _ in job.targets]
+class _Clips:
+    """The job's rows that a method sees, normalised in each copy of the matrix by itself."""
+
+    def __init__(self, matrix: Floats, job: Job, seen: Ids) -> None:
+        def prepared(offset: int) -> Prepared:
+            everyone = Side(matrix, *np.zeros((2, len(matrix)), np.int8))
+            features = part(everyone, offset + job.rows[seen]).features
+            return job.method.prepare(Side(features, job.speakers[seen], job.corpora[seen]))
+
+        self.seen, self.places = seen, np.cumsum(seen) - 1
+        copies = {at: prepared(at) for at in {0, *job.degraded, *job.augmenting}}
+        self.clean = copies[0]
+        self.tested = [copies[at] for at in (0, *job.degraded)]
+        self._trained = [copies[at] for at in (0, *job.augmenting)]
+
+    def training(self, rows: Rows, values: Ids) -> tuple[Prepared, Rows, Ids]:
+        """Give what `fit` takes for rows that may repeat, with their augmented copies."""
+        own = self.places[rows]
+        if len(self._trained) == 1 and (np.diff(own) > 0).all():
+            return self.clean, own, values
+
+        def joined(sides: Sequence[Side]) -> Side:
+            return Side(*map(np.concatenate, zip(*(s.take(own) for s in sides), strict=True)))
+
+        raw = [copy.raw for copy in self._trained if copy.raw]
+        clips = Prepared(
+            joined([c.normalized for c in self._trained]), joined(raw) if raw else None
+        )
+        values = np.tile(values, len(self._trained))
+        return clips, np.arange(len(values)), values
+
+
+def run_job(matrix: Floats, job: Job) -> list[list[Predicted]]:
+    """Predict each target's test rows in each condition. The job's `rows` are the matrix's."""
+    parts = [[list[Predicted]() for _ in range(1 + len(job.degraded))] for _ in job.targets]
     whole = job.method.normalizer.statistics == "all"
     clips = None
     for group in _sharing(job):
-        scored = np.logical_or.reduce([job.targets[at].scored for at in group])
-        labels = np.max([job.targets[at].labels for at in group], axis=0)
-        seen = scored | whole
+        targets = [job.targets[at] for at in group]
         if clips is None or not whole:
             clips = None  # free the last matrix before making the next
-            everyone = Side(matrix, *np.zeros((2, len(matrix)), np.int8))
-            features = part(everyone, job.rows[seen]).features
-            clips = job.method.prepare(Side(features, job.speakers[seen], job.corpora[seen]))
-            del features
-        for test, known, answer in _answers(job, clips, seen, scored, labels):
-            for at in group:
-                parts[at].append(_of_target(job.targets[at], test, known, answer))
-    joined = [[np.concatenate(column) for column in zip(*own, strict=True)] for own in parts]
-    return [Predicted(*(column[own[0].argsort()] for column in own)) for own in joined]
+            clips = _Clips(matrix, job, np.logical_or.reduce([t.scored for t in targets]) | whole)
+        for condition, found in (_rated if targets[0].rating else _classified)(job, clips, targets):
+            for at, predicted in zip(group, found, strict=True):
+                parts[at][condition].append(predicted)
+    return [[_joined(folds) for folds in conditions] for conditions in parts]
+
+
+def _joined(folds: Sequence[Predicted]) -> Predicted:
+    *columns, chosen = zip(*folds, strict=True)
+    rows, answers, scores = map(np.concatenate, columns)
+    order = rows.argsort()
+    return Predicted(rows[order], answers[order], scores[order], sum(chosen, ()))
 
 
 def _sharing(job: Job) -> list[list[int]]:
     """Group the targets that one fit can answer."""
     method = job.method
-    shared = method.learner.shares_pairs and not method.adapts
+    shared = method.learner.shares_pairs and not method.adapts and not any(job.tuning)
     groups = defaultdict(list)
     for at, target in enumerate(job.targets):
-        groups[target.column if shared and method.normalizer.statistics == "all" else at].append(at)
+        alone = target.rating or target.votes is not None or method.normalizer.statistics != "all"
+        groups[target.column if shared and not alone else at].append(at)
     return list(groups.values())
 
 
-def _answers(
-    job: Job, clips: Prepared, seen: Ids, scored: Ids, labels: Ids
-) -> Iterator[tuple[Rows, Ids, Answer]]:
-    """Yield each fold's test rows, all of them, with the classes learnt and the answer."""
-    method, labelled = job.method, labels >= 0
-    in_clips, in_gram = np.cumsum(seen) - 1, np.cumsum(labelled) - 1
-    gram = None
-    if len(job.folds) > 1 and method.normalizer.standardizes:
-        gram = method.learner.gram(part(clips.normalized, in_clips[labelled]).features)
+def _rated(
+    job: Job, clips: _Clips, targets: Sequence[Target]
+) -> Iterator[tuple[int, list[Predicted]]]:
+    (target,) = targets
+    assert target.rating
+    assert target.values is not None
     for train, test in job.folds:
-        if scored[test].any():
-            train, test = train[seen[train]], test[seen[test]]
-            own = in_gram[train[labelled[train]]]
-            products = None if gram is None else gram[np.ix_(own, own)]
-            fitted = method.fit(clips, in_clips[train], labels[train], products)
-            del products
-            yield test, fitted.classes, fitted.predict(clips, in_clips[test])
-            del fitted
+        if len(test := test[target.scored[test]]):
+            train = train[clips.seen[train]]
+            fitted = fit_rating(
+                job.method, target.rating, *clips.training(train, target.values[train])
+            )
+            for condition, copy in enumerate(clips.tested):
+                values = fitted.predict(copy, clips.places[test])
+                yield condition, [Predicted(test, values, np.zeros((len(test), 0), np.float32))]
+
+
+def _classified(
+    job: Job, clips: _Clips, targets: Sequence[Target]
+) -> Iterator[tuple[int, list[Predicted]]]:
+    """Fit on each fold, and let it judge all the fold's test rows in each condition."""
+    scored = np.logical_or.reduce([target.scored for target in targets])
+    labels = np.max([target.labels for target in targets], axis=0)
+    labelled, votes = labels >= 0, targets[0].votes
+    in_gram, gram = np.cumsum(labelled) - 1, None
+    plain = votes is None and not job.augmenting
+    if (len(job.folds) > 1 or any(job.tuning)) and plain and job.method.normalizer.standardizes:
+        gram = job.method.learner.gram(
+            part(clips.clean.normalized, clips.places[labelled]).features
+        )
+
+    def fit(method: Method, train: Rows) -> FittedMethod:
+        train = train[clips.seen[train]]
+        own, taught = in_gram[train[labelled[train]]], labels[train]
+        if votes is not None:
+            counts = np.column_stack([votes[train], ~votes[train].any(axis=1)]).ravel()
+            taught = np.repeat(np.tile([*targets[0].classes, -1], len(train)), counts)
+            train = np.repeat(np.repeat(train, votes.shape[1] + 1), counts)
+        return method.fit(
+            *clips.training(train, taught), None if gram is None else gram[np.ix_(own, own)]
+        )
+
+    def on_dev(parameters: Mapping[str, Any], train: Rows, dev: Rows) -> float:
+        dev = dev[clips.seen[dev]]
+        said = fit(_with(job.method, parameters), train).predict(clips.clean, clips.places[dev])
+        known = labelled[dev]
+        return UAR.tally(labels[dev][known], said.labels[known], 0 * dev[known]).value
+
+    for (train, test), tuning in zip(job.folds, job.tuning, strict=True):
+        if not scored[test].any():
+            continue
+        method, test = job.method, test[clips.seen[test]]
+        if tuning and all(labelled[rows].any() for rows in tuning):
+            grid = method.learner.grid(clips.clean.normalized.features.shape[1]) or [{}]
+            method = _with(method, grid[int(np.argmax([on_dev(p, *tuning) for p in grid]))])
+        fitted = fit(method, train)
+        parameters = fitted.learnt.parameters or {}
+        chosen = ", ".join(
+            f"{k}={f'{v:.4g}' if isinstance(v, float) else v}" for k, v in parameters.items()
+        )
+        for condition, copy in enumerate(clips.tested):
+            answer = fitted.predict(copy, clips.places[test])
+            found = (_of_target(target, test, fitted.classes, answer) for target in targets)
+            yield condition, [own._replace(chosen=(chosen,) * bool(chosen)) for own in found]
+        del fitted
+
+
+def _with(method: Method, parameters: Mapping[str, Any]) -> Method:
+    learner = replace(method.learner, tune=False, parameters=parameters)
+    return replace(method, learner=learner, lone=method.lone and _with(method.lone, parameters))
 
 
 def _of_target(target: Target, test: Rows, known: Ids, answer: Answer) -> Predicted:

@@ -13,6 +13,7 @@ from xcorpus.features.extraction import Features
 from xcorpus.hooks.component import Ids, Rows
 from xcorpus.system.workers import Workers
 from xcorpus.training.method import Answer, FittedMethod, Method, Prepared, part
+from xcorpus.training.regression import FittedRating, fit_rating
 from xcorpus.training.speaker_folds import held_out_folds
 
 _SPEAKER_FOLDS = 10
@@ -93,3 +94,32 @@ def _why_no_folds(utterances: pd.DataFrame) -> str:
             "every clip and at least two speakers, or a second corpus with the same classes."
         )
     return "A class comes from too few speakers to be tested. Leave it out with --classes."
+
+
+def rate_and_validate(
+    method: Method, features: Features, problem: Problem
+) -> tuple[FittedRating, Ids, bool]:
+    """Fit a rating on everything, and give each clip's when its corpus or speakers were held out.
+
+    Also says whether those were whole corpora.
+    """
+    assert problem.rating
+    assert problem.values is not None
+    clips, seen, _ = prepare_corpora(method, features, problem)
+    utterances, values = features.corpora.utterances[seen], problem.values[seen]
+    (_, speakers, corpora), separator = clips.normalized, Separator(utterances)
+    folds = held_out_folds(
+        speakers,
+        corpora,
+        problem.codes[seen],
+        _SPEAKER_FOLDS,
+        lambda a, b: separator.separate(a, b).train,
+    )
+    if not folds:
+        raise XcError(_why_no_folds(utterances))
+    held_out = np.full(len(seen), np.nan)
+    for train, test in folds:
+        fitted = fit_rating(method, problem.rating, clips, train, values[train])
+        held_out[np.flatnonzero(seen)[test]] = fitted.predict(clips, test)
+    fitted = fit_rating(method, problem.rating, clips, np.arange(len(values)), values)
+    return fitted, held_out, all(not np.isin(corpora[a], corpora[b]).any() for a, b in folds)

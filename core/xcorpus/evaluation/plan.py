@@ -33,11 +33,13 @@ class PlannedSplit:
     train: tuple[str, ...]
     test: str
     name: str
-    kind: Kind
+    kind: str
     folds: Sequence[Fold]
     problems: Sequence[Problem]
     refolded: bool
     """Whether the sides are the same people, so that it runs as more folds than were proposed."""
+    tuning: Sequence[tuple[Rows, Rows] | None]
+    """For each fold, rows to train on and others to choose parameters on, if it has a dev set."""
 
     @property
     def title(self) -> str:
@@ -80,6 +82,7 @@ def plan(experiment: Experiment, corpora: Corpora, components: Components) -> li
             folds,
             problems.between(proposed, tested),
             len(folds) > len(split.folds),
+            [None if split.dev is None else separator.tuning(fold, split.dev) for fold in folds],
         )
         _check_classes(own)
         corpus = utterances["corpus"]
@@ -107,7 +110,10 @@ def proposed_splits(evaluator: Evaluator, utterances: pd.DataFrame) -> list[Spli
 
     with blaming("evaluator", evaluator.name, " on the utterance table, which has no labels"):
         splits = [
-            split._replace(folds=[(positions(a), positions(b)) for a, b in split.folds])
+            split._replace(
+                folds=[(positions(a), positions(b)) for a, b in split.folds],
+                dev=None if split.dev is None else positions(split.dev),
+            )
             for split in evaluator.splits(without_labels(utterances))
         ]
     for split in splits:

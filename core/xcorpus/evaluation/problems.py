@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from xcorpus.corpus.ratings import scaled_ratings
 from xcorpus.errors import XcError, blaming
 from xcorpus.experiment import Experiment
 from xcorpus.hooks.component import Ids, Rows
-from xcorpus.hooks.others import Classes
+from xcorpus.hooks.others import Classes, Rating
 from xcorpus.hooks.settings import Components
 
 
@@ -19,6 +20,10 @@ class Problem:
     task: str
     classes: Classes
     codes: Ids
+    rating: Rating | None = None
+    """If it is one, the rated clips make its one class."""
+    values: Ids | None = None
+    """Each row's rating, on the scale that the corpora share."""
 
     def counts(self, rows: Rows) -> Ids:
         """Count the clips of each class among some rows."""
@@ -49,8 +54,16 @@ class Problems:
             task = self._components.get("task", name)
             with blaming("task", name):
                 asked = task.problems(*sides, self._experiment.classes, self._run)
-                found += [self._coded(name, classes) for classes in asked]
+                found += [
+                    self._rated(name, one) if isinstance(one, Rating) else self._coded(name, one)
+                    for one in asked
+                ]
         return found
+
+    def _rated(self, task: str, rating: Rating) -> Problem:
+        values = np.where(self._wanted, scaled_ratings(self._utterances, rating.dimension), np.nan)
+        classes = Classes(f"{rating.dimension}_rating", (rating.dimension,))
+        return Problem(task, classes, -np.isnan(values).astype(np.int16), rating, values)
 
     def _coded(self, task: str, classes: Classes) -> Problem:
         column, names = classes.column, tuple(sorted(classes.names))
@@ -67,10 +80,19 @@ class Problems:
         return Problem(task, Classes(column, names), recode[codes])
 
 
+def problems_of(
+    experiment: Experiment, utterances: pd.DataFrame, components: Components
+) -> list[Problem]:
+    """List the problems that an experiment's tasks pose on whole corpora, outside any split."""
+    rows = np.arange(len(utterances))
+    return Problems(experiment, utterances, components).between(rows, rows)
+
+
 def problem_of(experiment: Experiment, utterances: pd.DataFrame, components: Components) -> Problem:
     """Give the one problem that an experiment's task poses on whole corpora, outside any split."""
-    rows = np.arange(len(utterances))
-    found = Problems(experiment, utterances, components).between(rows, rows)
+    rows, found = np.arange(len(utterances)), problems_of(experiment, utterances, components)
+    if any(problem.rating for problem in found):
+        raise XcError(f"Classes are needed; --task {experiment.tasks[0]} gives ratings.")
     if len(found) != 1:
         raise XcError(
             f"One set of classes is needed; --task {experiment.tasks[0]} gives {len(found)}."

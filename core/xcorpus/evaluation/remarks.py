@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
+from xcorpus.corpus.labels import LEVELS
+from xcorpus.corpus.ratings import level_sources
 from xcorpus.evaluation.plan import PlannedSplit
 from xcorpus.evaluation.problems import Problem
 from xcorpus.hooks.component import Ids
@@ -45,7 +47,19 @@ def remarks(splits: Sequence[PlannedSplit], utterances: pd.DataFrame) -> Iterato
                 )
         for name in sorted({name for p in split.problems for name in _unlearnable(split, p)}):
             yield f"{split.title}: a fold has no training clip of '{name}', so cannot predict it."
+        if not all(len(rows) for sides in split.tuning for rows in sides or ()):
+            yield f"{split.title}: dev has the other sides' speakers, so nothing is tuned on it."
+    for name in sorted(
+        {p.classes.column for split in splits for p in split.problems} & set(LEVELS)
+    ):
+        yield from level_sources(utterances, name)
     involved = np.isin(corpus, [name for split in splits for name in (*split.train, split.test)])
+    unplaced = involved & np.logical_or.reduce(list(used.values()))
+    for split in splits:
+        for fold in split.folds:
+            unplaced[np.concatenate(fold)] = False
+    if unplaced.any():
+        yield f"{unplaced.sum()} clips are on no side of any split."
     for task, rows in used.items():
         left = utterances[involved & ~rows].groupby(["corpus", "emotion"]).size()
         parts = [

@@ -60,6 +60,11 @@ class Separator:
         audio = _among(self._recording[train], self._recording[test]) | self._overlap(train, test)
         return Fold(train[~(speaker | audio)], test, train[speaker], train[audio & ~speaker])
 
+    def tuning(self, fold: Fold, dev: Rows) -> tuple[Rows, Rows]:
+        """Keep a dev set apart from a fold's test side, and its training side apart from that."""
+        dev = self.separate(dev, fold.test).train
+        return (self.separate(fold.train, dev).train if len(dev) else dev), dev
+
     def _check_speakers_known(self, train: Rows, test: Rows) -> None:
         for rows, others in ((train, test), (test, train)):
             unsure = rows[(self._person[rows] < 0) & _among(self._scope[rows], self._scope[others])]

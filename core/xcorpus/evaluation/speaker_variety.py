@@ -31,16 +31,21 @@ def check_speakers(
     worst = 0.0, ""
     for problem in problems:
         codes: Ids = problem.codes[rows]
+        if problem.values is not None and (codes >= 0).any():
+            values = problem.values[rows]
+            codes = np.where(codes >= 0, values > np.nanmean(values), -1)
         if lacking := int((nameless & ((codes >= 0) | (normalizer.statistics == "all"))).sum()):
             raise XcError(
                 f"{lacking} clips of {name} have no speaker id, which --norm {normalizer.name} "
                 "needs. Fill in the speaker column, or use --norm corpus."
             )
-        monotone = (classes_per_speaker(speakers, codes) == 1) & ~unknown
+        monotone = (classes_per_speaker(speakers, codes) == 1) & (~unknown | bool(problem.rating))
         count, total = int(monotone[speakers[codes >= 0]].sum()), int((codes >= 0).sum())
         if count > worst[0] * total:
             column, classes = problem.classes
-            what = "emotion" if column == "emotion" else f"level of {column}"
+            what = (
+                "emotion" if column == "emotion" else f"level of {column.removesuffix('_rating')}"
+            )
             worst = count / total, (
                 f"{monotone.sum()} speakers of {name}, with {count} of its {total} clips in the "
                 f"classes {', '.join(classes)}, show one {what} only, which --norm "

@@ -7,6 +7,7 @@ It appears by renaming, so runs can share a cache, and a damaged one reads as ab
 import contextlib
 import hashlib
 import json
+import math
 import re
 import shutil
 import uuid
@@ -36,6 +37,7 @@ class Outcome(NamedTuple):
     fault: str | None = None
     detail: str | None = None
     flaws: Sequence[str] = ()
+    cues: Sequence[float] = (math.nan,) * 3
 
 
 class FeatureCache:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from xcorpus.audio.cues import CUES
 from xcorpus.audio.fingerprints import recordings
 from xcorpus.corpus.utterances import Corpora, clip_names, clip_places
 from xcorpus.errors import XcError, blaming
@@ -36,7 +37,7 @@ class Features:
     """A matrix, as clips × features, with a row for each usable clip of `corpora`.
 
     The utterances gain `clip` (an id made from the content), `digest` (of the file), `recording`
-    (the same for copies) and `seconds`.
+    (the same for copies), `seconds` and the `CUES`.
 
     ```python
     features = xcorpus.extract(table, features="pros")
@@ -108,6 +109,7 @@ def extract_features(
         digest=pd.array(digests, "str"),
         recording=pd.array(recordings(fingerprints, digests), "str"),
         seconds=found["seconds"],
+        **dict(zip(CUES, np.reshape(found["cues"].tolist(), (-1, len(CUES))).T, strict=True)),
     )
     faulty = described.assign(reason=found["fault"], detail=found["detail"])[found["fault"].notna()]
     if not lenient:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xcorpus.audio.cues import cues_of
 from xcorpus.audio.examination import examine_audio
 from xcorpus.audio.preparation import prepare_as_saved
 from xcorpus.errors import UnusableAudio, XcError, blaming
@@ -68,10 +69,11 @@ def _load(request: Request, keep_pauses: bool, as_saved: bool) -> tuple[Outcome,
             return Outcome(None, fault="unreadable", detail=f"truncated: {error.detail}"), None
         return Outcome(None, fault=error.fault, detail=error.detail), None
     flaws = [flaw.summary for flaw in found.flaws]
-    outcome = Outcome(None, found.fingerprint, len(found.signal) / SAMPLE_RATE, flaws=flaws)
+    heard, seconds = found.signal if keep_pauses else found.speech, len(found.signal) / SAMPLE_RATE
+    outcome = Outcome(None, found.fingerprint, seconds, flaws=flaws, cues=cues_of(heard))
     if as_saved:
         return outcome, prepare_as_saved(found.samples, found.rate, keep_pauses=keep_pauses)
-    return outcome, found.signal if keep_pauses else found.speech
+    return outcome, heard
 
 
 def _unchanged(request: Request, before: Stamp, verified: set[Seen]) -> bool:

@@ -72,6 +72,10 @@ class Corpus(Component, Protocol):
         """Say what users should know about this copy, such as why a count differs."""
         return ()
 
+    def rating_scale(self, path: Path) -> tuple[float, float] | None:
+        """Give the ends of the scale of the clips' columns `arousal`, `valence` and `dominance`."""
+        return None
+
     def why_unlabelled(self, path: Path) -> str:
         """Word the error for a command that needs labels when no clip has one."""
         return f"No clip of {path} has an emotion label."

@@ -27,6 +27,8 @@ class Split(NamedTuple):
     """Tells it from another split of the same corpora, as `dev` from `test`."""
     kind: Kind | None = None
     """By default `within` if both sides come from one corpus, or else by their number."""
+    dev: Rows | None = None
+    """Rows on which the classifier's parameters are chosen. They are not trained on."""
 
 
 class Evaluator(Component, Protocol):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -28,12 +28,23 @@ class Classes(NamedTuple):
     names: tuple[str, ...]
 
 
+class Rating(NamedTuple):
+    """One regression problem: `arousal`, `valence` or `dominance`, and how to learn it."""
+
+    dimension: str
+    regressor: Callable[[int], Any]
+    """From a seed, an object with `fit(features, ratings, speakers)` and `predict(features)`.
+
+    A model also needs its `coef_` and `intercept_`.
+    """
+
+
 class Task(Component, Protocol):
-    """Decides which classes are told apart."""
+    """Decides which classes are told apart, or which ratings are predicted."""
 
     def problems(
         self, train: pd.DataFrame, test: pd.DataFrame, wanted: Sequence[str], run: pd.DataFrame
-    ) -> Iterable[Classes]:
+    ) -> Iterable[Classes | Rating]:
         """List the problems for two sides' utterances, out of all those in the `run`.
 
         If the user asked for classes they are in `wanted`, and the tables hold no others.
@@ -51,8 +62,10 @@ class Classifier(Component, Protocol):
         - `pair_margins`: `pair_margins(X)` gives a column per pair of sorted classes, positive for
           the first and independent of the other classes, and `predict` is their `vote`. One fit
           then scores every subset of the classes.
-        - `pair_planes`: `pair_planes()` gives the weights and intercepts behind those margins, so
-          that a model can store them.
+        - `pair_planes`: `pair_planes()` gives the weights and intercepts behind each pair's margin,
+          so that a model can store them.
+        - `hidden_layer`: `hidden_layer()` gives the weights, as units × features, and the
+          intercepts of rectified units, which are what `pair_planes` then reads.
         - `groups`: `fit` takes `speakers` and `corpora`, with a number for each clip. Its pairs may
           then depend on the other classes, and each subset is fitted afresh.
 

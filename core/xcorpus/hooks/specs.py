@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pluggy
 
 from xcorpus.hooks.corpus import Corpus, LabelMapping
+from xcorpus.hooks.degradation import Degradation
 from xcorpus.hooks.evaluator import Evaluator
 from xcorpus.hooks.feature_extractor import FeatureExtractor
 from xcorpus.hooks.normalizer import Normalizer
@@ -71,6 +72,12 @@ def xcorpus_adapters() -> Iterable[Adapter]:
 
 
 @hookspec
+def xcorpus_degradations() -> Iterable[Degradation]:
+    """Degradations for `--degrade` and `--augment`."""
+    return ()
+
+
+@hookspec
 def xcorpus_reporters() -> Iterable[Reporter]:
     """Steps that add files to every run folder."""
     return ()
@@ -112,6 +119,7 @@ KINDS = {
     "classifier": Kind("xcorpus_classifiers", Classifier, ("estimator",)),
     "selector": Kind("xcorpus_selectors", Selector, ("merits",)),
     "adapter": Kind("xcorpus_adapters", Adapter, ("predict",)),
+    "degradation": Kind("xcorpus_degradations", Degradation, ("degrade",)),
     "reporter": Kind("xcorpus_reporters", Reporter, ("report",)),
     "study": Kind("xcorpus_studies", Study, ("plan", "experiments", "exhibits")),
     "command": Kind("xcorpus_commands", Command, ("function",)),

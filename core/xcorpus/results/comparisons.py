@@ -1,7 +1,8 @@
 """Compares methods that were tested on the same clips."""
 
-import itertools
-from os.path import commonpath
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,72 +11,60 @@ from scipy import special
 from xcorpus.hooks.component import Ids
 from xcorpus.results.method_names import method_names
 from xcorpus.results.metrics import UAR, jackknife
-from xcorpus.results.scores import coded
+from xcorpus.results.pairing import EXTERNAL, Pair
+from xcorpus.results.tallies import SAME_TEST
 
-SAME_TEST = ["train", "test", "task", "classes", "evaluator", "split", "condition"]
-_LEAST_SHARED = 0.95  # one feature set may have lost a few clips that another has
+_DIFFERENCE = ["difference", "difference_low", "difference_high"]
 _COLUMNS = [
-    *SAME_TEST, "method_a", "method_b", "n_test", "difference", "difference_low",
-    "difference_high", "only_a_right", "only_b_right", "mcnemar_p", "mcnemar_p_holm",
+    *SAME_TEST, "metric", "method_a", "method_b", "n_test", *_DIFFERENCE,
+    "only_a_right", "only_b_right", "mcnemar_p",
 ]  # fmt: skip
+_SAME_MEAN = ["kind", "task", "target", "split", "condition", "metric"]
 
 
-def compare(scores: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
-    """Compare every two methods of each train, test and class setting on the clips both scored.
+def compare(pairs: Sequence[Pair]) -> pd.DataFrame:
+    """Give a row for each pair.
 
-    `difference` is b's UAR minus a's. Its intervals are jackknifed over speakers and hold jointly
-    at 95% over the whole table (Bonferroni). McNemar's exact test treats clips as independent;
-    `mcnemar_p_holm` is corrected for the whole table.
+    `difference` is b's score minus a's. Its intervals are jackknifed over speakers and hold jointly
+    at 95% over the whole table (Bonferroni). McNemar's exact test, for classes, treats clips as
+    independent; `mcnemar_p_holm` is corrected for the whole table.
     """
-    pairs = [
-        pair
-        for _, rivals in scores.groupby(SAME_TEST, sort=False)
-        if len(rivals) > 1
-        for pair in itertools.combinations(rivals.to_dict("records"), 2)
-    ]
-    if not pairs:
-        return pd.DataFrame(columns=_COLUMNS)
-    truth, predicted, speaker = coded(predictions)
-    clip = _clips(predictions) * (truth.max() + 1) + truth
-    rows_of = predictions.groupby("evaluation").indices
+    rows = []
+    for a, b, terms, (hit_a, hit_b) in pairs:
+        estimate = jackknife(terms)
+        only = int((hit_a & ~hit_b).sum()), int((hit_b & ~hit_a).sum())
+        test = (*only, mcnemar(*only)) if a["metric"] == UAR.name else (math.nan,) * 3
+        ends = estimate.interval(1 - 0.05 / len(pairs), (-1, 1))
+        about = *(a[key] for key in SAME_TEST), a["metric"], a["method"], b["method"], len(hit_a)
+        rows.append((*about, estimate.value, *ends, *test))
+    table = pd.DataFrame(rows, columns=_COLUMNS)
+    tested = table["mcnemar_p"].dropna()
+    return table.assign(mcnemar_p_holm=pd.Series(holm(tested.to_numpy(float)), tested.index))
 
-    found = []
-    for a, b in pairs:
-        in_a, in_b = (np.asarray(rows_of[rival["evaluation"]]) for rival in (a, b))
-        _, of_a, of_b = np.intersect1d(clip[in_a], clip[in_b], return_indices=True)
-        if len(of_a) >= _LEAST_SHARED * max(len(in_a), len(in_b)):
-            both = {-1.0: in_a[of_a], 1.0: in_b[of_b]}
-            people = speaker[both[-1]]
+
+def compare_means(pairs: Sequence[Pair]) -> pd.DataFrame:
+    """Give the mean difference of two methods for each kind of split and task that has several.
+
+    Test corpora count equally. Each interval is over speakers, at 95% by itself.
+    """
+    groups = defaultdict[tuple[str, ...], list[Pair]](list)
+    for pair in pairs:
+        groups[*(pair.a[key] for key in _SAME_MEAN), pair.a["method"], pair.b["method"]].append(
+            pair
+        )
+    rows = []
+    for key, own in groups.items():
+        if len(own) > 1:
+            tests = Counter(pair.a["test"] for pair in own)
             estimate = jackknife(
-                (sign, UAR.tally(truth[rows], predicted[rows], people))
-                for sign, rows in both.items()
+                (weight / (len(tests) * tests[pair.a["test"]]), tally)
+                for pair in own
+                for weight, tally in pair.terms
             )
-            hit_a, hit_b = (truth[rows] == predicted[rows] for rows in both.values())
-            only = int((hit_a & ~hit_b).sum()), int((hit_b & ~hit_a).sum())
-            found.append((a, b, len(people), estimate, *only))
-    table = pd.DataFrame(
-        [
-            (
-                *(a[key] for key in SAME_TEST), a["method"], b["method"], n, estimate.value,
-                *estimate.interval(1 - 0.05 / len(found), (-1, 1)),
-                only_a, only_b, mcnemar(only_a, only_b),
-            )
-            for a, b, n, estimate, only_a, only_b in found
-        ],
-        columns=_COLUMNS[:-1],
-    )  # fmt: skip
-    return table.assign(mcnemar_p_holm=holm(table["mcnemar_p"].to_numpy(float)))
-
-
-def _clips(predictions: pd.DataFrame) -> Ids:
-    """Number the clips. Runs of format 1 have no ids, so paths within the test corpus serve."""
-    if not predictions["clip"].hasnans:
-        return pd.factorize(predictions["clip"])[0]
-    files = predictions["file"].astype("str")
-    for _, own in files.groupby(predictions["evaluation"]):
-        shared = commonpath(own.unique().tolist())
-        files[own.index] = own.str[max(shared.rfind("/"), shared.rfind("\\")) + 1 :]
-    return predictions.groupby([files, "start", "end"], dropna=False).ngroup().to_numpy()
+            rows.append((*key, len(own), estimate.value, *estimate.interval(limits=(-1, 1))))
+    return pd.DataFrame(
+        rows, columns=[*_SAME_MEAN, "method_a", "method_b", "evaluations", *_DIFFERENCE]
+    )
 
 
 def mcnemar(only_a: int, only_b: int) -> float:
@@ -99,6 +88,8 @@ def distance_to_maximum(scores: pd.DataFrame) -> pd.DataFrame:
     Only evaluations across corpora count, unless there are none. Empty for a single normaliser.
     `features` names the rest of the method too, since only the normaliser may differ.
     """
+    scores = scores[(scores["metric"] == UAR.name) & (scores["condition"] == "clean")]
+    scores = scores[scores["kind"] != EXTERNAL]
     across = scores[scores["kind"] != "within"]
     scores = across if len(across) else scores
     alike = ["keep_pauses"] * (scores["keep_pauses"].nunique() == 1)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from xcorpus.results.method_names import method_name, parts_of
 from xcorpus.results.record import Record
-from xcorpus.results.scores import score, with_metric
+from xcorpus.results.scores import score
 
 _NEXT_SETTING = re.compile(r", (?=[^\s,=]+\.\w+=)")
 
@@ -18,13 +18,16 @@ def upgraded(
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """Give the scores, predictions and sides. Clips have no ids, and classes no scores."""
     parts = pd.DataFrame([_parts(row, record) for row in scores.to_dict("records")])
-    f1 = score(predictions).set_index("evaluation")["macro_f1"]
-    scores = with_metric(scores).assign(
-        macro_f1=scores["evaluation"].map(f1),
+    anew = score(predictions).set_index("evaluation").loc[scores["evaluation"]]
+    scores = scores.assign(
+        **{name: anew[name].to_numpy() for name in anew if name not in scores},  # type: ignore[misc]
         **{str(name): column for name, column in parts.items()},
         split="",
         condition="clean",
         folds=0,
+        chosen="",
+        shortcut_uar=float("nan"),
+        shortcut_cue="",
     )
     again = scores.groupby(["train", "test", "task", "classes", "evaluator", "method"]).cumcount()
     alike = again.groupby([scores[key] for key in ("train", "test", "evaluator")]).transform("max")

@@ -9,7 +9,7 @@ from xcorpus.experiment import Experiment
 
 PARTS = [
     "features", "normalizer", "classifier", "select", "selector", "tuned", "adapter", "seed",
-    "keep_pauses", "normalizer_settings", "settings",
+    "keep_pauses", "augment", "votes", "normalizer_settings", "settings",
 ]  # fmt: skip
 """The columns of the scores. The last two word the settings that differ from their defaults."""
 
@@ -32,6 +32,8 @@ def method_name(parts: Mapping[Any, Any], without: Collection[str] = ()) -> str:
         "tuned": parts["tuned"] and "tuned",
         "seed": parts["seed"] and f"seed {parts['seed']}",
         "keep_pauses": parts["keep_pauses"] and "pauses kept",
+        "augment": parts["augment"] and f"augmented with {parts['augment']}",
+        "votes": parts["votes"] and "votes",
     }
     return ", ".join(word for part, word in words.items() if word and part not in without)
 
@@ -48,6 +50,8 @@ def parts_of(experiment: Experiment, features: str, normalizer: str) -> dict[str
         "adapter": experiment.adapt or "",
         "seed": experiment.seed,
         "keep_pauses": experiment.keep_pauses,
+        "augment": " and ".join(experiment.augment),
+        "votes": experiment.votes,
         "normalizer_settings": "",
         "settings": "",
     }

@@ -131,7 +131,7 @@ def _uar(sums: Doubles) -> Doubles:
 
 def _macro_f1(sums: Doubles) -> Doubles:
     right, true, said = np.split(sums, 3, axis=-1)
-    return _class_mean(2 * right, true + said, true + said > 0)
+    return _class_mean(2 * right, true + said, true > 0)
 
 
 def _war(sums: Doubles) -> Doubles:
@@ -139,11 +139,37 @@ def _war(sums: Doubles) -> Doubles:
     return np.asarray(right.sum(axis=-1) / true.sum(axis=-1))
 
 
+def _products(truth: Ids, predicted: Ids) -> Doubles:
+    x, y = truth - truth.mean(), predicted - truth.mean()  # a common shift keeps the sums small
+    return np.column_stack([np.ones(len(x)), x, y, x * x, y * y, x * y])
+
+
+def _moments(sums: Doubles) -> tuple[Doubles, ...]:
+    """Give the two variances, the covariance, and the difference of the means."""
+    _, x, y, xx, yy, xy = np.moveaxis(sums / sums[..., :1], -1, 0)
+    return xx - x * x, yy - y * y, xy - x * y, x - y
+
+
+def _ccc(sums: Doubles) -> Doubles:
+    xx, yy, xy, gap = _moments(sums)
+    return np.asarray(2 * xy / np.maximum(xx + yy + gap * gap, 1e-12))
+
+
+def _pearson(sums: Doubles) -> Doubles:
+    xx, yy, xy, _ = _moments(sums)
+    return np.asarray(xy / np.sqrt(np.maximum(xx, 1e-12) * np.maximum(yy, 1e-12)))
+
+
+CCC = Metric("ccc", _products, _ccc)
+"""Lin's concordance correlation of ratings. With x for the truth, its terms are 1, x, y, x², y², xy."""
+
+PEARSON = Metric("pearson", _products, _pearson)
+
 UAR = Metric("uar", _counts, _uar)
 """Unweighted average recall: the mean recall of the classes that have clips."""
 
 MACRO_F1 = Metric("macro_f1", _counts, _macro_f1)
-"""The mean F1 of the classes that have clips or are predicted."""
+"""The mean F1 of the classes that have clips."""
 
 WAR = Metric("war", _counts, _war)
 """Weighted average recall: the share of clips that are right."""

@@ -7,6 +7,7 @@ from importlib import metadata
 
 import pandas as pd
 
+from xcorpus.corpus.ratings import RATINGS
 from xcorpus.corpus.utterances import DERIVED_COLUMNS, Corpora
 from xcorpus.errors import blaming
 from xcorpus.experiment import Experiment
@@ -35,7 +36,11 @@ def record_of(
                 *counts,
                 loader.licence,
                 loader.citation,
-                _digest(clips, [*_LABELS, *{"channel_index"} & {*_further(clips)}], named=False),
+                _digest(
+                    clips,
+                    [*_LABELS, *(c for c in _further(clips) if c in ("channel_index", *RATINGS))],
+                    named=False,
+                ),
             )
         )
     use = Use(experiment.tune, {corpus.name: corpus.speakers for corpus in described})
@@ -57,7 +62,7 @@ def record_of_study(record: Record, study: Entry) -> Record:
 
 
 def _described(entry: Entry) -> PluginRecord:
-    revision = entry.component.version if entry.kind == "features" else ""
+    revision = entry.component.version if entry.kind in ("features", "degradation") else ""
     uses_test_audio = entry.kind == "adapter" or (
         entry.kind == "normalizer" and entry.component.uses_test_audio
     )

@@ -23,7 +23,17 @@ RUN_FILES = (
 )
 
 _TEXT = [*EVALUATION_KEYS, "method", "kind", "evaluator", "target", "train_counts"]
-_OPTIONAL_TEXT = ["split", "classifier", "selector", "adapter", "normalizer_settings", "settings"]
+_OPTIONAL_TEXT = [
+    "split",
+    "classifier",
+    "selector",
+    "adapter",
+    "normalizer_settings",
+    "settings",
+    "augment",
+    "chosen",
+    "shortcut_cue",
+]
 _SKIPPED_TEXT = ["corpus", "file", "speaker", "emotion", "reason", "detail"]
 
 
@@ -33,7 +43,7 @@ def write(results: "Results", folder: Path) -> None:
     write_csv(results.skipped, folder / "skipped.csv")
     for name in ("predictions", "sides", "utterances"):
         getattr(results, name).to_parquet(folder / f"{name}.parquet", index=False)
-    for name in ("comparisons", "distances"):
+    for name in ("comparisons", "mean_comparisons", "distances"):
         if len(table := getattr(results, name)):
             write_csv(table, folder / f"{name}.csv")
     for exhibit in results.exhibits:
@@ -53,6 +63,7 @@ def read(folder: Path) -> tuple[dict[str, Any], list[pd.DataFrame]]:
     try:
         old = record.format == 1
         scores = read_csv(folder / "results.csv", _TEXT + _OPTIONAL_TEXT * (not old))
+        scores["normalizer"] = scores["normalizer"].fillna("")
         predictions = pd.read_parquet(folder / "predictions.parquet")
         if not _belong_together(scores, predictions, record):
             raise XcError(
@@ -89,10 +100,10 @@ def _belong_together(scores: pd.DataFrame, predictions: pd.DataFrame, record: Re
     if sorted(scores["evaluation"]) != sorted(found.index):
         return False
     found = found.loc[scores["evaluation"]]
-    exact, close = [*EVALUATION_KEYS, "n_test"], ["uar", "war"]
+    exact, close = [*EVALUATION_KEYS, "n_test"], ["uar", "war", *{"score"} & set(scores)]
     return bool(
         (found[exact].to_numpy() == scores[exact].to_numpy()).all()
-        and np.allclose(found[close], scores[close], rtol=0, atol=1e-6)
+        and np.allclose(found[close], scores[close], rtol=0, atol=1e-6, equal_nan=True)
         and (not record.predictions or record.predictions == _digest(predictions))
     )
 
@@ -123,4 +134,5 @@ def _digest(predictions: pd.DataFrame) -> str:
     for column in ("clip", "truth", "prediction"):
         codes, values = pd.factorize(predictions[column])
         digest.update(codes.astype("<i8").tobytes() + "\0".join(values).encode())
+    digest.update(predictions.filter(["true_rating", "predicted_rating"]).to_numpy("<f8").tobytes())
     return digest.hexdigest()

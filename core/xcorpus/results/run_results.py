@@ -13,8 +13,10 @@ import pandas as pd
 from xcorpus.errors import XcError, blaming
 from xcorpus.hooks.registry import plugins
 from xcorpus.results import run_folder
-from xcorpus.results.comparisons import compare, distance_to_maximum
+from xcorpus.results.comparisons import compare, compare_means, distance_to_maximum
+from xcorpus.results.pairing import Pair, pairs_of
 from xcorpus.results.record import FORMAT, Chart, Record
+from xcorpus.results.tallies import over_seeds
 from xcorpus.system import publishing
 from xcorpus.system.argument_types import typed
 
@@ -63,7 +65,21 @@ class Results:
     @functools.cached_property
     def comparisons(self) -> pd.DataFrame:
         """Paired comparisons of every two methods that were tested on the same clips."""
-        return compare(self.scores, self.predictions)
+        return compare(self._pairs)
+
+    @functools.cached_property
+    def mean_comparisons(self) -> pd.DataFrame:
+        """Whether one method is better than another on average, with one paired interval."""
+        return compare_means(self._pairs)
+
+    @functools.cached_property
+    def mean_scores(self) -> pd.DataFrame:
+        """The scores averaged over seeds, with each row's `evaluations` and their `spread`."""
+        return over_seeds(self.scores, self.predictions)
+
+    @functools.cached_property
+    def _pairs(self) -> list[Pair]:
+        return pairs_of(self.scores, self.predictions)
 
     @functools.cached_property
     def distances(self) -> pd.DataFrame:

@@ -1,58 +1,46 @@
 """The rows of `results.csv`, computed from predictions alone."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
-from xcorpus.hooks.component import Ids
-from xcorpus.results.metrics import MACRO_F1, UAR, WAR
+from xcorpus.hooks.component import Rows
+from xcorpus.results.metrics import CCC, MACRO_F1, PEARSON, WAR
+from xcorpus.results.tallies import Tallier
 from xcorpus.system.argument_types import typed
 
 EVALUATION_KEYS = ["train", "test", "features", "normalizer", "task", "classes"]
 
 _SCORES = [
     "n_test", "uar", "war", "uar_low", "uar_high", "chance", "n_classes", "n_speakers", "macro_f1",
+    "metric", "score", "score_low", "score_high", "pearson",
 ]  # fmt: skip
 
 
 @typed
 def score(predictions: pd.DataFrame, evaluations: pd.DataFrame | None = None) -> pd.DataFrame:
     """Give a row per evaluation. `evaluations`, indexed by their number, adds further columns."""
-    truth, predicted, speaker = coded(predictions)
-    groups = predictions.groupby("evaluation").indices
-    rows = []
-    for clips in groups.values():
-        tally = UAR.tally(truth[clips], predicted[clips], speaker[clips])
-        uar, n_classes = tally.estimate(), len(np.unique(truth[clips]))
-        war, f1 = (tally._replace(metric=metric).value for metric in (WAR, MACRO_F1))
-        rows.append(
-            (
-                len(clips),
-                uar.value,
-                war,
-                *uar.interval(),
-                1 / n_classes,
-                n_classes,
-                tally.speakers,
-                f1,
-            )
-        )
-    numbers = pd.Index(list(groups), name="evaluation", dtype="int64")
-    keys = predictions[EVALUATION_KEYS].iloc[[clips[0] for clips in groups.values()]]
-    table = keys.astype("str").set_axis(numbers).join(pd.DataFrame(rows, numbers, _SCORES))
-    table = with_metric(table)
+    tallier = Tallier(predictions)
+    numbers = pd.Index(list(tallier.rows), name="evaluation", dtype="int64")
+    keys = predictions[EVALUATION_KEYS].iloc[[rows[0] for rows in tallier.rows.values()]]
+    scores = pd.DataFrame(
+        [_scores(tallier, rows) for rows in tallier.rows.values()], numbers, _SCORES
+    )
+    table = keys.astype("str").set_axis(numbers).join(scores)
     if evaluations is not None:
         table = table.join(evaluations.drop(columns=EVALUATION_KEYS))
     return table.assign(evaluation=numbers).reset_index(drop=True)
 
 
-def with_metric(scores: pd.DataFrame) -> pd.DataFrame:
-    """Add the columns that hold an evaluation's main score, whichever metric that is."""
-    main = {f"score{end}": scores[f"uar{end}"] for end in ("", "_low", "_high")}
-    return scores.assign(metric=UAR.name, **main)
-
-
-def coded(predictions: pd.DataFrame) -> tuple[Ids, Ids, Ids]:
-    """Give each prediction's true class, predicted class and speaker as numbers."""
-    labels = pd.factorize(pd.concat([predictions["truth"], predictions["prediction"]]))[0]
-    truth, predicted = labels.reshape(2, -1)
-    return truth, predicted, pd.factorize(predictions["person"])[0]
+def _scores(tallier: Tallier, rows: Rows) -> tuple[object, ...]:
+    tally, nan = tallier.tally(rows), math.nan
+    found, counts = tally.estimate(), (len(rows),)
+    if tally.metric is CCC:
+        main = CCC.name, found.value, *found.interval(limits=(-1, 1))
+        pearson = tally._replace(metric=PEARSON).value
+        return *counts, nan, nan, nan, nan, 0.0, 0, tally.speakers, nan, *main, pearson
+    war, f1 = (tally._replace(metric=metric).value for metric in (WAR, MACRO_F1))
+    classes, ends = len(np.unique(tallier.truth[rows])), found.interval()
+    main = tally.metric.name, found.value, *ends
+    return *counts, found.value, war, *ends, 1 / classes, classes, tally.speakers, f1, *main, nan

@@ -23,6 +23,7 @@ _CHECKS: dict[str, Sequence[Callable[..., None]]] = {
     "task": step_checks.TASK,
     "classifier": step_checks.CLASSIFIER,
     "selector": step_checks.SELECTOR,
+    "degradation": step_checks.DEGRADATION,
     "reporter": output_checks.REPORTER,
     "study": output_checks.STUDY,
     "command": output_checks.COMMAND,

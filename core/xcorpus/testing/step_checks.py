@@ -1,15 +1,18 @@
-"""What tasks, classifiers and selectors must do. A check's docstring is what users see."""
+"""What tasks, classifiers, selectors and degradations must do. Users see each docstring."""
 
 import itertools
 
 import numpy as np
 
 from xcorpus.corpus.utterances import LABEL_COLUMNS
+from xcorpus.features.degraded import Condition
 from xcorpus.hooks.component import Ids
+from xcorpus.hooks.degradation import Degradation
 from xcorpus.hooks.normalizer import Side
-from xcorpus.hooks.others import Classes, Classifier, Selector, Task
+from xcorpus.hooks.others import Classes, Classifier, Rating, Selector, Task
 from xcorpus.testing.examples import example_utterances
 from xcorpus.training.learning import Learner
+from xcorpus.training.planes import Planes
 from xcorpus.training.voting import vote
 
 _TELLING = 3  # the first of the columns that carry the class
@@ -18,11 +21,15 @@ _TELLING = 3  # the first of the columns that carry the class
 def poses_problems(task: Task) -> None:
     """It gives two or more classes of a column, which the training side has, the same each time."""
     table = example_utterances()
+    table = table.assign(arousal_rating=np.linspace(1, 5, len(table)))
     train, test = table[table["corpus"] != "c"], table[table["corpus"] == "c"]
     first, second = (list(task.problems(train, test, (), table)) for _ in range(2))
     if not first:
         raise AssertionError("It gave no problem for corpora of anger, neutral and sadness.")
     for problem in first:
+        if isinstance(problem, Rating):
+            _regresses(problem)
+            continue
         if not isinstance(problem, Classes) or problem.column not in table:
             raise AssertionError(
                 f"It gave {problem!r}. Give Classes(column, names), with a column such as "
@@ -31,8 +38,17 @@ def poses_problems(task: Task) -> None:
         names = set(problem.names)
         if len(names) < max(2, len(problem.names)) or not names <= set(train[problem.column]):
             raise AssertionError(f"{problem.names} are not distinct values of '{problem.column}'.")
-    if first != second:
+    if [p[: 1 + isinstance(p, Classes)] for p in first] != [
+        p[: 1 + isinstance(p, Classes)] for p in second
+    ]:
         raise AssertionError("A second call gave other problems. Sort them.")
+
+
+def _regresses(rating: Rating) -> None:
+    (side, labels), regressor = _separable(0), rating.regressor(0)
+    regressor.fit(side.features, labels.astype(float), side.speakers)
+    if not np.corrcoef(regressor.predict(side.features), labels)[0, 1] > 0.8:
+        raise AssertionError(f"Its regressor for {rating.dimension} did not learn a plain trend.")
 
 
 def learns(classifier: Classifier) -> None:
@@ -62,7 +78,12 @@ def has_its_abilities(classifier: Classifier) -> None:
     }
     if "pair_planes" in learner.abilities:
         weights, intercepts = learnt.estimator.pair_planes()
-        others["From `pair_planes`"] = side.features @ np.transpose(weights) + intercepts
+        hidden = None
+        if "hidden_layer" in learner.abilities:
+            hidden = np.column_stack(learnt.estimator.hidden_layer())
+        others["From `pair_planes`"] = Planes(weights, intercepts, hidden).pair_margins(
+            side.features
+        )
     if learnt.pairwise and (vote(margins, 3) != learnt.estimator.predict(side.features)).any():
         raise AssertionError("`predict` is not the vote of `pair_margins`.")
     if learner.shares_pairs:
@@ -89,6 +110,20 @@ def ranks_features(selector: Selector) -> None:
         raise AssertionError("It ranked noise above the class. The best feature needs the highest.")
 
 
+def degrades(degradation: Degradation) -> None:
+    """It changes a signal but not its length, at either limit, and alike for the same seed."""
+    changed = False
+    for amount, count in itertools.product(degradation.limits or [0], (1600, 20_001)):
+        signal = np.random.default_rng(0).normal(0, 0.1, count).astype(np.float32)
+        first, second = (Condition("", degradation, amount).apply(signal, 0) for _ in range(2))
+        if not np.array_equal(first, second):
+            raise AssertionError("A second call gave other samples. Draw only from `random`.")
+        changed |= not np.array_equal(first, signal)
+    if not changed:
+        raise AssertionError("It left the signal as it was.")
+
+
+DEGRADATION = (degrades,)
 TASK = (poses_problems,)
 CLASSIFIER = (learns, can_be_tuned, has_its_abilities)
 SELECTOR = (ranks_features,)

@@ -1,7 +1,7 @@
 """Fits feature selection, tuning and the classifier. It is only ever shown training rows."""
 
 import functools
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,7 +21,7 @@ LARGEST_GRAM = 4000
 """Clips. Above this, the matrix of their dot products costs more than it saves."""
 
 _TUNING_FOLDS = 5
-_ABILITIES = ("gram", "pair_margins", "pair_planes", "groups")
+_ABILITIES = ("gram", "pair_margins", "pair_planes", "hidden_layer", "groups")
 
 
 @dataclass(frozen=True)
@@ -97,6 +97,8 @@ class Learner:
     seed: int = 0
     memory: tuple[Side, Ids, Learnt] | None = None
     """A fit that is known already, for an adapter that asks for it again."""
+    parameters: Mapping[str, Any] | None = None
+    """Of the estimator, if they were chosen elsewhere."""
 
     @classmethod
     def of(cls, experiment: Experiment, components: Components) -> "Learner":
@@ -133,6 +135,11 @@ class Learner:
         alone = "pair_margins" in self.abilities and "groups" not in self.abilities
         return alone and not (self.selector or self.tune)
 
+    def grid(self, n_features: int) -> Sequence[Mapping[str, Any]]:
+        """List the parameters to choose from, for so many features before selection."""
+        with blaming("classifier", self.classifier.name):
+            return self.classifier.grid(min(self.select or n_features, n_features))
+
     def gram(self, features: Floats) -> Floats | None:
         """Compute the rows' dot products, if several fits would gain from them."""
         if self.selector or "gram" not in self.abilities or len(features) > LARGEST_GRAM:
@@ -143,7 +150,7 @@ class Learner:
         """Fit on labelled rows."""
         if self.memory and side is self.memory[0] and np.array_equal(labels, self.memory[1]):
             return self.memory[2]
-        parameters = self._tuned(side, labels, gram) if self.tune else {}
+        parameters = self._tuned(side, labels, gram) if self.tune else self.parameters
         return self._fit(side, labels, self._selected(side.features, labels), parameters, gram)
 
     def like(self, learnt: Learnt, side: Side, labels: Ids, gram: Floats | None) -> Learnt:
@@ -189,8 +196,7 @@ class Learner:
     def _tuned(self, side: Side, labels: Ids, gram: Floats | None) -> Any:
         """Choose by UAR on speaker-disjoint folds, selecting features afresh within each."""
         features = side.features
-        with blaming("classifier", self.classifier.name):
-            grid = self.classifier.grid(min(self.select or features.shape[1], features.shape[1]))
+        grid = self.grid(features.shape[1])
         gram = self.gram(features) if gram is None else gram
         right = np.zeros((len(grid), len(labels)), bool)
         for train, test in speaker_folds(side.speakers, _TUNING_FOLDS):

@@ -120,7 +120,7 @@ class Method:
         scaling = None
         if not self.normalizer.standardizes:
             scaling = Moments.of(clips.normalized.features, rows)
-        training = self._scaled(clips.normalized, rows[labels >= 0], scaling)
+        training = self.scaled(clips.normalized, rows[labels >= 0], scaling)
         return self._trained(training, labels[labels >= 0], gram, scaling)
 
     def _trained(
@@ -148,7 +148,7 @@ class Method:
             training, own = part(side, rows[varied]), labels[varied]
             folds = held_out_folds(training.speakers, training.corpora, own, _GAUGING_FOLDS)
         if not folds:
-            unblended = self._trained(self._scaled(clips.raw, rows, alone.scaling), labels, None)
+            unblended = self._trained(self.scaled(clips.raw, rows, alone.scaling), labels, None)
             return replace(unblended, alone=alone)
 
         gram = (
@@ -164,7 +164,8 @@ class Method:
             gauged = np.asarray(self.normalizer.gauge(held_out, cast[varied], own), np.float32)
         return replace(fitted, alone=alone, gauged=gauged)
 
-    def _scaled(self, side: Side, rows: Rows, scaling: Moments | None) -> Side:
+    def scaled(self, side: Side, rows: Rows, scaling: Moments | None) -> Side:
+        """Take rows, and z-score them if the normaliser has not."""
         if scaling is None:
             return part(side, rows)
         taken = side.take(rows)
@@ -210,6 +211,8 @@ class FittedMethod:
             weights, intercepts = self.learnt.estimator.pair_planes()
         arrays = {"weights": weights, "intercepts": intercepts, "columns": self.learnt.columns}
         arrays |= {key: getattr(self, key) for key in ("scaling", "class_moments", "gauged")}
+        if "hidden_layer" in self.method.learner.abilities:
+            arrays["hidden_layer"] = np.column_stack(self.learnt.estimator.hidden_layer())
         if self.training:
             side, labels = self.training
             arrays |= {"features": side.features, "identities": [*side[1:], labels]}
@@ -220,7 +223,8 @@ class FittedMethod:
         cls, method: Method, arrays: Mapping[str, Any], alone: "FittedMethod | None" = None
     ) -> "FittedMethod":
         """Undo `arrays`. A method that blends also needs what was fitted for lone clips."""
-        planes, training = Planes(arrays["weights"], arrays["intercepts"]), None
+        planes = Planes(arrays["weights"], arrays["intercepts"], arrays.get("hidden_layer"))
+        training = None
         if "features" in arrays:
             speakers, corpora, labels = arrays["identities"]
             training = Side(arrays["features"], speakers, corpora), labels
@@ -240,7 +244,7 @@ class FittedMethod:
         rows = np.arange(len(clips.normalized.features)) if rows is None else rows
         if self.alone:
             return self._blend(self.alone, clips, rows)
-        test = self._refined(self.method._scaled(clips.normalized, rows, self.scaling))
+        test = self._refined(self.method.scaled(clips.normalized, rows, self.scaling))
         margins = self.learnt.margins(test.features)
         if self.training:
             labels = self._adapted(test)
@@ -270,7 +274,7 @@ class FittedMethod:
             margins[named] += trust[named, None] * (own - margins[named])
             labels = np.where(trust > 0, self.classes[vote(margins, len(self.classes))], labels)
         if self.training:
-            blend = self.method._scaled(clips.raw, rows[named], alone.scaling)
+            blend = self.method.scaled(clips.raw, rows[named], alone.scaling)
             blend.features[:] += trust[named, None] * (test.features - blend.features)
             labels[named] = self._adapted(blend)
         return Answer(labels, margins, trust)

@@ -1,4 +1,4 @@
-"""A linear classifier as plain arrays, which is how a model keeps it."""
+"""A classifier as plain arrays, which is how a model keeps it."""
 
 from dataclasses import dataclass
 
@@ -14,6 +14,8 @@ class Planes:
 
     weights: Ids
     intercepts: Ids
+    hidden: Ids | None = None
+    """Rectified units before the planes: each one's weights, then its intercept."""
 
     @property
     def n_classes(self) -> int:
@@ -21,6 +23,8 @@ class Planes:
         return int(np.sqrt(2 * len(self.weights))) + 1
 
     def pair_margins(self, features: Floats) -> Floats:
+        if (units := self.hidden) is not None:
+            features = np.maximum(np.einsum("ij,kj->ik", features, units[:, :-1]) + units[:, -1], 0)
         products = np.einsum("ij,kj->ik", features, self.weights)
         return np.asarray(products + self.intercepts, np.float32)
 

@@ -25,6 +25,11 @@ class Audformat(Corpus):
 
         return Database(path).clips(self.emotion, self.speaker, self.tables, subset)
 
+    def rating_scale(self, path: Path) -> tuple[float, float] | None:
+        from xcorpus_corpora.audformat_database import Database
+
+        return Database(path).rating_scale()
+
     def why_unlabelled(self, path: Path) -> str:
         from xcorpus_corpora.audformat_database import Database
 

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import pydantic
 import yaml
 
-from xcorpus import Clip, Columns, XcError, files_below, read_columns
+from xcorpus import DIMENSIONS, Clip, Columns, XcError, files_below, read_columns
 from xcorpus_corpora.times import segments
 
 _Key: TypeAlias = tuple[str, float | None, float | None]
@@ -30,6 +30,8 @@ class _Table(pydantic.BaseModel):
 class _Scheme(pydantic.BaseModel):
     dtype: str = ""
     labels: Any = None
+    minimum: float | None = None
+    maximum: float | None = None
 
 
 class _Split(pydantic.BaseModel):
@@ -75,6 +77,9 @@ class Database:
             speakers = self._values([speaker], [*chosen, *others], remedy)
         genders = self._values(_GENDER, [*chosen, *others], None)
         by_speaker = dict(self._speakers_genders(speaker))
+        further = {name: self._values([name], self._rating(name), remedy) for name in DIMENSIONS}
+        further["partition"] = self._partitions(chosen)
+        further = {name: values for name, values in further.items() if values}
 
         clips = []
         for key in labels or {key: "" for name in chosen for key in self._keys(name)[0]}:
@@ -83,7 +88,17 @@ class Database:
             who = speakers.get(key) or speakers.get(whole) or ""
             gender = genders.get(key) or genders.get(whole) or by_speaker.get(who)
             path = self._file.parent / file
-            clips.append(Clip(path, who or None, labels.get(key) or None, start, end, gender))
+            clips.append(
+                Clip(
+                    path,
+                    who or None,
+                    labels.get(key) or None,
+                    start,
+                    end,
+                    gender,
+                    columns={name: own.get(key) for name, own in further.items()},
+                )
+            )
         if not tables:
             self._check_namesakes(clips)
         return clips + [
@@ -91,12 +106,43 @@ class Database:
             for file in dict.fromkeys(key[0] for name in aside for key in self._keys(name)[0])
         ]
 
+    def rating_scale(self) -> tuple[float, float] | None:
+        """Give the ends that all schemes of ratings declare."""
+        schemes = [
+            self._scheme(table, self._column(table, [name]) or "")
+            for name in DIMENSIONS
+            for table in self._rating(name)
+        ]
+        ends = {
+            (s.minimum, s.maximum)
+            for s in schemes
+            if s.minimum is not None and s.maximum is not None
+        }
+        if len(ends) > 1:
+            raise XcError(f"{self._file} has ratings on several scales. Export one as a table.")
+        return next(iter(ends), None)
+
+    def _rating(self, name: str) -> list[str]:
+        """List the tables with a column of this name. One that has each rater's is passed over."""
+        return [table for table, about in self._header.tables.items() if name in about.columns]
+
+    def _partitions(self, tables: Sequence[str]) -> dict[_Key, str]:
+        splits = {
+            name: self._header.splits.get(self._header.tables[name].split_id) for name in tables
+        }
+        return {
+            key: split.type
+            for name, split in splits.items()
+            if split and split.type in ("train", "dev", "test")
+            for key in self._keys(name)[0]
+        }
+
     def _check_namesakes(self, clips: Sequence[Clip]) -> None:
         """Refuse to pool two folders that list the same takes, as from two microphones."""
         takes: dict[Path, set[tuple[object, ...]]] = {}
         for clip in clips:
             take = posixpath.splitext(clip.file.name)[0], *clip[1:5]
-            takes.setdefault(clip.file.parent, set()).add(take if clip.speaker else clip)
+            takes.setdefault(clip.file.parent, set()).add(take if clip.speaker else clip[:5])
         first: dict[frozenset[object], Path] = {}
         for folder, own in takes.items():
             varied = len({take[2] for take in own}) > 1 and len({take[1] for take in own}) > 1

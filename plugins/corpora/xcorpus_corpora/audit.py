@@ -18,6 +18,7 @@ from xcorpus import (
     load_corpora,
     recordings,
 )
+from xcorpus_corpora import label_checks
 from xcorpus_corpora.clip_checks import Examination, Segment, examine_clips
 
 _BATCH = 32
@@ -46,6 +47,10 @@ class Audit:
     notes: Sequence[str]
     errors: Sequence[str]
     """The problems that keep an experiment from loading the corpus at all."""
+    shortcuts: Mapping[str, float]
+    """The UAR of length, bandwidth and noise floor: `all` of them, each, and `chance`."""
+    doubts: pd.DataFrame
+    """The labels that a model of the other speakers contradicts most firmly."""
 
     def by_label(self) -> pd.DataFrame:
         """Count the clips of each emotion, and say which native labels it stands for."""
@@ -82,6 +87,8 @@ class Audit:
             "seconds": {k: round(seconds.agg(v), 3) for k, v in lengths.items() if len(seconds)},
             "licence": self.loader.licence,
             "citation": self.loader.citation,
+            "shortcuts": {name: round(uar, 4) for name, uar in self.shortcuts.items()},
+            "listen_again": self.doubts.to_dict("records"),
             "notes": list(self.notes),
             "problems": [": ".join(filter(None, row)) for row in self.problems.to_numpy()],
         }
@@ -96,8 +103,12 @@ def inspect_corpus(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: bool = False,
+    model: bool = True,
 ) -> Audit:
-    """Decode every clip of a CORPUS and list all problems, instead of stopping at the first."""
+    """Decode every clip of a CORPUS and list all problems, instead of stopping at the first.
+
+    Without `model`, no features are extracted to look for doubtful labels.
+    """
     components = Components(settings)
     corpora = load_corpora([corpus], mapping, components, lenient=True)
     components.check_all_used()
@@ -108,13 +119,20 @@ def inspect_corpus(
         usable=pd.array([each.fingerprint is not None for each in found], dtype=bool),
         rate=pd.array([each.rate for each in found], dtype="Int64"),
         seconds=pd.array([each.seconds for each in found], dtype="float64"),
+        **{name: [each.cues[at] for each in found] for at, name in enumerate(xcorpus.CUES)},
     )
+    cues = label_checks.shortcuts(clips)
+    options = dict(
+        mapping=mapping, settings=settings, jobs=jobs, scheduler=scheduler, progress=progress
+    )
+    doubts = label_checks.doubted_labels(source.argument, clips[: len(clips) * model], options)
     names, skipped = clip_names(clips), corpora.skipped
     problems = [
         *(Problem("error", "", error) for error in corpora.errors),
         *_miscounts(clips, loader, source.subset),
         *_alterations(clips, loader, source.subset),
         *_gaps(clips, names),
+        *_shortcut(cues),
         *(
             Problem(kind, name, detail)
             for name, each in zip(names, found, strict=True)
@@ -137,7 +155,7 @@ def inspect_corpus(
             f"{len(odd)} clips, such as {odd[0]}, do not sound like speech. "
             "`xc predict` gives such clips no emotion."
         )
-    return Audit(source.name, loader, published, clips, table, notes, corpora.errors)
+    return Audit(source.name, loader, published, clips, table, notes, corpora.errors, cues, doubts)
 
 
 def _outside_vocabulary(clips: pd.DataFrame) -> dict[str, int]:
@@ -200,6 +218,13 @@ def _gaps(clips: pd.DataFrame, names: Sequence[str]) -> Iterator[Problem]:
             speaker, emotion = own[["speaker", "emotion"]].iloc[0]
             detail = f"speaker {speaker} has only {emotion}, which --norm speaker would remove"
             yield Problem("one label", "", detail)
+
+
+def _shortcut(cues: Mapping[str, float]) -> Iterator[Problem]:
+    if cues and cues["all"] > (1 + cues["chance"]) / 2:
+        best = max(xcorpus.CUES, key=cues.__getitem__)
+        detail = f"{best.replace('_', ' ')} gives the class away, so a model need not hear emotion"
+        yield Problem("shortcut", "", detail)
 
 
 def _duplicates(

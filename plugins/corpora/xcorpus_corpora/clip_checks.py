@@ -1,10 +1,11 @@
 """Listens to one clip for faults. This is all that a worker of `xc inspect` imports."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import xcorpus_acoustics
-from xcorpus import UnusableAudio, examine_audio
+from xcorpus import UnusableAudio, cues_of, examine_audio
 
 
 class Segment(NamedTuple):
@@ -24,6 +25,7 @@ class Examination(NamedTuple):
     fingerprint: str | None = None
     faults: tuple[tuple[str, str], ...] = ()
     speechless: bool = False
+    cues: tuple[float, float, float] = (math.nan,) * 3
 
 
 def examine_clips(segments: Sequence[Segment]) -> list[Examination]:
@@ -42,4 +44,11 @@ def _examine(segment: Segment) -> Examination:
         faults.append(
             ("no voiced speech", "it sounds like noise, and an emotion found in it means little")
         )
-    return Examination(found.rate, found.seconds, found.fingerprint, tuple(faults), not speech)
+    return Examination(
+        found.rate,
+        found.seconds,
+        found.fingerprint,
+        tuple(faults),
+        not speech,
+        cues_of(found.speech),
+    )

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from xcorpus import Command, XcError, hookimpl, options, screen
 
@@ -34,6 +37,9 @@ def _inspect(
     as_json: options.Json = False,
     mapping: options.Mapping = None,
     settings: options.Settings = None,
+    model: Annotated[
+        bool, typer.Option(help="Train on other speakers, to find labels to listen to again.")
+    ] = True,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -47,6 +53,7 @@ def _inspect(
         jobs=jobs,
         scheduler=scheduler,
         progress=True,
+        model=model,
     )
     if as_json:
         print(json.dumps(audit.summary(), indent=2))
@@ -83,6 +90,16 @@ def _show_counts(audit: Audit) -> None:
             speakers.head(_MOST_SPEAKERS).itertuples(),
             f"and {more} more; --json lists all" if more > 0 else "",
         )
+    if cues := audit.shortcuts:
+        screen.show_table(
+            "UAR in % from the recording alone, on held-out speakers",
+            [name.replace("_", " ") for name in cues],
+            [[f"{100 * uar:.1f}" for uar in cues.values()]],
+        )
+    if len(doubts := audit.doubts):
+        caption = "A model of the other speakers contradicts these most firmly. It may be wrong."
+        shown = doubts.assign(clip=[PurePath(name).name for name in doubts["clip"]])
+        screen.show_frame("Labels to listen to again", shown, caption)
     screen.say()
     screen.show_notes(audit.notes)
 

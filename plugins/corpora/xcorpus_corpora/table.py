@@ -1,11 +1,14 @@
 """A user's own corpus as a table with a row for each clip."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from xcorpus import Clip, Corpus, XcError, hookimpl
+
+_SCALE = re.compile(r"(?:(.+):)?(-?\d+(?:\.\d+)?)\.\.(-?\d+(?:\.\d+)?)")
 
 
 @dataclass
@@ -28,11 +31,22 @@ class Table(Corpus):
     first_channel: int | None = None
     encoding: str | None = None
     """Of a table that is not Unicode."""
+    scale: tuple[str, ...] = ()
+    """Of the ratings: `LOW..HIGH`, or `NAME:LOW..HIGH` for the table of that name."""
 
     def clips(self, path: Path, subset: str | None) -> Iterable[Clip]:
         from xcorpus_corpora.table_reading import read_clips
 
         return read_clips(path, self)
+
+    def rating_scale(self, path: Path) -> tuple[float, float] | None:
+        scales = {}
+        for text in self.scale:
+            found = _SCALE.fullmatch(text)
+            if not found or float(found[2]) >= float(found[3]):
+                raise XcError(f"Write table.scale as 1..5, or as one:1..5,other:-1..1, not {text}.")
+            scales[found[1]] = float(found[2]), float(found[3])
+        return scales.get(path.stem) or scales.get(path.name) or scales.get(None)
 
     def why_unlabelled(self, path: Path) -> str:
         from xcorpus_corpora.table_reading import why_unlabelled

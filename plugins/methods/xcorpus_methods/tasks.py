@@ -1,12 +1,14 @@
-"""Which classes are told apart: the common ones, every subset, arousal or valence."""
+"""Which classes are told apart: the common ones, every subset, arousal or valence; and ratings."""
 
 from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
-from xcorpus import Classes, Task, Use, XcError, hookimpl
+import xcorpus
+from xcorpus import Classes, Rating, Task, Use, XcError, hookimpl
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -28,6 +30,7 @@ class Common(Task):
         if len(names) < 2:
             remedy = "Try --task subsets or --task arousal, or relabel with --mapping."
             remedy = remedy if len(own) > 1 else "Add clips of another emotion."
+            remedy += " For the ratings, use --task ratings." * bool(_rated(run))
             raise XcError(
                 f"The classes that all corpora have are: {', '.join(names) or 'none'}. "
                 f"At least two are needed. {remedy}"
@@ -76,6 +79,7 @@ class _Dimension(Task):
     def problems(
         self, train: DataFrame, test: DataFrame, wanted: Sequence[str], run: DataFrame
     ) -> Iterator[Classes]:
+        xcorpus.check_levels(run, self.name)
         for side in (train, test):
             if len(levels := _values(side, self.name)) < 2:
                 raise XcError(
@@ -87,7 +91,7 @@ class _Dimension(Task):
 
 
 class Arousal(_Dimension):
-    """Low against high arousal, by each corpus's mapping."""
+    """Low against high arousal, by each corpus's ratings or else its mapping."""
 
     name = "arousal"
 
@@ -96,7 +100,7 @@ class Arousal(_Dimension):
 
 
 class Valence(_Dimension):
-    """Negative against positive valence, by each corpus's mapping."""
+    """Negative against positive valence, by each corpus's ratings or else its mapping."""
 
     name = "valence"
 
@@ -104,9 +108,53 @@ class Valence(_Dimension):
         return "negative and positive valence"
 
 
+@dataclass
+class Ratings(Task):
+    """Each of arousal, valence and dominance that both sides have as numbers, scored by CCC."""
+
+    name = "ratings"
+    citation = (
+        "Lin, A Concordance Correlation Coefficient to Evaluate Reproducibility, Biometrics "
+        "45(1), 1989"
+    )
+    penalty: float = 0.5
+
+    def __post_init__(self) -> None:
+        if self.penalty < 0.001:
+            raise XcError(f"ratings.penalty must be 0.001 or more, not {self.penalty}.")
+
+    def problems(
+        self, train: DataFrame, test: DataFrame, wanted: Sequence[str], run: DataFrame
+    ) -> Iterator[Rating]:
+        if not _rated(run):
+            raise XcError(
+                "--task ratings needs numbers in a column arousal, valence or dominance, and no "
+                "corpus has them."
+            )
+        yield from (Rating(name, self._regressor) for name in _rated(train) if name in _rated(test))
+
+    def describe_use(self, use: Use) -> str:
+        return (
+            f"ratings, by ridge regression with a penalty of {self.penalty:g} times the number of "
+            "features, stretched up to twofold so that its answers for held-out training speakers "
+            "varied as much as their ratings"
+        )
+
+    def _regressor(self, seed: int) -> Any:
+        from xcorpus_methods.concordant_ridge import ConcordantRidge
+
+        return ConcordantRidge(self.penalty)
+
+
 @hookimpl
 def xcorpus_tasks() -> list[Task]:
-    return [Common(), Shared(), Subsets(), Arousal(), Valence()]
+    return [Common(), Shared(), Subsets(), Arousal(), Valence(), Ratings()]
+
+
+def _rated(clips: DataFrame) -> list[str]:
+    return [
+        n for n in xcorpus.DIMENSIONS if f"{n}_rating" in clips and clips[f"{n}_rating"].count()
+    ]
 
 
 def _values(utterances: DataFrame, column: str) -> set[str]:

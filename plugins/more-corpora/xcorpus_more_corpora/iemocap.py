@@ -9,7 +9,8 @@ from xcorpus import Clip, Corpus, LabelMapping, XcError, audio_files, files_belo
 # The letter after the session names the dialogue, which has both actors. The last is the speaker.
 _LINE = re.compile(
     r"\[[\d.\s-]+\]\s+(?P<name>(?P<session>Ses\d\d)[FM]_\w+_(?P<sex>[FM])\w+)\s+"
-    r"(?P<label>ang|hap|exc|sad|neu|fru|fea|sur|dis|oth|xxx)\s+\[[\d.,\s]+\]"
+    r"(?P<label>ang|hap|exc|sad|neu|fru|fea|sur|dis|oth|xxx)\s+"
+    r"\[\s*(?P<valence>[\d.]+),\s*(?P<arousal>[\d.]+),\s*(?P<dominance>[\d.]+)\s*\]"
 )
 
 
@@ -26,6 +27,9 @@ class Iemocap(Corpus):
     expected = {None: dict(anger=1103, excitement=1041, joy=595, neutral=1708, sadness=1084)}
     expected_speakers = {None: 10}
     expected_rates = (16_000,)
+
+    def rating_scale(self, path: Path) -> tuple[float, float]:
+        return 1, 5
 
     def clips(self, path: Path, subset: str | None) -> list[Clip]:
         evaluations = [
@@ -48,7 +52,12 @@ class Iemocap(Corpus):
                 label = None if line["label"] == "xxx" else line["label"]
                 gender = "female" if line["sex"] == "F" else "male"
                 speaker = line["session"] + line["sex"]
-                clips.append(Clip(file, speaker, label, gender=gender, group=line["session"]))
+                ratings = {name: line[name] for name in ("arousal", "valence", "dominance")}
+                clips.append(
+                    Clip(
+                        file, speaker, label, gender=gender, group=line["session"], columns=ratings
+                    )
+                )
         unlisted = sorted(set(turns.values()) - {clip.file for clip in clips})
         return clips + [Clip(f, None, None, left_out="not in EmoEvaluation") for f in unlisted]
 

@@ -28,6 +28,7 @@ _EMOTIONS = dict(
     F="fear", D="disgust", C="contempt", O="other",
 )  # fmt: skip
 _NO_AGREEMENT = "X"
+_RATINGS = dict(arousal="EmoAct", valence="EmoVal", dominance="EmoDom")
 
 
 @dataclass
@@ -49,7 +50,9 @@ class MspPodcast(Corpus):
 
     def clips(self, path: Path, subset: str | None) -> list[Clip]:
         table = _label_file(path)
-        rows = read_table(table, ["FileName", "EmoClass", "SpkrID"], ["Gender", "Split_Set"])
+        rows = read_table(
+            table, ["FileName", "EmoClass", "SpkrID"], ["Gender", "Split_Set", *_RATINGS.values()]
+        )
         audio = {file.stem.lower(): file for file in audio_files(path)}
         clips = []
         for row in rows:
@@ -71,9 +74,14 @@ class MspPodcast(Corpus):
                         gender=_known(row, "Gender"),
                         group=split,
                         left_out="the speaker is unknown" if anonymous else None,
+                        columns={"partition": split}
+                        | {name: row.cells[own] for name, own in _RATINGS.items()},
                     )
                 )
         return clips
+
+    def rating_scale(self, path: Path) -> tuple[float, float]:
+        return 1, 7
 
     def remarks(self, utterances: pd.DataFrame, subset: str | None) -> Iterator[str]:
         if unknown := utterances["speaker"].isna().sum():

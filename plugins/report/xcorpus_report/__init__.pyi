@@ -1,3 +1,7 @@
+from .agreement import rater_agreement as rater_agreement
+from .analyses import breakdown as breakdown
+from .analyses import group_gaps as group_gaps
+from .analyses import robustness as robustness
 from .figures import class_count_figure as class_count_figure
 from .figures import confusion_figure as confusion_figure
 from .figures import exhibit_figure as exhibit_figure

@@ -1,15 +1,16 @@
 """The sections that compare methods: normalisers, and pairs of methods on the same clips."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
+from xcorpus import Results
 from xcorpus_report import figures
 from xcorpus_report.blocks import Block, Section
-from xcorpus_report.contrasts import Digest
+from xcorpus_report.contrasts import Digest, clean_classes
 from xcorpus_report.tables import Table
-from xcorpus_report.wording import counted, listed, percent, with_interval
+from xcorpus_report.wording import MISSING, counted, listed, percent, scored
 
 _MOST_OPEN_PAIRS = 24
 _AGREEMENT = 0.01  # of UAR, on average
@@ -47,12 +48,14 @@ def normalizers(digest: Digest) -> Iterator[Section]:
     yield Section("normalizers", "Normalisers", paragraphs, blocks)
 
 
-def pairs(digest: Digest) -> Iterator[Section]:
+def pairs(results: Results, short_names: Mapping[str, str]) -> Iterator[Section]:
     """Paired comparisons one by one, and counted by pair of methods if they are many."""
-    found = digest.results.comparisons
+    found = results.comparisons
     if found.empty:
         return
-    found = found.assign(**{k: found[k].map(digest.short_names) for k in ("method_a", "method_b")})
+    found = found.assign(
+        **{k: found[k].replace(dict(short_names)) for k in ("method_a", "method_b")}
+    )
     clear = int(((found["difference_low"] > 0) | (found["difference_high"] < 0)).sum())
     text = (
         f"The interval over speakers excludes zero in {clear:,} of "
@@ -65,22 +68,52 @@ def pairs(digest: Digest) -> Iterator[Section]:
         (
             *(
                 row[key]
-                for key in ("train", "test", "split", "task", "classes", "method_a", "method_b")
+                for key in (
+                    "train",
+                    "test",
+                    "split",
+                    "task",
+                    "classes",
+                    "condition",
+                    "method_a",
+                    "method_b",
+                )
             ),
-            with_interval(
-                row["difference"], row["difference_low"], row["difference_high"], signed=True
-            ),
-            f"{p:.3f}" if (p := row["mcnemar_p_holm"]) >= 0.001 else "< 0.001",
+            scored(row, "difference"),
+            "< 0.001" if (p := row["mcnemar_p_holm"]) < 0.001 else f"{p:.3f}" if p > 0 else MISSING,
         )
         for row in found.to_dict("records")
     ]
-    header = ["train", "test", "split", "task", "classes", "a", "b", "b minus a", "McNemar p"]
-    table = Table(header, rows).if_varying("split", "task", "classes")
+    header = [
+        "train",
+        "test",
+        "split",
+        "task",
+        "classes",
+        "audio",
+        "a",
+        "b",
+        "b minus a",
+        "McNemar p",
+    ]
+    table = Table(header, rows).if_varying("split", "task", "classes", "audio")
     many = len(found) > _MOST_OPEN_PAIRS
     caption = "Intervals are corrected by Bonferroni's rule, and p-values by Holm's."
-    blocks = [_by_methods(found)] if many else []
+    blocks = (
+        [_by_methods(classified)]
+        if many and len(classified := found[found["metric"] == "uar"])
+        else []
+    )
     blocks.append(
-        Block("comparisons", "Each comparison, in points of UAR", caption, (), table, folded=many)
+        Block(
+            "comparisons",
+            "Each comparison, in points of UAR"
+            + " or in CCC" * bool((found["metric"] == "ccc").any()),
+            caption,
+            (),
+            table,
+            folded=many,
+        )
     )
     yield Section("pairs", "Paired comparisons", [text], blocks)
 
@@ -106,7 +139,7 @@ def _agreements(digest: Digest) -> Iterator[str]:
     """Point out a normaliser that only adds a step to another, if their scores are all but one."""
     results = digest.results
     setting = ["train", "test", "split", "task", "classes", "evaluator", "features"]
-    table = results.scores.pivot_table("uar", setting, "normalizer", sort=False)
+    table = clean_classes(results).pivot_table("uar", setting, "normalizer", sort=False)
     described = {d.name: d.text for d in results.record.descriptions if d.kind == "normalizer"}
     for a, b in itertools.permutations([name for name in described if name in table], 2):
         gap = (table[a] - table[b]).abs().mean()

@@ -15,7 +15,12 @@ from xcorpus import Results, method_names
 from xcorpus_report.tallies import Interval, Tallies, Weights
 from xcorpus_report.wording import listed
 
-TRAINED_ON = {"within": "same corpus", "pairwise": "another corpus", "pooled": "others pooled"}
+TRAINED_ON = {
+    "within": "same corpus",
+    "pairwise": "another corpus",
+    "pooled": "others pooled",
+    "external": "another system",
+}
 
 Problem = tuple[str, str, str, int]
 
@@ -43,7 +48,10 @@ class Evaluation(NamedTuple):
     uar_low: float
     uar_high: float
     war: float
+    macro_f1: float
     chance: float
+    chosen: str
+    left_out_speaker: int
     corpora: tuple[str, ...]
     train_counts: tuple[int, ...]
 
@@ -108,9 +116,11 @@ class Digest:
 
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.tallies = Tallies(results.predictions)
+        scores = clean_classes(results)
+        seeds = dict(zip(scores["evaluation"], scores["evaluations"], strict=True))
+        self.tallies = Tallies(results.predictions, seeds)
         self.short_names = _short_names(results.scores)
-        scores = results.scores.assign(method=results.scores["method"].map(self.short_names))
+        scores = scores.assign(method=scores["method"].map(self.short_names))
         sides = results.sides.set_index("evaluation").loc[scores["evaluation"]]
         columns = [scores[name].tolist() for name in Evaluation._fields[:-2]]
         columns += [list(map(tuple, sides[name])) for name in ("train", "train_counts")]
@@ -124,6 +134,7 @@ class Digest:
             key=lambda c: (
                 c.view.split.lower() not in _FOR_TUNING,
                 bool(c.within),
+                c.kind != "external",
                 c.kind != "within",
                 len(c.tests),
             ),
@@ -158,12 +169,19 @@ class Digest:
         """Name the classes if the evaluations agree on them, and otherwise count them."""
         first = evaluations[0]
         if all(e.classes == first.classes for e in evaluations):
-            names = self.tallies.confusion(first.evaluation)[0]
+            names, counts = self.tallies.confusion(first.evaluation)
+            names = [name for name, row in zip(names, counts, strict=True) if row.any()]
             if first.target != "emotion":
                 return f"{' against '.join(names)} {first.target}"
             return listed(names) if len(names) <= 8 else f"{len(names)} classes"
         fewest, most = (extreme(e.n_classes for e in evaluations) for extreme in (min, max))
         return f"various sets of {fewest}{f' to {most}' if most > fewest else ''} classes"
+
+
+def clean_classes(results: Results) -> pd.DataFrame:
+    """Give the scores of classes on clean audio, averaged over seeds."""
+    scores = results.mean_scores
+    return scores[(scores["metric"] == "uar") & (scores["condition"] == "clean")]
 
 
 def mean_weights(evaluations: Sequence[Evaluation]) -> Weights:
@@ -178,7 +196,7 @@ def mean_weights(evaluations: Sequence[Evaluation]) -> Weights:
 def _short_names(scores: pd.DataFrame) -> dict[str, str]:
     """Drop the settings from a method's name, unless they tell it from another's."""
     scores = scores.drop_duplicates("method")
-    names = method_names(scores, without=["settings", "normalizer_settings"])
+    names = method_names(scores, without=["settings", "normalizer_settings", "seed"])
     changed = (scores["settings"] != "") | (scores["normalizer_settings"] != "")
     short = dict(zip(scores["method"], names.where(changed, scores["method"]), strict=True))
     uses = Counter(short.values())
@@ -205,7 +223,7 @@ def _views(evaluations: Iterable[Evaluation], order: dict[str, int]) -> Iterator
 
 def _contrasts(view: View, within: dict[tuple[str, Problem], Evaluation]) -> Iterator[Contrast]:
     compared: set[Evaluation] = set()
-    for kind in ("pairwise", "pooled"):
+    for kind in ("pairwise", "pooled", "external"):
         across = [e for e in view.evaluations if e.kind == kind]
         matched = [e for e in across if (e.method, e.problem) in within]
         partners = list(dict.fromkeys(within[e.method, e.problem] for e in matched))

@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 import numpy as np
 
+from xcorpus import Results
 from xcorpus_report.blocks import Block, Section
 from xcorpus_report.contrasts import Digest
 from xcorpus_report.tables import Table
@@ -13,9 +14,8 @@ from xcorpus_report.wording import MISSING, counted, percent
 _MISMATCH = 0.1  # the share of one side's clips that would have to change class
 
 
-def left_out(digest: Digest) -> Iterator[Section]:
+def left_out(results: Results) -> Iterator[Section]:
     """The corpora, the run's notes, and the clips that were skipped or kept from training."""
-    results = digest.results
     corpora = dict.fromkeys(
         (c.name, str(c.clips), str(c.speakers or MISSING), c.licence or MISSING)
         for c in results.record.corpora
@@ -56,7 +56,10 @@ def left_out(digest: Digest) -> Iterator[Section]:
 def class_shares(digest: Digest) -> Iterator[Section]:
     """Where training and test sides hold the classes in different proportions."""
     settings = {
-        (e.train, e.problem): e for v in digest.views for e in v.evaluations if e.kind != "within"
+        (e.train, e.problem): e
+        for v in digest.views
+        for e in v.evaluations
+        if e.kind in ("pairwise", "pooled")
     }
     found = []
     for e in settings.values():

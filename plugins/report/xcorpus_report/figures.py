@@ -10,7 +10,14 @@ from matplotlib.figure import Figure
 import xcorpus
 from xcorpus import Exhibit, Results, XcError
 from xcorpus_report import charts
-from xcorpus_report.contrasts import TRAINED_ON, Digest, Evaluation, View, mean_weights
+from xcorpus_report.contrasts import (
+    TRAINED_ON,
+    Digest,
+    Evaluation,
+    View,
+    clean_classes,
+    mean_weights,
+)
 from xcorpus_report.panels import Panel, sheet
 from xcorpus_report.wording import counted, listed, percent, span
 
@@ -61,8 +68,8 @@ def exhibit_figure(exhibit: Exhibit) -> Figure:
     return _sheet(exhibit_panels(exhibit), "an exhibit of bars or boxes with at least one row")
 
 
-def transfer_panel(digest: Digest, view: View) -> Panel:
-    """Make a view's heat map. Its shades run from chance to 100%, alike in every panel."""
+def transfer_cells(view: View) -> tuple[list[str], list[str], dict[tuple[int, int], Evaluation]]:
+    """Lay a view out: the training sides, the test corpora, and the evaluation at each place."""
     tests = list(dict.fromkeys(e.test for e in view.evaluations))
     pooled = [e for e in view.evaluations if e.kind == "pooled"]
     rest = all(set(e.corpora) == set(tests) - {e.test} for e in pooled)
@@ -76,11 +83,16 @@ def transfer_panel(digest: Digest, view: View) -> Panel:
         return len(e.corpora), tests.index(e.train) if e.train in tests else len(tests)
 
     rows = list(dict.fromkeys(map(row_of, sorted(view.evaluations, key=place))))
+    return rows, tests, {(rows.index(row_of(e)), tests.index(e.test)): e for e in view.evaluations}
+
+
+def transfer_panel(digest: Digest, view: View) -> Panel:
+    """Make a view's heat map. Its shades run from chance to 100%, alike in every panel."""
+    rows, tests, cells = transfer_cells(view)
     uniform = len({e.classes for e in view.evaluations}) == 1
     shades = np.full((len(rows), len(tests)), np.nan)
     texts, framed = {}, []
-    for e in view.evaluations:
-        at = rows.index(row_of(e)), tests.index(e.test)
+    for at, e in cells.items():
         shades[at] = max(e.uar - e.chance, 0) / (1 - e.chance or 1)
         texts[at] = [percent(e.uar), span(e.uar_low, e.uar_high)]
         texts[at] += [] if uniform else [f"{e.n_classes} classes"]
@@ -126,7 +138,7 @@ def speaker_panels(digest: Digest, tables: dict[str, pd.DataFrame]) -> list[Pane
         own = [e for e in digest.lead.evaluations if e.test == test]
         weights = mean_weights(own)
         chance = 100 * sum(weights[e.evaluation] * e.chance for e in own)
-        colours = {name: _COLOURS[name] for name in table.columns}
+        colours = {name: _COLOURS.get(name, charts.PALETTE[3]) for name in table.columns}
         title = f"{test}: {counted(len(table), 'speaker')}"
         panels.append(charts.dots(title, table, colours, "UAR in %", chance))
     return panels
@@ -209,7 +221,9 @@ def _digest(results: Results, **wanted: str | None) -> Digest:
                 known = listed(f"'{name}'" for name in scores[column])
                 raise XcError(f"The run has no {column} '{value}'. It has {known}.")
             scores = scores[scores[column] == value]
-    return Digest(replace(results, scores=scores))
+    if clean_classes(results := replace(results, scores=scores)).empty:
+        raise XcError("There is nothing to draw: these figures need classes, not ratings.")
+    return Digest(results)
 
 
 def _sheet(panels: Sequence[Panel], needs: str) -> Figure:

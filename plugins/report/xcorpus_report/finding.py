@@ -3,14 +3,16 @@
 import math
 from typing import NamedTuple
 
+from xcorpus import Results, Tallier
 from xcorpus_report.contrasts import Contrast, Digest
 from xcorpus_report.tallies import Interval
-from xcorpus_report.wording import counted, listed, percent, span
+from xcorpus_report.wording import counted, listed, percent, scored, span
 
 _LABELS = {
     "within": "Within a corpus",
     "pairwise": "Across corpora",
     "pooled": "Across, pooled",
+    "external": "Another system",
 }
 
 
@@ -49,6 +51,38 @@ def finding(digest: Digest) -> Finding:
     if splits := [view.split for view in digest.views if view.split not in ("", lead.view.split)]:
         terms.append(f"Further splits, below: {listed(splits)}.")
     return Finding(_sentence(digest), " ".join(filter(None, terms)), figures)
+
+
+def rating_finding(results: Results) -> Finding:
+    """Word a run that has only ratings, by its first method's hardest kind of split."""
+    scores = results.mean_scores
+    scores = scores[
+        (scores["condition"] == "clean") & (scores["method"] == scores["method"].iloc[0])
+    ]
+    for column, last in (("kind", "within"), ("split", "dev")):
+        order = sorted(scores[column].unique(), key=last.__eq__)
+        scores = scores[scores[column] == order[0]]
+    tallier, figures = Tallier(results.predictions), []
+    for name, rows in scores.groupby("target", sort=False):
+        weights = 1 / (rows["test"].nunique() * rows.groupby("test")["test"].transform("size"))
+        mean = tallier.estimate(
+            [
+                (w / len(own), tallier.rows[n])
+                for w, own in zip(weights, rows["evaluations"], strict=True)
+                for n in own
+            ]
+        )
+        low, high = mean.interval(limits=(-1, 1))
+        text = scored(dict(metric="ccc", score=mean.value, score_low=low, score_high=high))
+        value, _, ends = text.partition(" ")
+        figures.append(KeyFigure(scores["kind"].iloc[0], str(name).capitalize(), value, ends[1:-1]))
+    where = "within a corpus" if scores["kind"].iloc[0] == "within" else "across corpora"
+    found = listed(f"{figure.value} for {figure.label.lower()}" for figure in figures)
+    terms = (
+        f"Tested on {listed(scores['test'], 8)}; each corpus counts equally. Chance is 0. "
+        f"Intervals are at 95%, over test speakers. Method: {scores['method'].iloc[0]}."
+    )
+    return Finding(f"Concordance (CCC) {where} is {found}.", terms, figures)
 
 
 def _sentence(digest: Digest) -> str:
@@ -92,6 +126,8 @@ def _where(contrast: Contrast, kind: str) -> str:
         return f"on {listed(tests)} when trained on another part of the same corpus"
     if kind == "within":
         return f"within {tests[0] if len(tests) == 1 else 'a corpus'}"
+    if kind == "external":
+        return f"on {listed(tests)} for “{contrast.view.method}”"
     others = "another corpus" if kind == "pairwise" else "other corpora pooled"
     trained = f"when trained on {min(trains) if len(trains) == 1 else others}"
     named = len(tests) == 1 and not contrast.within
@@ -123,6 +159,11 @@ def _limits(digest: Digest) -> list[str]:
         limits.append(
             "No evaluation within a corpus has the same method, classes and test clips, so within "
             "and across are not compared."
+        )
+    if shared := [e for e in lead.evaluations if e.left_out_speaker and e.evaluator == "official"]:
+        limits.append(
+            f"The partitions of {listed(e.test for e in shared)} share speakers, whose clips were "
+            "left out of training, so this is not the published protocol's score."
         )
     if few := [e.test for e in lead.evaluations if e.n_speakers < 2]:
         limits.append(

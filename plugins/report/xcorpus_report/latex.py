@@ -34,12 +34,15 @@ def latex_table(frame: pd.DataFrame, caption: str = "") -> str:
     return latex(Table.of(frame), caption)
 
 
-def latex(table: Table, caption: str) -> str:
+def latex(table: Table, caption: str, label: str = "") -> str:
     """Write a floating table, or a longtable if it is too long for a page."""
     columns = "".join("r" if numeric else "l" for numeric in table.numeric) or "l"
     head = [r"\toprule", _row(table.header), r"\midrule"]
     body = [*map(_row, table.rows), r"\bottomrule"]
-    captions = [rf"\caption{{{escaped(caption)}}}"] if caption else []
+    label = re.sub("[^A-Za-z0-9-]", "-", label)
+    marked = rf"\label{{tab:{label}}}" * bool(label)
+    captions = [rf"\caption{{{escaped(caption)}}}{marked}"] if caption else []
+    size = r"\footnotesize\setlength{\tabcolsep}{3pt}" if table.tight else r"\small"
     if len(table.rows) > _LONGEST_FLOAT:
         packages = "booktabs,longtable"
         lines = [
@@ -49,7 +52,7 @@ def latex(table: Table, caption: str) -> str:
     else:
         packages = "booktabs"
         lines = [
-            r"\begin{table}[htbp]", r"\centering\small", *captions,
+            r"\begin{table}[htbp]", r"\centering" + size, *captions,
             rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\end{tabular}", r"\end{table}",
         ]  # fmt: skip
     if any(r"\xcunicode" in line for line in lines):

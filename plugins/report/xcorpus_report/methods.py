@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from xcorpus import Experiment, Results
+from xcorpus_report.agreement import KRIPPENDORFF
 from xcorpus_report.wording import counted, listed
 
 GILLICK_AND_COX = (
@@ -21,6 +22,7 @@ SCHULLER = (
 )
 
 _SYNTHETIC = re.compile(r"(?<![-'/+\w])synthetic(?![-'/+:\w]| →)", re.IGNORECASE)  # not a name
+_LEVEL_SOURCE = re.compile("'s (?:arousal|valence) is ")
 _GRID = {"features": "feature set", "normalizer": "normaliser", "task": "task"}
 
 
@@ -34,14 +36,13 @@ class Methods(NamedTuple):
 def methods(results: Results, *, averaged: bool) -> Methods:
     """Describe what was done, as a paper would. `averaged` says that the finding is a mean."""
     writer = _Writer(results)
+    steps = writer.features, writer.normalization, writer.learning, writer.protocol
     sentences = [
         *writer.data(),
         *synthetic_notes(results),
-        *writer.features(),
-        *writer.normalization(),
-        *writer.learning(),
-        *writer.protocol(),
+        *(sentence for step in steps if writer.experiments for sentence in step()),
         *writer.scoring(averaged),
+        *writer.further(),
     ]
     return Methods(" ".join(sentences), writer.references)
 
@@ -53,7 +54,8 @@ def synthetic_notes(results: Results) -> list[str]:
 
 def use_of_test_audio(results: Results) -> str:
     """Name the steps that saw unlabelled test audio."""
-    experiments = results.record.experiments
+    if not (experiments := _own_experiments(results)):
+        return ""
     blind = {
         p.name for p in results.record.plugins if p.kind == "normalizer" and not p.uses_test_audio
     }
@@ -69,17 +71,26 @@ def use_of_test_audio(results: Results) -> str:
     return f"The test audio, without its labels, was used by {' and by '.join(steps)}."
 
 
+def _own_experiments(results: Results) -> list[Experiment]:
+    return [e for e in results.record.experiments if "external" not in e.evaluators]
+
+
 class _Writer:
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.experiments = results.record.experiments
+        self.experiments = _own_experiments(results)
+        self._classifies = bool((results.scores["metric"] == "uar").any())
         self.references: list[str] = []
         self._plugins = {(p.kind, p.name): p for p in results.record.plugins}
 
     def _own_words(self, kind: str, name: str, experiment: Experiment) -> str | None:
         """Give what a component said of itself, with its citation."""
         for d in self.results.record.descriptions:
-            if (d.kind, d.name, self.experiments[d.experiment]) == (kind, name, experiment):
+            if (d.kind, d.name, self.results.record.experiments[d.experiment]) == (
+                kind,
+                name,
+                experiment,
+            ):
                 return d.text + self._cited(kind, name)
         return None
 
@@ -124,14 +135,23 @@ class _Writer:
 
     def learning(self) -> Iterator[str]:
         yield from self._each(self._selection)
-        yield from self._each(self._classifier)
+        if self._classifies:
+            yield from self._each(self._classifier)
+        yield from self._each(self._augmentation)
+        votes = "each training clip was used once for each rater, with that rater's class"
+        yield from self._each(lambda e: votes if e.votes else None)
         yield from self._each(self._adaptation)
         if (seeds := sorted({e.seed for e in self.experiments})) != [0]:
-            yield f"The random seed was {' or '.join(map(str, seeds))}."
+            many = self.results.mean_scores["spread"].count()
+            yield (
+                f"Scores are means over the seeds {listed(seeds)}."
+                if many
+                else f"The random seed was {' or '.join(map(str, seeds))}."
+            )
         yield use_of_test_audio(self.results)
 
     def protocol(self) -> Iterator[str]:
-        scores = self.results.scores
+        scores = self.results.scores[self.results.scores["kind"] != "external"]
         across = []
         for name, rows in scores.groupby("evaluator", sort=False):
             name = str(name)
@@ -147,16 +167,22 @@ class _Writer:
                 ways = [self._named("evaluator", name, e) for e in users]
                 yield f"Training and test sides were chosen by {listed(ways) or name}."
         if across:
-            yield f"The classifier was trained {'; and '.join(across)}."
+            learner = "classifier" if self._classifies else "regressor"
+            yield f"The {learner} was trained {'; and '.join(across)}."
         if ((scores["folds"] > 1) & (scores["train"] != scores["test"])).any():
             yield "Where both sides were the same people, folds held out the test speakers in turn."
         yield (
             "Any clip whose speaker or audio was known to be on the test side was left out of "
             "training."
         )
-        asked = (self._task(name, e) for e in self.experiments for name in e.tasks)
-        tasks = list(dict.fromkeys(filter(None, asked)))
-        yield f"The classes to tell apart were {'; or '.join(tasks)}."
+        for metric, opening in (("uar", "The classes to tell apart were"), ("ccc", "We predicted")):
+            names = set(scores.loc[scores["metric"] == metric, "task"])
+            asked = (
+                self._task(name, e) for e in self.experiments for name in e.tasks if name in names
+            )
+            if tasks := list(dict.fromkeys(filter(None, asked))):
+                yield f"{opening} {'; or '.join(tasks)}."
+        yield from (note for note in self.results.record.notes if _LEVEL_SOURCE.search(note))
         within = scores["kind"] == "within"
         for where, side in (("Within a corpus", within), ("Across corpora", ~within)):
             only = [
@@ -171,8 +197,13 @@ class _Writer:
         scores = self.results.scores
         folded = ((scores["folds"] > 1) | (scores["train"] == scores["test"])).any()
         folds = ", over the predictions of all folds" * bool(folded)
-        yield f"The score is unweighted average recall (UAR){folds}."
-        if self.results.scores["uar_low"].notna().any():
+        if self._classifies:
+            yield f"The score is unweighted average recall (UAR){folds}."
+        if (scores["metric"] == "ccc").any():
+            yield f"Ratings are scored by the concordance correlation coefficient (CCC){folds}."
+            if "rating_low" in self.results.utterances:
+                yield "Scales were mapped onto each other by their declared ends."
+        if scores["score_low"].notna().any():
             yield (
                 "Its 95% interval is Student's t times the leave-one-speaker-out jackknife "
                 "standard error."
@@ -184,13 +215,42 @@ class _Writer:
                 )
         if count := len(self.results.comparisons):
             corrected = f", corrected for {count:,} comparisons (Holm and Bonferroni respectively)"
+            test = self._classifies and f"by McNemar's exact test{self._cite(GILLICK_AND_COX)} and "
             yield (
-                f"Methods were compared on the same clips by McNemar's exact test"
-                f"{self._cite(GILLICK_AND_COX)} and by a paired interval over speakers"
-                f"{corrected if count > 1 else ''}."
+                f"Methods were compared on the same clips {test or ''}by a paired interval over "
+                f"speakers{corrected if count > 1 else ''}."
             )
         if len(self.results.distances):
             yield f"Normalisers were ranked by their distance to maximum{self._cite(SCHULLER)}."
+
+    def further(self) -> Iterator[str]:
+        results, scores = self.results, self.results.scores
+        if len(systems := scores.loc[scores["kind"] == "external", "method"]):
+            named = listed(f"“{name}”" for name in systems)
+            yield f"The answers of {named} were given as a table; a missing one counted as wrong."
+        if "agreement" in results.utterances:
+            yield (
+                "A clip with several raters had their majority's class, or none if that was tied, "
+                "and their mean rating. Their agreement is Krippendorff's alpha"
+                f"{self._cite(KRIPPENDORFF)}."
+            )
+        if degraded := [self._condition(text, e) for e in self.experiments for text in e.degrade]:
+            yield (
+                f"The fitted method was tested again on the same clips under {listed(degraded)}, "
+                "each normalised by itself."
+            )
+        if columns := [name for e in results.record.experiments for name in e.by]:
+            yield f"Scores were also broken down by {listed(columns)}, with the same jackknife."
+
+    def _augmentation(self, experiment: Experiment) -> str | None:
+        copies = listed(self._condition(text, experiment) for text in experiment.augment)
+        return (
+            copies and f"each training clip was joined, in its own fold, by a copy under {copies}"
+        )
+
+    def _condition(self, text: str, experiment: Experiment) -> str:
+        name = text.partition(":")[0]
+        return self._named("degradation", name, experiment).replace(name, text, 1)
 
     def _each(self, describe: Callable[[Experiment], str | None]) -> Iterator[str]:
         """Make a sentence of each distinct clause, and say so if it holds for only some."""

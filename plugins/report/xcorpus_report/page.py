@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import jinja2
@@ -12,8 +12,9 @@ import xcorpus
 from xcorpus import Results
 from xcorpus_report import comparison_sections, data_sections, score_sections
 from xcorpus_report.blocks import Block, Section
-from xcorpus_report.contrasts import Digest
-from xcorpus_report.finding import finding
+from xcorpus_report.contrasts import Digest, clean_classes
+from xcorpus_report.finding import finding, rating_finding
+from xcorpus_report.further_sections import Further
 from xcorpus_report.latex import latex
 from xcorpus_report.methods import methods, synthetic_notes, use_of_test_audio
 from xcorpus_report.panels import Panel, save_figure, sheet, svg_content
@@ -22,25 +23,17 @@ from xcorpus_report.wording import counted, listed, visible
 _MOST_ROWS = 200
 """Of a table on the page, unless it is a study's. Its LaTeX file has them all."""
 
-_SECTIONS = (
-    score_sections.exhibits,
-    score_sections.transfer,
-    score_sections.confusions,
-    score_sections.speakers,
-    score_sections.class_counts,
-    comparison_sections.normalizers,
-    comparison_sections.pairs,
-    data_sections.left_out,
-    data_sections.class_shares,
-)
-
 
 @xcorpus.typed
 def write_report(results: Results, folder: str | os.PathLike[str]) -> None:
-    """Write `report.html`, `figures/*.pdf` and `tables/*.tex`, replacing files of those names."""
+    """Write `report.html`, `figures/*.pdf`, `tables/*.tex` and further CSV files, replacing any."""
     folder = Path(folder)
-    digest = Digest(results)
-    sections = [section for make in _SECTIONS for section in make(digest)]
+    digest = Digest(results) if len(clean_classes(results)) else None
+    further = Further(results)
+    sections = list(_sections(results, digest, further))
+    for name, table in further.files.items():
+        folder.mkdir(parents=True, exist_ok=True)
+        xcorpus.write_csv(table, folder / f"{name}.csv")
     files = _save_blocks(sections, folder)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("xcorpus_report"),
@@ -54,16 +47,35 @@ def write_report(results: Results, folder: str | os.PathLike[str]) -> None:
         corpora=listed((corpus.name for corpus in results.record.corpora), 6),
         size=counted(len(results.scores), "evaluation"),
         version=results.record.xcorpus,
-        warnings=synthetic_notes(results),
-        finding=finding(digest),
+        warnings=[
+            *synthetic_notes(results),
+            *(note for note in results.record.notes if note.startswith("Possible shortcut")),
+        ][:4],
+        finding=finding(digest) if digest else rating_finding(results),
         test_audio=use_of_test_audio(results),
         sections=sections,
-        methods=methods(results, averaged=len(digest.lead.evaluations) > 1),
+        methods=methods(results, averaged=bool(digest and len(digest.lead.evaluations) > 1)),
         file_of=lambda block: files.get(id(block)),
         drawing=_drawer(),
         most_rows=_MOST_ROWS,
     )
     (folder / "report.html").write_text(page, encoding="utf-8", newline="\n")
+
+
+def _sections(results: Results, digest: Digest | None, further: Further) -> Iterator[Section]:
+    yield from score_sections.exhibits(results)
+    if digest:
+        yield from score_sections.transfer(digest)
+        yield from score_sections.confusions(digest)
+        yield from score_sections.speakers(digest)
+        yield from score_sections.class_counts(digest)
+        yield from comparison_sections.normalizers(digest)
+    yield from further.sections()
+    yield from comparison_sections.pairs(results, digest.short_names if digest else {})
+    yield from further.shortcuts()
+    yield from data_sections.left_out(results)
+    if digest:
+        yield from data_sections.class_shares(digest)
 
 
 def _save_blocks(sections: list[Section], folder: Path) -> dict[int, str]:
@@ -84,7 +96,7 @@ def _save(block: Block, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if block.table:
         caption = f"{block.title.removesuffix('.')}. {block.caption}".strip()
-        path.write_text(latex(block.table, caption), encoding="utf-8", newline="\n")
+        path.write_text(latex(block.table, caption, path.stem), encoding="utf-8", newline="\n")
     else:
         save_figure(sheet(block.panels), path)
 

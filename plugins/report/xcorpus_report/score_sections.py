@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from xcorpus import Results
 from xcorpus_report import figures
 from xcorpus_report.blocks import Block, Section
 from xcorpus_report.charts import MOST_NAMED
-from xcorpus_report.contrasts import TRAINED_ON, Digest, Evaluation
+from xcorpus_report.contrasts import TRAINED_ON, Digest, Evaluation, View
+from xcorpus_report.panels import label
 from xcorpus_report.tables import Table
-from xcorpus_report.wording import MISSING, counted, percent, with_interval
+from xcorpus_report.wording import MISSING, counted, listed, percent, with_interval
 
 _MOST_HEAT_MAPS = 12
 _MOST_MATRICES = 30
@@ -15,16 +17,16 @@ _MOST_OPEN_ROWS = 24
 _BOXES = "Boxes show the quartiles and the median, whiskers the extremes, diamonds the mean."
 
 
-def exhibits(digest: Digest) -> Iterator[Section]:
+def exhibits(results: Results) -> Iterator[Section]:
     """A study's own tables and figures."""
     blocks = []
-    for exhibit in digest.results.exhibits:
+    for exhibit in results.exhibits:
         panels = figures.exhibit_panels(exhibit)
         caption = f"{exhibit.caption} {_BOXES * (exhibit.chart == 'boxes')}".strip()
         table = None if panels else Table.of(exhibit.table)
         blocks.append(Block(exhibit.name, exhibit.title, caption, panels, table))
     if blocks:
-        study = digest.results.record.study
+        study = results.record.study
         yield Section(
             "exhibits", f"The study {study}" if study else "Tables and figures", (), blocks
         )
@@ -41,6 +43,7 @@ def transfer(digest: Digest) -> Iterator[Section]:
             "The palest blue is chance and the darkest 100%."
         )
         blocks.append(Block("transfer", "", caption, [first]))
+        blocks.append(_matrix(digest, views[0]))
         if others:
             cut = f" of {len(views) - 1}" if len(views) > _MOST_HEAT_MAPS else ""
             title = f"Other methods and tasks ({len(others)}{cut})"
@@ -119,6 +122,36 @@ def class_counts(digest: Digest) -> Iterator[Section]:
         yield Section("class-counts", "By number of classes", (), [block])
 
 
+def _matrix(digest: Digest, view: View) -> Block:
+    """The heat map as a table for one column of a paper. Long or many names become numbers."""
+    rows, tests, cells = figures.transfer_cells(view)
+    narrow = len(tests) <= 3
+    numbered = not narrow or max(map(len, tests)) > 9
+    numbers = {name: f"({at})" for at, name in enumerate(tests, 1) if numbered}
+
+    def cell(e: Evaluation | None) -> str:
+        if not e:
+            return MISSING
+        reach = max(e.uar_high - e.uar, e.uar - e.uar_low)
+        return percent(e.uar) + (f" ±{100 * reach:.0f}" if narrow and reach >= 0 else "")
+
+    body = [
+        [
+            f"{numbers.get(row, '')} {label(row, 13)}".strip(),
+            *(cell(cells.get((r, c))) for c in range(len(tests))),
+        ]
+        for r, row in enumerate(rows)
+    ]
+    keys = listed(f"{number} {name}" for name, number in numbers.items())
+    caption = (
+        f"Rows are trained on and columns tested on{f': {keys}' * numbered}. Method: {view.title}."
+        + " After ± is the reach of the 95% interval over speakers." * narrow
+    )
+    table = Table(["train", *(numbers.get(name, name) for name in tests)], body, tight=True)
+    title = f"UAR in % for {digest.classes(view.evaluations)}"
+    return Block("transfer", title, caption, table=table, folded=True)
+
+
 def _means(digest: Digest) -> Block:
     rows = []
     for c in digest.contrasts:
@@ -166,13 +199,35 @@ def _scores(digest: Digest, *, folded: bool) -> Block:
         (
             *(e.train, e.test, e.method, e.task, e.classes, e.split or MISSING),
             *(str(e.n_test), str(e.n_speakers or MISSING)),
-            *(with_interval(e.uar, e.uar_low, e.uar_high), percent(e.war), percent(e.chance)),
+            *(
+                with_interval(e.uar, e.uar_low, e.uar_high),
+                percent(e.macro_f1),
+                percent(e.war),
+                percent(e.chance),
+            ),
+            e.chosen or MISSING,
+            str(e.left_out_speaker),
         )
         for e in digest.evaluations
     ]
-    table = Table([*header, "UAR", "WAR", "chance"], rows).if_varying("method", "task", "classes")
+    table = Table(
+        [
+            *header,
+            "UAR",
+            "macro-F1",
+            "WAR",
+            "chance",
+            "tuned to",
+            "shared speakers' clips left out",
+        ],
+        rows,
+    ).if_varying("method", "task", "classes")
     if not any(e.split for e in digest.evaluations):
         table = table.dropping("split")
+    if not any(e.chosen for e in digest.evaluations):
+        table = table.dropping("tuned to")
+    if not any(e.left_out_speaker and e.evaluator == "official" for e in digest.evaluations):
+        table = table.dropping("shared speakers' clips left out")
     caption = "In brackets: 95% interval over speakers. WAR is the share of clips that are right."
     title = f"Scores in % ({counted(len(rows), 'evaluation')})"
     return Block("scores", title, caption, table=table, folded=folded)

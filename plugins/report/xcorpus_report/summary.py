@@ -2,14 +2,16 @@
 
 import math
 import sys
-from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 
 from xcorpus import Exhibit, Results, screen
+from xcorpus_report.contrasts import clean_classes
+from xcorpus_report.further_sections import Further
+from xcorpus_report.wording import scored
 
 _MOST_COMPARISONS = 24
+_MOST_ROWS = 24
 _INTERVALS = "In brackets: 95% interval over speakers."
 
 
@@ -24,7 +26,7 @@ def show_scores(results: Results) -> None:
         screen.show_frame("Distance to maximum, by number of classes", results.distances, caption)
     show_comparisons(results.comparisons)
     sides = results.sides.set_index("evaluation")
-    for (method, task, split), rows in results.scores.groupby(
+    for (method, task, split), rows in clean_classes(results).groupby(
         ["method", "task", "split"], sort=False
     ):
         title = f"{method}; task {task}" + f"; split {split}" * bool(split)
@@ -32,6 +34,12 @@ def show_scores(results: Results) -> None:
             _show_sizes(title, rows)
         else:
             _show_grid(title, rows, sides.loc[rows["evaluation"]])
+    for block in (block for section in Further(results).sections() for block in section.blocks):
+        if table := block.table:
+            more = f" The report has all {len(table.rows)} rows." * (len(table.rows) > _MOST_ROWS)
+            screen.show_table(
+                block.title, table.header, table.rows[:_MOST_ROWS], block.caption + more
+            )
 
 
 def show_exhibit(exhibit: Exhibit) -> None:
@@ -63,23 +71,30 @@ def show_comparisons(table: pd.DataFrame) -> None:
         caption = (
             f"Intervals and p-values are corrected for the number of comparisons ({len(table)})."
         )
-        tests = table.groupby(["train", "test", "split", "classes"], sort=False)
+        clear = (table["difference_low"] > 0) | (table["difference_high"] < 0)
+        if (clear != (table["mcnemar_p_holm"] < 0.05))[table["metric"] == "uar"].any():
+            caption += (
+                " They disagree where McNemar's test, which counts clips whatever their class or "
+                "speaker, sees another difference than UAR does. Trust the interval."
+            )
+        tests = table.groupby(["train", "test", "split", "classes", "condition"], sort=False)
         for number, (_, pairs) in enumerate(tests, start=1):
             rows = [
                 (
                     row["method_a"],
                     row["method_b"],
-                    _with_interval(row, "difference", "+.1f"),
-                    f"{row['mcnemar_p_holm']:.2g}",
+                    scored(row, "difference").replace("\N{MINUS SIGN}", "-"),
+                    f"{row['mcnemar_p_holm']:.2g}" if row["metric"] == "uar" else None,
                 )
                 for row in pairs.to_dict("records")
             ]
             first = pairs.iloc[0]
             classes = f" ({first['classes']})" if table["classes"].nunique() > 1 else ""
             classes += f"; split {first['split']}" * bool(first["split"])
+            classes += f"; {first['condition']}" * (first["condition"] != "clean")
             screen.show_table(
                 f"Paired comparisons: {first['train']} → {first['test']}{classes}",
-                ["a", "b", "UAR of b - a", "McNemar p"],
+                ["a", "b", f"{first['metric'].upper()} of b - a", "McNemar p"],
                 rows,
                 caption if number == len(tests) else "",
             )
@@ -88,7 +103,7 @@ def show_comparisons(table: pd.DataFrame) -> None:
 def _show_grid(title: str, rows: pd.DataFrame, sides: pd.DataFrame) -> None:
     uniform = rows["classes"].nunique() == 1
     cells = {
-        (row["train"], row["test"]): _with_interval(row, "uar", ".1f")
+        (row["train"], row["test"]): scored(row)
         + ("" if uniform else f"\nchance {100 * row['chance']:.1f}")
         for row in rows.to_dict("records")
     }
@@ -101,6 +116,18 @@ def _show_grid(title: str, rows: pd.DataFrame, sides: pd.DataFrame) -> None:
     classes = (
         f"Classes: {', '.join(sides['classes'].iloc[0])}. Chance: {100 * first['chance']:.1f}. "
     )
+    official = rows[rows["evaluator"] == "official"]
+    remarks = [
+        f" Tuned on dev: {row.chosen}."
+        for row in official.itertuples()
+        if row.chosen and row.split != "dev"
+    ]
+    remarks += [
+        f" The partitions of {row.test} share speakers, so {row.left_out_speaker} clips were left "
+        "out of training."
+        for row in official.itertuples()
+        if row.left_out_speaker
+    ]
     screen.show_table(
         f"UAR in % ({title})",
         ["train \\ test", *tests],
@@ -108,7 +135,7 @@ def _show_grid(title: str, rows: pd.DataFrame, sides: pd.DataFrame) -> None:
             [joint.join(corpora[train]), *(cells.get((train, test), "") for test in tests)]
             for train in trains
         ],
-        (classes if uniform else "") + _INTERVALS,
+        (classes if uniform else "") + _INTERVALS + "".join(remarks),
     )
 
 
@@ -125,10 +152,3 @@ def _show_sizes(title: str, rows: pd.DataFrame) -> None:
         [*body, chance],
         f"results.csv has all {len(rows)} evaluations with their intervals.",
     )
-
-
-def _with_interval(row: Mapping[Any, Any], column: str, spec: str) -> str:
-    value, low, high = (100 * row[column + end] for end in ("", "_low", "_high"))
-    joint = " to " if spec.startswith("+") else "–"
-    interval = "no interval" if math.isnan(low) else f"{low:{spec}}{joint}{high:{spec}}"
-    return f"{value:{spec}} ({interval})"

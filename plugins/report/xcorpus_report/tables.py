@@ -11,7 +11,7 @@ import pandas as pd
 
 from xcorpus_report.wording import MINUS, MISSING
 
-_NUMBER = re.compile(rf"[-+{MINUS}<]? ?\d[\d.,e%+-]*( \(.*\))?|{MISSING}|")
+_NUMBER = re.compile(rf"[-+{MINUS}<]? ?\d[\d.,e%+-]*( \(.*\)| ±\d+)?|{MISSING}|")
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,8 @@ class Table:
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    tight: bool = False
+    """Whether LaTeX sets it small and close, to fit one column."""
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> "Table":

@@ -1,6 +1,6 @@
 """Counts over a run's predictions, and means of several UARs with an interval over speakers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +23,8 @@ class Interval(NamedTuple):
 class Tallies:
     """Looks up the predictions of any evaluation without a pass over all of them."""
 
-    def __init__(self, predictions: pd.DataFrame) -> None:
+    def __init__(self, predictions: pd.DataFrame, seeds: Mapping[int, Sequence[int]]) -> None:
+        self._seeds = seeds
         self._rows = predictions.groupby("evaluation").indices
         labels = pd.concat([predictions["truth"], predictions["prediction"]]).astype("category")
         self._classes = sorted(labels.cat.categories)
@@ -46,7 +47,7 @@ class Tallies:
         """Give each known speaker's UAR over the classes they have, averaged over evaluations."""
         sums, totals = np.zeros((2, self._person.max() + 1))
         names: dict[int, str] = {}
-        for evaluation, weight in weights.items():
+        for evaluation, weight in self._over_seeds(weights):
             metric, people, terms = self._tally(evaluation)
             known = people >= 0
             sums[people[known]] += weight * metric.value(terms)[known]
@@ -60,8 +61,13 @@ class Tallies:
 
     def estimate(self, weights: Weights, lowest: float = 0.0) -> Interval:
         """Sum weighted UARs. For one evaluation, the interval is that of `results.csv`."""
-        found = jackknife((weight, self._tally(number)) for number, weight in weights.items())
+        found = jackknife(
+            (weight, self._tally(number)) for number, weight in self._over_seeds(weights)
+        )
         return Interval(found.value, *found.interval(limits=(lowest, 1)))
+
+    def _over_seeds(self, weights: Weights) -> list[tuple[int, float]]:
+        return [(n, w / len(self._seeds[e])) for e, w in weights.items() for n in self._seeds[e]]
 
     def _tally(self, evaluation: int) -> Tally:
         if evaluation not in self._tallies:

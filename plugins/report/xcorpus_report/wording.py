@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 MISSING = "–"
 MINUS = "\N{MINUS SIGN}"
@@ -45,3 +46,19 @@ def span(low: float, high: float, *, signed: bool = False) -> str:
 def with_interval(value: float, low: float, high: float, *, signed: bool = False) -> str:
     """Write `71.2 (66.0–76.4)`."""
     return f"{percent(value, signed=signed)} ({span(low, high, signed=signed)})"
+
+
+def scored(row: Mapping[Any, Any], column: str = "score") -> str:
+    """Write a row's UAR in percent or its CCC as a fraction, with its interval if it has one."""
+    signed = column == "difference"
+    value, *ends = (row.get(column + end) for end in ("", "_low", "_high"))
+    if row["metric"] == "uar":
+        return percent(row[column]) if None in ends else with_interval(value, *ends, signed=signed)  # type: ignore[arg-type,call-arg]
+
+    def written(number: Any) -> str:
+        return f"{number:{'+' * signed}z.3f}".replace("-", MINUS)
+
+    if ends[0] is None:
+        return written(value)
+    interval = "no interval" if math.isnan(ends[0]) else " to ".join(map(written, ends))
+    return f"{written(value)} ({interval})"

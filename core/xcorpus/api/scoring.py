@@ -1,0 +1,158 @@
+"""`xc score`: another system's answers as a run."""
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping
+from os.path import commonpath
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from xcorpus.corpus.labels import Labeller, MappingArgument, stop
+from xcorpus.corpus.sources import CorpusArgument, parse_source
+from xcorpus.corpus.tables import read_table
+from xcorpus.corpus.utterances import Corpora, clip_names, load_corpora
+from xcorpus.errors import XcError
+from xcorpus.evaluation import columns
+from xcorpus.evaluation.folds import Predicted
+from xcorpus.evaluation.plan import PlannedSplit
+from xcorpus.evaluation.problems import problem_of
+from xcorpus.evaluation.separation import Fold
+from xcorpus.experiment import Names, declare
+from xcorpus.features.extraction import extract_features
+from xcorpus.features.sets import FeatureSet
+from xcorpus.hooks.component import Floats
+from xcorpus.hooks.feature_extractor import FeatureExtractor
+from xcorpus.hooks.settings import Components
+from xcorpus.results.method_names import parts_of
+from xcorpus.results.pairing import EXTERNAL
+from xcorpus.results.recording import record_of
+from xcorpus.results.run_results import Results, check_run_folder
+from xcorpus.results.scores import score
+from xcorpus.system.argument_types import typed
+from xcorpus.system.workers import Workers
+
+_NO_ANSWER = "(no answer)"
+
+
+class _Nothing(FeatureExtractor):
+    """Extracting it finds the usable clips and their ids, as a run does."""
+
+    name, version = "clip ids", "1"
+
+    def names(self) -> list[str]:
+        return ["zero"]
+
+    def groups(self) -> list[str]:
+        return ["spectral"]
+
+    def extract(self, signal: Floats) -> Floats:
+        return np.zeros(1, np.float32)
+
+
+@typed
+def score_system(
+    predictions: str | os.PathLike[str],
+    corpus: CorpusArgument,
+    *,
+    name: str | None = None,
+    classes: Names = None,
+    by: Names = None,
+    mapping: MappingArgument = None,
+    settings: Mapping[str, Any] | None = None,
+    out: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+    progress: bool = False,
+) -> Results:
+    """Do what `xc score` does, for a table of `file` and `emotion`. A missing answer is wrong."""
+    path = Path(predictions)
+    name = name or path.stem
+    if out is not None:
+        check_run_folder(out)
+    experiment = declare(
+        corpus, evaluator=EXTERNAL, classes=classes, by=by, mapping=mapping, settings=settings
+    )
+    components = Components(experiment.settings)
+    corpora = load_corpora(experiment.corpora, experiment.mapping, components)
+    columns.check_groups(experiment, corpora.utterances)
+    components.check_all_used()
+    rows = [row.cells for row in read_table(path, ["file", "emotion"], ["start", "end"])]
+    corpora = extract_features(
+        corpora, FeatureSet([_Nothing()]), Workers(jobs, None, progress)
+    ).corpora
+    utterances = corpora.utterances
+    problem = problem_of(experiment, utterances, components)
+
+    meanings = Labeller(experiment.mapping, components).interpret_all(
+        parse_source(path), {row["emotion"] for row in rows} - {""}, stop, str
+    )
+    places, said = _places(rows, path, corpora), dict[int, str]()
+    for row, place in zip(rows, places, strict=True):
+        answer = meanings.get(row["emotion"], [None])[0] or _NO_ANSWER
+        if place >= 0 and said.setdefault(place, answer) != answer:
+            raise XcError(f"{path} has two answers for {row['file']}: {said[place]} and {answer}.")
+    scored, names = np.flatnonzero(problem.codes >= 0), problem.classes.names
+    answers = pd.Series([said.get(row, _NO_ANSWER) for row in scored.tolist()])
+    if not answers.isin(names).any():
+        raise XcError(
+            f"{path} gives none of {', '.join(names)} for any clip of {corpora.sources[0].name}. "
+            "Check its file column, and say what its labels mean with --mapping."
+        )
+    counts = {
+        "clips have no answer, which counts as wrong": (answers == _NO_ANSWER).sum(),
+        "answers are outside the classes, and count as wrong": (
+            ~answers.isin([*names, _NO_ANSWER])
+        ).sum(),
+        "rows name no usable clip of the corpus": places.count(-1),
+    }
+    notes = [f"{name}: {count} {words}." for words, count in counts.items() if count]
+    if never := sorted(set(names) - set(answers)):
+        notes.append(f"{name} never says {', '.join(never)}. If it cannot, choose --classes.")
+
+    none = np.zeros(0, np.intp)
+    fold, test = Fold(none, scored, none, none), corpora.sources[0].name
+    split = PlannedSplit(
+        EXTERNAL, (EXTERNAL,), test, "", EXTERNAL, [fold], [problem], False, [None]
+    )
+    method = parts_of(experiment, name, "") | {"method": name}
+    blank = Predicted(scored, 0 * scored, np.full((len(scored), len(names)), np.nan, np.float32))
+    evaluated = [columns.Evaluated(method, split, problem, blank)]
+    evaluations, sides = columns.evaluation_tables(evaluated, utterances)
+    table = columns.prediction_table(evaluated, evaluations, utterances)
+    labels = pd.CategoricalDtype(sorted({*names, *answers}))
+    table = table.assign(prediction=answers).astype({"truth": labels, "prediction": labels})
+    record = record_of(experiment, corpora, components, [*corpora.notes, *notes])
+    results = Results(score(table, evaluations), table, corpora.skipped, record, sides, utterances)
+    if out is not None:
+        results.save(out)
+    return results
+
+
+def _places(rows: list[dict[str, str]], path: Path, corpora: Corpora) -> list[int]:
+    """Find each row's clip: of those with its name and times, the one with the nearest path."""
+    namesakes = defaultdict(list)
+    for at, clip in enumerate(clip_names(corpora.utterances)):
+        file, fragment = _apart(clip)
+        namesakes[file.stem, fragment].append((at, file.parts[-2::-1]))
+    places = []
+    for row in rows:
+        file, fragment = _apart(row["file"])
+        found = namesakes.get((file.stem, fragment)) or namesakes.get((file.name, fragment), [])
+        if not fragment and (row.get("start") or row.get("end")):
+            times = pd.to_numeric(pd.Series([row["start"], row["end"]]), errors="coerce").tolist()
+            timed = pd.DataFrame([(row["file"], *times)], columns=["file", "start", "end"])
+            found = namesakes.get((file.stem, _apart(clip_names(timed)[0])[1]), found)
+        alike = [len(commonpath([folders, file.parts[-2::-1]])) for _, folders in found]
+        if found and alike.count(max(alike)) > 1:
+            raise XcError(f"In {path}, {row['file']} may be any of several clips. Give its folder.")
+        places.append(found[alike.index(max(alike))][0] if found else -1)
+    return places
+
+
+def _apart(name: str) -> tuple[PurePosixPath, str]:
+    file, _, fragment = name.replace("\\", "/").rpartition("#")
+    if not fragment.startswith(("t=", "channel=")) or not file:
+        file, fragment = name.replace("\\", "/"), ""
+    return PurePosixPath(file), fragment

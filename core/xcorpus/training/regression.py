@@ -1,0 +1,59 @@
+"""A method's normaliser before a regressor, for ratings."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from xcorpus.errors import XcError, blaming
+from xcorpus.experiment import Experiment
+from xcorpus.hooks.component import Ids, Rows
+from xcorpus.hooks.others import Rating
+from xcorpus.hooks.settings import Components
+from xcorpus.training.method import Method, Prepared
+from xcorpus.training.moments import Moments
+
+
+class FittedRating(NamedTuple):
+    """A regressor, and the training clips' moments if the normaliser does not standardise."""
+
+    method: Method
+    estimator: Any
+    scaling: Moments | None
+
+    def predict(self, clips: Prepared, rows: Rows) -> Ids:
+        """Rate some rows, in rising order."""
+        features = self.method.scaled(clips.normalized, rows, self.scaling).features
+        with blaming("task", "ratings"):
+            values = np.asarray(self.estimator.predict(features), float)
+        if values.shape != rows.shape or not np.isfinite(values).all():
+            raise XcError("A task's regressor must give one finite number for each clip.")
+        return values
+
+
+def fit_rating(
+    method: Method, rating: Rating, clips: Prepared, rows: Rows, values: Ids
+) -> FittedRating:
+    """Train on some rows, in rising order. Those whose value is NaN count only for the scaling."""
+    side, rated = clips.normalized, ~np.isnan(values)
+    scaling = None if method.normalizer.standardizes else Moments.of(side.features, rows)
+    training = method.scaled(side, rows[rated], scaling)
+    with blaming("task", "ratings"):
+        estimator = rating.regressor(method.learner.seed)
+        estimator.fit(training.features, values[rated], training.speakers)
+    return FittedRating(method, estimator, scaling)
+
+
+def check_rates(experiment: Experiment, components: Components) -> None:
+    """Refuse the steps that only classes can have."""
+    normalizers = [components.get("normalizer", name) for name in experiment.normalizers]
+    steps = (
+        experiment.select,
+        experiment.tune,
+        experiment.adapt,
+        experiment.classifier != Experiment.classifier,
+    )
+    if any(steps) or any(each.blends or each.refines for each in normalizers):
+        raise XcError(
+            "Ratings have a regressor of their own, which takes no --classifier, --select, --tune "
+            "or --adapt, and no --norm that needs classes, as auto does. Make a separate run."
+        )

@@ -1,0 +1,87 @@
+"""Noise, a room, a telephone line and a codec, for `--degrade` and `--augment`."""
+
+from __future__ import annotations
+
+import io
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from xcorpus import SAMPLE_RATE, Degradation, Floats, hookimpl
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+
+@dataclass
+class Noise(Degradation):
+    """Gaussian noise, so many decibels below the clip's mean power."""
+
+    name, unit, limits = "noise", "dB", (-20, 80)
+    colour: Literal["white", "pink"] = "white"
+
+    def degrade(self, signal: Floats, amount: float, random: Generator) -> Any:
+        import numpy as np
+
+        noise = random.normal(size=len(signal))
+        if self.colour == "pink":
+            hertz = np.fft.rfftfreq(len(noise), 1 / SAMPLE_RATE)
+            noise = np.fft.irfft(np.fft.rfft(noise) / np.sqrt(np.maximum(hertz, 50)), len(noise))
+        return signal + noise * signal.std() / noise.std() / 10 ** (amount / 20)
+
+
+class Reverb(Degradation):
+    """A synthetic room: decaying noise with this RT60, as strong as the direct sound."""
+
+    name, unit, limits = "reverb", "s", (0.05, 5)
+
+    def degrade(self, signal: Floats, amount: float, random: Generator) -> Any:
+        import numpy as np
+        from scipy.signal import oaconvolve
+
+        count = round(amount * SAMPLE_RATE)
+        tail = random.normal(size=count) * np.logspace(0, -3, count)
+        wet = oaconvolve(signal, np.r_[1, tail / np.linalg.norm(tail)])[: len(signal)]
+        return wet * signal.std() / max(wet.std(), 1e-12)
+
+
+class Telephone(Degradation):
+    """A telephone line: 300 to 3,400 Hz, at 8 kHz in G.711's µ-law."""
+
+    name = "telephone"
+
+    def degrade(self, signal: Floats, amount: float, random: Generator) -> Any:
+        import soundfile
+        from scipy.signal import butter, resample_poly, sosfilt
+
+        band = sosfilt(butter(6, (300, 3400), "bandpass", fs=SAMPLE_RATE, output="sos"), signal)
+        narrow, line = resample_poly(band, 1, 2), io.BytesIO()
+        gain = max(1, abs(narrow).max())
+        soundfile.write(line, narrow / gain, 8000, "ULAW", format="WAV")
+        line.seek(0)
+        return gain * resample_poly(soundfile.read(line)[0], 2, 1)[: len(signal)]
+
+
+class Opus(Degradation):
+    """The Opus codec at so many kbit/s."""
+
+    name, unit, limits = "opus", "kbit/s", (6, 128)
+
+    def degrade(self, signal: Floats, amount: float, random: Generator) -> Any:
+        import av
+        import numpy as np
+        import soundfile
+
+        stream, gain = io.BytesIO(), max(1.0, float(abs(signal).max()))
+        with av.open(stream, "w", format="ogg") as target:
+            track: Any = target.add_stream("libopus", rate=SAMPLE_RATE, layout="mono")
+            track.bit_rate = round(1000 * amount)
+            frame = av.AudioFrame.from_ndarray(signal[None] / gain, format="fltp", layout="mono")
+            frame.sample_rate, frame.pts = SAMPLE_RATE, 0
+            target.mux([*track.encode(frame), *track.encode(None)])
+        stream.seek(0)
+        return gain * np.pad(soundfile.read(stream)[0], (0, SAMPLE_RATE))[: len(signal)]
+
+
+@hookimpl
+def xcorpus_degradations() -> list[Degradation]:
+    return [Noise(), Reverb(), Telephone(), Opus()]

@@ -1,0 +1,57 @@
+"""Checks of a corpus's labels against its audio: shortcuts, and labels to listen to again."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import xcorpus
+
+DOUBT_COLUMNS = ["clip", "emotion", "sounds like", "lead"]
+
+_FEWEST = 40  # labelled clips, for either check
+_FOLDS = 5
+_MOST_DOUBTS = 10
+
+
+def shortcuts(clips: pd.DataFrame) -> dict[str, float]:
+    """Give the UAR of `all` cues and of each on held-out speakers, and that of `chance`."""
+    clips = clips[clips["usable"] & clips["emotion"].notna()]
+    classes, people = (clips[name].factorize()[0] for name in ("emotion", "person"))
+    if len(clips) < _FEWEST or classes.max() < 1:
+        return {}
+    groups = people if people.min() >= 0 and people.max() > 0 else np.arange(len(clips))
+    folds = xcorpus.speaker_folds(groups, _FOLDS)
+    found = xcorpus.shortcut_scores(xcorpus.cue_matrix(clips), classes, folds)
+    return found | {"chance": 1 / (int(classes.max()) + 1)}
+
+
+def doubted_labels(argument: str, clips: pd.DataFrame, options: Mapping[str, Any]) -> pd.DataFrame:
+    """List the clips that a model of the other speakers most firmly takes for another class."""
+    if (clips["usable"] & clips["emotion"].notna()).sum() < _FEWEST:
+        return pd.DataFrame(columns=DOUBT_COLUMNS)
+    settings = {
+        **(options["settings"] or {}),
+        "within.most_speakers": _FOLDS,
+        "within.groups": _FOLDS,
+    }
+    try:
+        results = xcorpus.run(
+            argument, norm="auto", evaluator="within", **{**options, "settings": settings}
+        )
+    except xcorpus.XcError:  # the audit's other findings say why no experiment can run
+        return pd.DataFrame(columns=DOUBT_COLUMNS)
+    table = results.predictions
+    scores = table.filter(regex="^score_")
+    own = scores.columns.get_indexer(pd.Index("score_" + table["truth"].astype("str")))
+    lead = scores.max(axis=1) - scores.to_numpy()[np.arange(len(table)), own]
+    names = xcorpus.clip_names(results.utterances.set_index("clip").loc[table["clip"]])
+    columns = [
+        names,
+        table["truth"].astype("str"),
+        table["prediction"].astype("str"),
+        lead.astype(float).round(2),
+    ]
+    doubts = pd.DataFrame(dict(zip(DOUBT_COLUMNS, columns, strict=True)))
+    return doubts[lead > 0].nlargest(_MOST_DOUBTS, "lead").reset_index(drop=True)

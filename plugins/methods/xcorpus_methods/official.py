@@ -1,0 +1,64 @@
+"""A corpus's own partitions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from xcorpus import Evaluator, Split, Use, XcError, hookimpl
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_PARTS = {
+    "train": "train(ing)?",
+    "dev": "dev(el(opment)?)?|val(id(ation)?)?",
+    "test": r"test(ing)?|eval(uation)?",
+}
+
+
+class Official(Evaluator):
+    """Each corpus's own partitions: train on train, tune on dev, and score dev and test apart."""
+
+    name = "official"
+
+    def splits(self, utterances: pd.DataFrame) -> Iterator[Split]:
+        for corpus, rows in utterances.groupby("corpus", sort=False).indices.items():
+            columns = utterances.iloc[rows].filter(["partition", "split"]).dropna(axis=1, how="all")
+            if columns.empty:
+                raise XcError(
+                    f"{corpus} has no column 'partition' or 'split' for --evaluator official."
+                )
+            names = columns.iloc[:, 0].map(_part, na_action="ignore")
+            parts = {str(name): rows[own] for name, own in names.groupby(names).indices.items()}
+            if "train" not in parts or len(parts) < 2:
+                raise XcError(
+                    f"{corpus} needs a train partition and another. It has: {', '.join(parts)}."
+                )
+            train = parts.pop("train")
+            for name, test in parts.items():
+                dev = None if name == "dev" else parts.get("dev")
+                yield Split((str(corpus),), str(corpus), [(train, test)], name, dev=dev)
+
+    def describe_use(self, use: Use) -> str:
+        return (
+            "on each corpus's own training partition, and tested on its other partitions apart; "
+            "for a test partition, its parameters were instead chosen by UAR on the development "
+            "partition, if there was one"
+        )
+
+
+@hookimpl
+def xcorpus_evaluators() -> list[Evaluator]:
+    return [Official()]
+
+
+def _part(text: str) -> str:
+    name = text.strip().lower()
+    known = next((part for part, forms in _PARTS.items() if re.fullmatch(forms, name)), None)
+    if not (known or name.startswith("test")):
+        raise XcError(
+            f"The partition '{text:.40}' is not train, dev or test. Rename it, or leave it empty."
+        )
+    return known or name
