@@ -13,6 +13,7 @@ def joined(clips, random, below=35, gaps=(0.6, 2.0), channels=None):
     starts = np.cumsum(
         (RATE * random.uniform(*gaps, len(clips))).astype(int) + np.r_[0, lengths[:-1]]
     )
+    starts -= min(starts[0], 0)
     samples = np.zeros((starts[-1] + lengths[-1] + RATE, channels.max() + 1), np.float32)
     for clip, start, channel in zip(clips, starts, channels, strict=True):
         samples[start : start + len(clip), channel] = clip

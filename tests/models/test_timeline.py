@@ -76,6 +76,31 @@ def test_a_short_call_is_not_judged_by_whoever_is_louder(model, clips):
     assert predict(model, samples, rate=RATE)["speaker"].tolist() == ["left", "right"] * 3
 
 
+@pytest.mark.parametrize("count", [6, 18])
+@pytest.mark.parametrize(("delay", "gain"), [(0, 0.25), (1600, 0.1), (4000, 0.03), (9000, 0.1)])
+def test_crosstalk_and_echo_are_nobody_s_turn(model, clips, count, delay, gain):
+    samples, _ = joined(clips[:count], np.random.default_rng(0), 50, channels=[0, 1] * (count // 2))
+    samples += np.float32(gain) * np.roll(samples[:, ::-1], delay, axis=0)
+    assert predict(model, samples, rate=RATE)["speaker"].tolist() == ["left", "right"] * (
+        count // 2
+    )
+
+
+def test_speakers_who_interrupt_each_other_stay_two(model, clips, tmp_path):
+    samples, _ = joined(clips, np.random.default_rng(0), 50, (-0.4, -0.3), [0, 1] * 9)
+    samples = samples * np.float32([1, 3])
+    table = predict(model, samples, rate=RATE, out=tmp_path / "a.TextGrid")
+    assert (table["speaker"].value_counts()[["left", "right"]] >= 6).all()
+    assert textgrid.openTextgrid(tmp_path / "a.TextGrid", False).tierNames == ("left", "right")
+
+
+def test_a_short_clip_s_speech_is_found_beside_a_louder_noise(model, clips, tmp_path):
+    hiss = np.random.default_rng(0).normal(0, 3 * clips[0].std(), len(clips[0]))
+    soundfile.write(tmp_path / "a.wav", np.column_stack([clips[0], hiss]), RATE, "FLOAT")
+    for given in (tmp_path / "a.wav", tmp_path):
+        assert predict(model, given, jobs=1)["emotion"].tolist() == [EMOTIONS[0]]
+
+
 def test_a_table_s_long_row_keeps_its_place_its_channel_and_its_speaker(
     model, clips, call, tmp_path
 ):

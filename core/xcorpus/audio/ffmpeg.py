@@ -21,6 +21,7 @@ RUN_UP = 2.0
 
 _PROBE = 16  # frames whose timestamps tell where a seek landed
 _LONGEST_GAP = 10  # seconds of silence that one packet may stand for
+_DELAYS = 0.1, 3600  # seconds: less is a codec's, and more a broken clock's
 _MOST_IN_A_ROW = 5000  # undecodable packets at the start, beyond which it is not audio
 _PAUSE_PACKET = 6  # bytes, at most, with which AMR marks a pause
 _STATE_A_LENGTH = ("mov", "flac", "wv", "tta", "ape", "tak", "mxf")
@@ -50,16 +51,22 @@ class FfmpegReader:
             self.close()
             raise
         first = self._opening[0]
-        seconds = None if part.truncated else self._stated or None
+        self._lead = round(self._delay() * first.rate)
+        seconds = (
+            None if part.truncated or not self._stated else self._stated + self._lead / first.rate
+        )
         self.info = AudioInfo(first.rate, first.samples.shape[1], seconds, self._dialogue)
 
     def blocks(self, first: int, last: int | None) -> Iterator[Block]:
         """Yield blocks from the frame `first` or before it, to the end."""
         rate = self.info.rate
-        at, frames = self._frames_from(first / rate)
+        at, frames = self._frames_from((first - self._lead) / rate)
+        for start in range(0, 0 if at else self._lead, rate):
+            count = min(rate, self._lead - start)
+            yield Block(np.zeros((count, self.info.channels), np.float32), rate, start)
         clock = 0.0
         for frame in frames:
-            yield Block(frame.samples, frame.rate, at, frame.gap)
+            yield Block(frame.samples, frame.rate, self._lead + at, frame.gap)
             at, clock = at + len(frame.samples), frame.time + len(frame.samples) / rate
         short = max(clock, at / rate) < self._stated - TOLERANCE
         if short or (self._part.truncated and not self._part.mpeg):
@@ -109,6 +116,19 @@ class FfmpegReader:
         cut = self._part.truncated and detail != "no audio"
         incomplete = ", incomplete file" * (self._part.truncated and not cut)
         return UnusableAudio("unreadable", "truncated or damaged" if cut else detail + incomplete)
+
+    def _delay(self) -> float:
+        """Give the seconds by which the sound starts after the picture. Silence fills them."""
+        import av
+
+        starts = [
+            float(video.start_time * video.time_base)
+            for video in self._container.streams.video
+            if video.start_time is not None
+            and not video.disposition & av.stream.Disposition.attached_pic
+        ]
+        delay = self._opening[0].time - min(starts, default=math.inf)
+        return delay if _DELAYS[0] < delay < _DELAYS[1] else 0.0
 
     def _stated_seconds(self) -> float:
         """Give the audio's length if the container records it, or 0 where FFmpeg would estimate."""

@@ -31,9 +31,11 @@ def load_inputs(
 
     notes: list[str] = []
 
-    def source_of(argument: str) -> Source:
+    def source_of(argument: str, more: int = 0) -> Source:
         path = Path(argument).absolute()
-        name = path.name.encode(errors="backslashreplace").decode()
+        name = path.name.encode(errors="backslashreplace").decode() + f" and {more} more" * bool(
+            more
+        )
         sources.append(Source(f"input {len(sources) + 1} ({name})", "", None, path))
         return sources[-1]
 
@@ -49,7 +51,7 @@ def load_inputs(
         if loose:
             files = [file for each in given for file in _files(Path(each).absolute())]
             clips = (Clip(file, None, None) for file in files)
-            table, _ = clip_table(source_of(given[0]), clips, (), stop)
+            table, _ = clip_table(source_of(given[0], len(given) - 1), clips, (), stop)
             lost = table[table["left_out"].notna()].rename(columns={"left_out": "detail"})
             skipped.append(as_skipped(lost.assign(reason="left out", emotion=None)))
             take(table.drop(lost.index).filter([*_COLUMNS, *CHANNEL_COLUMNS]))

@@ -13,6 +13,7 @@ from xcorpus_corpora.column_roles import role_of
 from xcorpus_corpora.default_mapping import is_emotion
 from xcorpus_corpora.listed_files import Finder
 
+_VIDEOS = (".mp4", ".mov", ".mpg", ".mpeg", ".mkv", ".avi", ".webm")  # cameras share one sound
 _EMOTION_TIER = re.compile(r"(?i)(?<![a-z])(?:emo(?:tions?|tionen)?|affect)(?![a-z])")
 
 
@@ -30,7 +31,9 @@ def annotated_clips(
     chosen = _named_tiers(marks, tiers, setting) if tiers else _default_tiers(marks, setting)
     finder, clips = Finder(Path()), list[Clip]()
     for file, annotation in found.items():
-        clips += _clips(file, _audio(file, annotation, finder), annotation.marks, chosen)
+        audios = _audio(file, annotation, finder)
+        listed = _clips(file, audios[0], annotation.marks, chosen)
+        clips += (clip._replace(file=_own_audio(file, audios, clip)) for clip in listed)
     return clips
 
 
@@ -73,11 +76,27 @@ def _default_tiers(marks: Sequence[Mark], setting: str) -> list[str]:
     )
 
 
-def _audio(file: Path, annotation: Annotation, finder: Finder) -> Path:
+def _audio(file: Path, annotation: Annotation, finder: Finder) -> list[Path]:
     """An ELAN file's times are those of the recording that it links, whatever its name."""
     linked = (file.with_name(name) for name in annotation.media if name.strip("."))
-    found = next((audio for audio in linked if audio.is_file()), None) or finder.beside(file)
-    return found or file
+    return [audio for audio in dict.fromkeys(linked) if audio.is_file()] or [
+        finder.beside(file) or file
+    ]
+
+
+def _own_audio(file: Path, audios: Sequence[Path], clip: Clip) -> Path:
+    """Of several sound files, take the one that is named after the speaker."""
+    sounds = [audio for audio in audios if audio.suffix == audios[0].suffix]
+    if len(sounds) == 1 or clip.left_out or audios[0].suffix.lower() in _VIDEOS:
+        return audios[0]
+    name = rf"(?<![^\W_]){re.escape(clip.speaker or '?')}(?![^\W_])"
+    if len(own := [audio for audio in sounds if re.search(name, audio.stem, re.IGNORECASE)]) == 1:
+        return own[0]
+    raise XcError(
+        f"{file} links {_list([audio.name for audio in sounds])}, and it is not clear which holds "
+        f"{clip.speaker or 'the speaker'}. Name each after its tier's participant, or link only "
+        "one."
+    )
 
 
 def _clips(

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from xcorpus import Columns, XcError
@@ -33,10 +33,19 @@ _USUAL = {  # in the order of preference; names lose all but their letters and d
 _TIMED = ("start", "end", "duration")
 _SUSPECT = {  # too unsure to read, and too likely to pass over
     "speaker": r"^(?:speakers|spks|actors|subjects?|subj|participants|person(?:id)?|sprecher)$",
+    "channel": "^(?:audio)?(?:track|side|kanal|canal|spur|leg)(?:id|no|nr|num|number)?$",
     "start": "start|begin|onset|offset|anfang|d[eé]but|inicio|inizio|^(?:t[01]|in|von|tcin)$",
     "end": r"^end|(?<!fri)(?<!tr)(?<!week)(?<!att)(?<![gp])ends?(?:time|pos|$)|stop|finish"
     r"|^(?:t[12]|out|bis|fine?|tcout)$",
 }
+_SIDES = {"", "0", "1", "2", "a", "b", "l", "r", "left", "right"}
+_FITS: dict[str, Callable[[list[str]], bool]] = {
+    "speaker": any,
+    "channel": lambda cells: {cell.lower() for cell in set(cells)} <= _SIDES,
+    "start": looks_like_times,
+    "end": looks_like_times,
+}
+_LARGER_UNIT = re.compile("(.+?)(?:m|mins?|minutes?|h|hrs?|hours?)")
 _PLACE = re.compile("time|pos|segment|span|interval|range|^(?:ts?|secs?|seconds)$")
 _SPAN = re.compile(r"[\[(]?\s*\d[\d:]*[.:]\d[\d.]*\s*(?:-+>?|–|to|,)\s*\d[\d:.]*\s*[\])]?")
 
@@ -165,10 +174,16 @@ def _ask_about_the_rest(table: Columns, roles: Roles, settings: Mapping[str, str
         if name in roles.columns.values() or not any(cells):
             continue
         word = _bare(without_unit(name)[0])
+        larger = _LARGER_UNIT.fullmatch(_bare(name))
+        for role in roles.columns.keys() & {"start", "end"} if larger else ():
+            if larger and settings.get(role) is None and _rank(larger[1], role) is not None:
+                raise XcError(
+                    f"{table.path} has both '{name}' and '{roles.columns[role]}'. Put each {role} "
+                    "in one column, as in 1:05.2, or name the whole one with --set "
+                    f"table.{role}=COLUMN."
+                )
         for role in unfilled:
-            suspect = re.search(_SUSPECT[role], word) and (
-                role == "speaker" or looks_like_times(cells)
-            )
+            suspect = re.search(_SUSPECT[role], word) and _FITS[role](cells)
             if role == "start" and not suspect and _PLACE.search(word):
                 files = table.cells.get(roles.columns.get("file", ""), [])
                 repeats = len(set(files)) < len(set(zip(files, cells, strict=False)))

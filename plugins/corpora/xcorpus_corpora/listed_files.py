@@ -15,6 +15,7 @@ ANNOTATIONS = (".textgrid", ".eaf")
 
 _AUDIO = frozenset(AUDIO_EXTENSIONS)
 _SERVED = re.compile(r"/data/(?:upload/|local-files/\?d=)|[a-z][a-z\d]+://")
+_FOLDER = re.compile(r"(?:audio|wav|sub)?[-_ ]?(?:folder|dir|directory)(?:[-_ ]?(?:name|path))?")
 _UPLOAD_MARK = re.compile(r"^[\da-f]{8}-")  # Label Studio puts it before the name
 
 
@@ -76,10 +77,15 @@ class Finder:
 
 
 def listed_files(table: Columns, name: str) -> list[Path]:
-    """Give the file of each row."""
+    """Give the file of each row, within the row's folder if a column gives one."""
     cells, finder = table.column(name), Finder(table.folder)
     if "" in cells:
         raise XcError(f"{table.place(cells.index(''))} has no file. Fill it in, or delete the row.")
+    for other in filter(_FOLDER.fullmatch, table.cells):
+        joined = [posixpath.join(*pair) for pair in zip(table.cells[other], cells, strict=True)]
+        if all(os.path.isfile(finder.find(cell)) for cell in joined[:: len(joined) // 20 + 1]):  # noqa: PTH113
+            cells = joined
+            break
     found = {cell: finder.find(cell) for cell in dict.fromkeys(cells)}
     return list(map(found.__getitem__, cells))
 

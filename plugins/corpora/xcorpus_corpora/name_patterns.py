@@ -58,6 +58,8 @@ class Pattern:
     def _readings(self, path: str) -> list[dict[str, str]]:
         for name in (path.rpartition(".")[0], path):
             if found := self._strict.fullmatch(name):
+                if name == path and found.end(len(self.fields)) > path.rfind(".") >= 0:
+                    break  # a field would take part of the extension
                 own = dict(zip(self.fields, found.groups(), strict=True))
                 if "emotion" not in own or is_emotion(own["emotion"]):
                     return [own]
@@ -101,7 +103,7 @@ def suggestion(relatives: Sequence[str]) -> str:
     for at, name in zip(varied, ["{speaker}", "{emotion}"][: 2 - any(emotions)], strict=False):
         words[at] = name
     if "{speaker}" not in words and words[-1] == "*":
-        words[-1] = "{speaker:2}*"
+        words[-1] = "{speaker:2}*" if min(map(len, columns[-1])) > 2 else "*"
     text = "".join(word + mark for word, mark in zip(words, [*shape, ""], strict=True))
     return re.sub(r"^(?:\*/)+(?!.*/\*$)|(?<=\*)(?:[-_. ]+\*)+$", "", text)
 

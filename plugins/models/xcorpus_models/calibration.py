@@ -12,6 +12,7 @@ Doubles: TypeAlias = NDArray[np.float64]
 
 _BLOCK = 256
 _FARTHEST = 16  # so that a few wild features do not decide a clip's novelty
+_WIDEST = 5  # lead in logits: odds of about 150 to 1
 _LEAST_BONUS = 1e-3  # keeps the winner strictly the most probable, even after rounding
 
 
@@ -51,9 +52,16 @@ def calibrate(held_out: Doubles, labels: Rows, kept: float = 1.0) -> Doubles:
     return np.asarray(best.x)
 
 
-def probabilities(found: Doubles, factors: Doubles) -> Doubles:
-    """Turn `evidence` into probabilities, with two factors for all clips or for each."""
+def probabilities(found: Doubles, factors: Doubles, familiar: Doubles | None = None) -> Doubles:
+    """Turn `evidence` into probabilities, with two factors for all clips or for each.
+
+    Odd audio can give huge margins, so a lead is limited before its `familiarity` scales it.
+    """
     logits = (found * factors[..., None, :]).sum(axis=2)
+    if familiar is not None:
+        logits = (
+            np.maximum(logits - logits.max(axis=1, keepdims=True), -_WIDEST) * familiar[:, None]
+        )
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
@@ -68,8 +76,6 @@ def novelty(features: Floats, scaling: Doubles) -> Doubles:
     return found
 
 
-def familiarity(features: Floats, scaling: Doubles, usual: float | None) -> Doubles:
+def familiarity(features: Floats, scaling: Doubles, usual: float) -> Doubles:
     """Give a factor for each clip's evidence. It falls from 1 as novelty passes the usual."""
-    if usual is None:
-        return np.ones(len(features))
     return np.asarray(usual / np.maximum(novelty(features, scaling), usual))

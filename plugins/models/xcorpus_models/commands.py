@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import xcorpus_models
-from xcorpus import Command, hookimpl, options, screen
+from xcorpus import Command, XcError, hookimpl, options, screen
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,6 +87,9 @@ def predict(
         screen.say(f"No emotion for {file} ({reason})", "yellow")
     if out:
         screen.say(f"\nSaved in {out}.")
+    reasons = table.attrs["rejected"].values()
+    if not table.iloc[:, 1].count() and all(why.startswith("unreadable") for why in reasons):
+        raise XcError("None of the audio could be read.")
 
 
 def _show(table: "pd.DataFrame", saved: bool) -> None:

@@ -36,6 +36,14 @@ class Judged(NamedTuple):
     trust: Doubles
     explained: pd.DataFrame | None = None
 
+    def without(self, rows: Sequence[int]) -> "Judged":
+        """Drop some rows."""
+        kept = np.delete(np.arange(len(self.places)), rows)
+        explained = None if self.explained is None else self.explained.iloc[kept]
+        return Judged(
+            [self.places[at] for at in kept], self.shares[kept], self.trust[kept], explained
+        )
+
     @classmethod
     def rejected(cls, model: Model, places: Sequence[Place]) -> "Judged":
         """Make rows without an emotion."""
@@ -95,13 +103,14 @@ def _probabilities(model: Model, side: Side) -> tuple[Doubles, Doubles]:
 
     count, lone = len(model.card.classes), model.heads["alone"]
     shares, trust = np.zeros((len(alone), count)), np.zeros(len(alone))
-    familiar = calibration.familiarity(
-        side.features, lone.arrays["scaling"], model.card.usual_novelty
-    )
+    usual, scaling = model.card.usual_novelty, lone.arrays["scaling"]
+    familiar = None if usual is None else calibration.familiarity(side.features, scaling, usual)
     for name, rows in batches:
         answer = heads[name].predict(heads[name].method.prepare(side.take(rows)))
         trust[rows] = answer.trust * (name == "grouped")
         factors = lone.factors + trust[rows, None] * (model.heads[name].factors - lone.factors)
         evidence = calibration.evidence(answer.margins, answer.labels, count)
-        shares[rows] = calibration.probabilities(evidence, factors * familiar[rows, None])
+        shares[rows] = calibration.probabilities(
+            evidence, factors, None if familiar is None else familiar[rows]
+        )
     return shares, trust

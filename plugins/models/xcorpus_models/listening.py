@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 import xcorpus
 import xcorpus_acoustics
@@ -15,11 +14,10 @@ from xcorpus_models.judging import Judged, Place, judge
 from xcorpus_models.manner import Manner, SpeechCheck, described
 from xcorpus_models.model import Model
 from xcorpus_models.sounds import Sound
-from xcorpus_models.stretches import Stretch, stretches
+from xcorpus_models.stretches import Stretch, is_call, stretches
 
 _AT_ONCE = 16  # stretches whose audio is held
 _GROUP = 512  # stretches whose features are held, and are normalised together
-_OWN_SHARE = 0.3  # of a channel's stretches that must be its own, for it to be a speaker
 
 
 @dataclass(frozen=True)
@@ -33,9 +31,8 @@ class Listener:
 
     def sound(self, sound: Sound) -> list[Judged]:
         """Judge one recording here, without the cache and without writing anything."""
-        for part in self.model.components()[0].parts if self.workers.progress else ():
-            part.set_up(self.workers)
-        if sound.is_long():
+        self._set_up()
+        if sound.needs_timeline():
             return self.timeline(sound)
         try:
             samples, rate = sound.clip()
@@ -43,24 +40,26 @@ class Listener:
             signal = xcorpus.prepare_audio(samples, rate, keep_pauses=chosen.keep_pauses)
             vector = chosen.extract(samples, rate)
         except UnusableAudio as error:
-            if sound.may_be_a_call(error.fault):
+            if sound.may_hide_speech(error.fault):
                 return self.timeline(sound)
             return [Judged.rejected(self.model, [Place(sound.name, reason=_reason(error))])]
         speech = np.array([xcorpus_acoustics.is_speech(signal)])
+        if not speech[0] and sound.may_hide_speech():
+            return self.timeline(sound)
         measures = Manner().extract(signal)[None] if self.explain else None
         side = Side(vector[None], np.array([-1]), np.array([0]))
         return [judge(self.model, [Place(sound.name)], side, speech, measures, self.aim)]
 
     def timeline(self, sound: Sound) -> list[Judged]:
         """Judge each stretch of speech. What was read before a fault is kept."""
+        self._set_up()
         faults: list[str] = []
         heard = self._described(sound, faults)
         parts, call = [], False
         while group := sorted(itertools.islice(heard, _GROUP), key=lambda each: each[0].start):
             places, cuts, vectors, measures = zip(*group, strict=True)
             channels = np.array([channel for channel, _ in cuts])
-            apart = pd.Series([apart for _, apart in cuts]).groupby(channels).mean()
-            call = call or (apart >= _OWN_SHARE).sum() > 1
+            call = call or is_call(cuts)
             if call:
                 names = ["left", "right"] if sound.info().channels == 2 else None
                 ids = [names[c] if names else f"channel {c + 1}" for c in channels]
@@ -88,7 +87,7 @@ class Listener:
             for row, (file, start, end, channel) in enumerate(xcorpus.clip_places(clips))
             if start is None and end is None
         }
-        long = [row for row, sound in sounds.items() if sound.is_long()]
+        long = [row for row, sound in sounds.items() if sound.needs_timeline()]
         short = np.delete(np.arange(len(clips)), long)
         places = [
             Place(*row) for row in zip(names, clips["start"], clips["end"], speakers, strict=True)
@@ -107,24 +106,36 @@ class Listener:
                     else None
                 )
                 own = [places[row] for row in rows]
-                parts.append(
-                    judge(self.model, own, features.side(), signs[:, 0] > 0, measures, self.aim)
+                judged = judge(
+                    self.model, own, features.side(), signs[:, 0] > 0, measures, self.aim
                 )
+                hidden = [
+                    at
+                    for at in np.flatnonzero(signs[:, 0] <= 0).tolist()
+                    if rows[at] in sounds and sounds[rows[at]].may_hide_speech()
+                ]
+                long += [rows[at] for at in hidden]
+                parts.append(judged.without(hidden))
+                rows = np.delete(rows, hidden).tolist()
             lost = given.skipped.set_axis(xcorpus.clip_names(given.skipped))
             lost = lost[~lost.index.duplicated(keep="last")]
             for row in np.delete(short, features.kept).tolist():
                 fault, detail = lost.loc[names[row], ["reason", "detail"]]
-                if row in sounds and sounds[row].may_be_a_call(str(fault)):
+                if row in sounds and sounds[row].may_hide_speech(str(fault)):
                     long.append(row)
                 else:
                     reason = f"{fault}: {detail}"
                     parts.append(Judged.rejected(self.model, [places[row]._replace(reason=reason)]))
                     rows.append(row)
         for row in long:
-            found = self.sound(sounds[row]) if sounds[row].is_long() else self.timeline(sounds[row])
+            found = self.timeline(sounds[row])
             parts += found
             rows += [row] * sum(len(part.places) for part in found)
         return parts, rows, given
+
+    def _set_up(self) -> None:
+        for part in self.model.components()[0].parts if self.workers.progress else ():
+            part.set_up(self.workers)
 
     def _described(
         self, sound: Sound, faults: list[str]

@@ -66,12 +66,12 @@ def _text_grid(table: pd.DataFrame, model: Model, _: Path) -> str:
     tiers = [
         {
             "class": textgrid.INTERVAL_TIER,
-            "name": speaker or "emotion",
+            "name": name,
             "xmin": 0.0,
             "xmax": recording.seconds,
             "entries": [(turn.start, turn.end, turn.emotion) for turn in turns],
         }
-        for speaker, turns in (recording.by_speaker() or {"": []}).items()
+        for name, turns in recording.tiers().items()
     ]
     grid = {"xmin": 0.0, "xmax": recording.seconds, "tiers": tiers}
     return str(textgrid_io.getTextgridAsStr(grid, "long_textgrid", includeBlankSpaces=True))

@@ -10,11 +10,14 @@ import numpy as np
 
 import xcorpus
 from xcorpus import AudioInfo, Block, Floats, UnusableAudio, XcError
+from xcorpus_models.stretches import is_call, stretches
 
 LONGEST_CLIP = 30
 """Seconds. A longer recording gets a timeline."""
 
 _BLOCK = 1 << 18  # frames
+_ONE_SOUND = 0.9  # correlation of the channels, above which no search for voices is needed
+_LOWEST_RATE = 2000
 
 InMemory: TypeAlias = (
     bytes | bytearray | memoryview | io.IOBase | np.ndarray[Any, Any] | tuple[Any, ...]
@@ -49,9 +52,10 @@ class Sound:
         if not isinstance(given, np.ndarray):
             raise XcError(
                 "An input is a path, a DataFrame, bytes, a file object, an array or a pair of an "
-                f"array and its rate, not {given!r:.60}."
+                f"array and its rate, not a {type(given).__name__}. Pass several as "
+                "predict(model, *inputs)."
             )
-        if not isinstance(rate, int | float | np.number) or not rate >= 1:
+        if not isinstance(rate, int | float | np.number) or not rate >= _LOWEST_RATE:
             raise XcError("An array needs its rate in hertz, as in predict(model, x, rate=16000).")
         return cls(name, xcorpus.checked_samples(given), round(float(rate)))
 
@@ -61,21 +65,34 @@ class Sound:
             return AudioInfo(self.rate, self.source.shape[1], len(self.source) / self.rate)
         return xcorpus.audio_info(self.source)
 
-    def is_long(self) -> bool:
-        """Whether it is too long for one answer. An unusable one is not."""
+    def needs_timeline(self) -> bool:
+        """Whether it is too long for one answer, or is a call. An unusable one does not."""
         try:
-            if (seconds := self.info().seconds) is not None:
-                return seconds > LONGEST_CLIP
-            return any(b.first + len(b.samples) > LONGEST_CLIP * b.rate for b in self._blocks())
+            info = self.info()
+            if info.seconds is None:
+                long = any(b.first + len(b.samples) > LONGEST_CLIP * b.rate for b in self._blocks())
+            else:
+                long = info.seconds > LONGEST_CLIP
+            return long or (self._has_sides(info) and self._is_call())
         except UnusableAudio:
             return False
 
-    def may_be_a_call(self, fault: str) -> bool:
-        """Whether a clip's fault may be that each channel has a voice of its own."""
+    def may_hide_speech(self, fault: str = "unreadable") -> bool:
+        """Whether one of its channels may have the speech that the clip seemed to lack."""
         try:
-            return fault == "unreadable" and self.channel is None and self.info().channels > 1
+            return fault == "unreadable" and self._has_sides(self.info())
         except UnusableAudio:
             return False
+
+    def _has_sides(self, info: AudioInfo) -> bool:
+        return self.channel is None and info.dialogue is None and info.channels > 1
+
+    def _is_call(self) -> bool:
+        blocks = list(self._blocks())
+        products = sum((block.samples.T @ block.samples for block in blocks), np.zeros((1, 1)))
+        if (products**2 >= _ONE_SOUND**2 * np.outer(*[np.diag(products)] * 2)).all():
+            return False
+        return is_call((stretch.channel, stretch.apart) for stretch in stretches(blocks))
 
     def clip(self) -> tuple[Floats, int]:
         """Give all the samples and their rate."""

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 import soxr
-from numpy.lib.stride_tricks import sliding_window_view
 
 import xcorpus
-from xcorpus import SAMPLE_RATE, Block, Floats, Ids, UnusableAudio
+from xcorpus import SAMPLE_RATE, Block, Floats, UnusableAudio
 from xcorpus_acoustics import SpeechDetector
+from xcorpus_models.crosstalk import STRONGER, Crosstalk, Heard
 
 _FRAME = SpeechDetector.FRAME
 
@@ -19,11 +19,10 @@ _PAUSE = 13  # that end a stretch
 _SHORTEST = 7
 _MARGIN = 12  # around a stretch, in which the core's cut finds its very ends
 _WINDOW, _LONGEST = 160, 256  # a longer stretch is cut at a quiet frame near the shorter length
-_COMPARED = 31  # over which two channels' levels are compared
 
 _SPEECH = 0.4  # the detector's probability
-_STRONGER = 4  # times the other channels' power
-_ALIKE = 0.7  # correlation of two channels' levels, above which they hold one sound
+_OWN_FRAMES = 0.2  # of a stretch, in which its channel must be the stronger for it to be apart
+_OWN_STRETCHES = 0.3  # of a channel's, which must be apart for it to be a speaker
 
 
 class Stretch(NamedTuple):
@@ -34,7 +33,7 @@ class Stretch(NamedTuple):
     signal: Floats
     """At 16 kHz."""
     apart: bool
-    """Whether it is clearly stronger on its channel than on any other."""
+    """Whether a good part of it is clearly stronger on its channel than on any other."""
 
     @property
     def end(self) -> float:
@@ -44,18 +43,24 @@ class Stretch(NamedTuple):
 
 def stretches(blocks: Iterable[Block]) -> Iterator[Stretch]:
     """Yield the speech of each channel. A sound that several channels hold counts for one."""
-    cutters: list[_Cutter] = []
+    cutters, crosstalk = list[_Cutter](), None
     try:
         for piece in _pieces(blocks):
             cutters = cutters or [_Cutter(channel) for channel in range(len(piece))]
-            powers = piece.reshape(len(piece), -1, _FRAME).var(axis=2) + np.float32(1e-12)
-            for cutter, own in zip(cutters, piece, strict=True):
-                cutter.add(own, powers)
+            crosstalk = crosstalk or Crosstalk(len(piece))
+            for cutter, own, heard in zip(cutters, piece, crosstalk.hear(piece), strict=True):
+                cutter.add(own, heard)
                 yield from cutter.finished(ended=False)
     except UnusableAudio:
         yield from (stretch for cutter in cutters for stretch in cutter.finished(ended=True))
         raise
     yield from (stretch for cutter in cutters for stretch in cutter.finished(ended=True))
+
+
+def is_call(cuts: Iterable[tuple[int, bool]]) -> bool:
+    """Whether several channels have a voice of their own, by each stretch's channel and `apart`."""
+    channels, apart = np.array(list(cuts), int).reshape(-1, 2).T
+    return bool((np.bincount(channels, apart) > _OWN_STRETCHES * np.bincount(channels)).sum() > 1)
 
 
 def _pieces(blocks: Iterable[Block]) -> Iterator[Floats]:
@@ -96,14 +101,10 @@ class _Cutter:
         self._samples = np.zeros((0, _FRAME), np.float32)
         self._facts = np.zeros((0, 4), np.float32)  # probability, power, others' power, leak
 
-    def add(self, samples: Floats, powers: Floats) -> None:
-        own, others = powers[self._channel], np.delete(powers, self._channel, axis=0)
-        leaks = np.zeros(len(own), bool)
-        for other in range(len(powers)):
-            if other != self._channel:
-                leaks |= _leaks(own, powers[other], yields=other < self._channel)
-        speech = np.zeros(len(own)) if leaks.all() else self._detector.probabilities(samples)
-        facts = np.column_stack([speech * ~leaks, own, others.max(axis=0, initial=0), leaks])
+    def add(self, samples: Floats, heard: Heard) -> None:
+        leaks = heard.leaks
+        speech = np.zeros(len(leaks)) if leaks.all() else self._detector.probabilities(samples)
+        facts = np.column_stack([speech * ~leaks, *heard])
         self._facts = np.concatenate([self._facts, facts], dtype=np.float32)
         self._samples = np.concatenate([self._samples, samples.reshape(-1, _FRAME)])
 
@@ -133,22 +134,10 @@ class _Cutter:
         until = min([until, *loud[loud >= stop]])
         samples = self._samples[begin:until].ravel()
         span = xcorpus.speech_span(samples)
-        apart = own[start:stop].sum() > _STRONGER * others[start:stop].sum()
+        apart = np.mean(own[start:stop] > STRONGER * others[start:stop]) > _OWN_FRAMES
         first = (self._first + begin) * _FRAME + span.start
         return Stretch(first / SAMPLE_RATE, self._channel, samples[span].copy(), bool(apart))
 
     def _drop(self, count: int) -> None:
         self._first += count
         self._facts, self._samples = self._facts[count:], self._samples[count:]
-
-
-def _leaks(own: Floats, other: Floats, *, yields: bool) -> Ids:
-    """Mark the frames in which a channel only repeats another. Near equals go to the earlier."""
-    a, b = (
-        sliding_window_view(np.pad(powers, _COMPARED // 2, "edge"), _COMPARED)
-        for powers in (own, other)
-    )
-    weaker = a.sum(axis=1) < b.sum(axis=1) * (_STRONGER if yields else 1 / _STRONGER)
-    a, b = (np.sqrt(side) - np.sqrt(side).mean(axis=1, keepdims=True) for side in (a, b))
-    alike = (a * b).sum(axis=1) >= _ALIKE * np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1))
-    return np.asarray(weaker & alike)

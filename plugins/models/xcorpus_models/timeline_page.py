@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 from urllib.parse import quote
@@ -21,6 +22,7 @@ def page(
     recordings: Sequence[Recording], model: Model, folder: Path, rejected: Mapping[str, str]
 ) -> str:
     """Give the HTML. The audio is not copied: the page points to it from `folder`."""
+    names = Counter(PurePath(recording.file).name for recording in recordings)
     further = itertools.cycle(_FURTHER)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("xcorpus_models"),
@@ -36,7 +38,7 @@ def page(
         rejected=rejected,
         shares=lambda turns: shares(turns, model.card.classes),
         address=lambda file: _address(file, folder),
-        name=lambda file: PurePath(file).name,
+        name=lambda file: file if names[PurePath(file).name] > 1 else PurePath(file).name,
         clock=clock,
         ticks=_ticks,
     )

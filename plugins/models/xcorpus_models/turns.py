@@ -35,6 +35,20 @@ class Recording(NamedTuple):
         speakers = sorted({turn.speaker for turn in self.turns})
         return {name: [turn for turn in self.turns if turn.speaker == name] for name in speakers}
 
+    def tiers(self) -> dict[str, list[Turn]]:
+        """Give each speaker's turns without overlaps: those go to `NAME 2` and so on."""
+        tiers: dict[str, list[Turn]] = {}
+        for speaker, turns in (self.by_speaker() or {"": []}).items():
+            own: list[list[Turn]] = [[]]
+            for turn in turns:
+                if (
+                    free := next((t for t in own if not t or t[-1].end <= turn.start), None)
+                ) is None:
+                    own.append(free := [])
+                free.append(turn)
+            tiers |= {(speaker or "emotion") + f" {n + 1}" * bool(n): t for n, t in enumerate(own)}
+        return tiers
+
 
 def shares(turns: Sequence[Turn], classes: Sequence[str]) -> dict[str, float]:
     """Give each class's share of the turns' time."""
