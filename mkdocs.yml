@@ -14,6 +14,7 @@ nav:
       - first-experiment.md
       - own-corpus.md
       - report.md
+      - results-section.md
       - adaptation.md
       - models.md
       - large-runs.md

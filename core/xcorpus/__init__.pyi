@@ -133,5 +133,6 @@ from .training.method import FittedMethod as FittedMethod
 from .training.method import Method as Method
 from .training.moments import Moments as Moments
 from .training.regression import check_rates as check_rates
+from .training.regression import limited as limited
 from .training.speaker_folds import speaker_folds as speaker_folds
 from .training.voting import vote as vote

@@ -15,6 +15,9 @@ DEFAULT_EVALUATORS = ("within", "pairwise", "pooled")
 DEFAULT_SELECTOR = "information-gain"
 LONE_NORMALIZER = "none"
 
+_NORMALIZERS: dict[tuple[str, ...], tuple[str, ...]] = {("ratings",): ("corpus",)}
+"""By tasks, another default: a speaker's usual level is part of a rating."""
+
 Names = str | Iterable[str] | None
 Seeds = int | Iterable[int] | None
 CorpusArguments = CorpusArgument | Iterable[CorpusArgument] | None
@@ -111,7 +114,7 @@ def declare(
         transfers=tuple(Transfer(sources, target) for target in targets),
         features=_names(features) or Experiment.features,
         keep_pauses=bool(keep_pauses),
-        normalizers=_names(norm) or Experiment.normalizers,
+        normalizers=_names(norm) or _NORMALIZERS.get(_names(task), Experiment.normalizers),
         tasks=_names(task) or Experiment.tasks,
         classes=tuple(sorted({emotion_name(name) for name in _names(classes)})),
         classifier=chosen,

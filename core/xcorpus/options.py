@@ -31,7 +31,10 @@ KeepPauses = Annotated[
     bool, _method("--keep-pauses", None, "Leave the silence or room noise at a clip's ends in.")
 ]
 Norm = Annotated[
-    list[str] | None, _method("--norm", "NAME", "Normaliser (default speaker; to train, auto).")
+    list[str] | None,
+    _method(
+        "--norm", "NAME", "Normaliser (default speaker; for ratings alone, corpus; to train, auto)."
+    ),
 ]
 Task = Annotated[
     list[str] | None, _method("--task", "NAME", "Which classes to tell apart (default common).")

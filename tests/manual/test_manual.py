@@ -3,6 +3,8 @@
 import importlib
 import re
 import shlex
+import shutil
+import subprocess
 import sys
 import tomllib
 from pathlib import Path
@@ -12,6 +14,7 @@ import pandas as pd
 import pytest
 import typer
 
+import rated_corpus
 import xcorpus
 from manual import api_reference
 from xcorpus.cli.app import build
@@ -106,6 +109,26 @@ def test_the_page_on_models(follow):
     assert explained["towards_target"].count() == 535
     sad = explained[explained["file"].str.contains(r"T.\.wav")]
     assert sad["towards_target"].str.contains("higher").mean() > 0.9
+
+
+def test_the_page_on_a_results_section(follow, real_data):
+    rows = rated_corpus.emotale(real_data)
+    rows.to_csv("rated.csv", index=False)
+    rows.loc[rows["rater"] == "a1", ["file", "emotion"]][9:].to_csv("rival.csv", index=False)
+    for _, code in blocks("docs/results-section.md", "sh"):
+        follow(code)
+    assert pd.read_csv("runs/ratings/results.csv")["score"].tolist() == pytest.approx(
+        [0.86, 0.53, 0.79], abs=0.015
+    )
+    assert len(pd.read_csv("runs/all/comparisons.csv")) == 3
+    if not shutil.which("pdflatex"):
+        pytest.skip("needs LaTeX")
+    ((_, example),) = blocks("docs/results-section.md", "latex")
+    inputs = "".join(rf"\input{{{file}}}\clearpage" for file in Path("runs").glob("*/tables/*.tex"))
+    body = rf"\begin{{document}}{inputs}\end{{document}}"
+    Path("paper.tex").write_text(rf"\documentclass{{article}}{example.splitlines()[0]}{body}")
+    subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], check=True, capture_output=True)
+    assert "{tab:robustness}" in Path("paper.aux").read_text()
 
 
 @pytest.mark.usefixtures("downloaded", "follow")

@@ -2,8 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping
-from os.path import commonpath
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -132,7 +131,7 @@ def score_system(
 
 def _places(rows: list[dict[str, str]], path: Path, corpora: Corpora) -> list[int]:
     """Find each row's clip: of those with its name and times, the one with the nearest path."""
-    namesakes = defaultdict(list)
+    namesakes = defaultdict[tuple[str, str], list[tuple[int, Any]]](list)
     for at, clip in enumerate(clip_names(corpora.utterances)):
         file, fragment = _apart(clip)
         namesakes[file.stem, fragment].append((at, file.parts[-2::-1]))
@@ -144,11 +143,15 @@ def _places(rows: list[dict[str, str]], path: Path, corpora: Corpora) -> list[in
             times = pd.to_numeric(pd.Series([row["start"], row["end"]]), errors="coerce").tolist()
             timed = pd.DataFrame([(row["file"], *times)], columns=["file", "start", "end"])
             found = namesakes.get((file.stem, _apart(clip_names(timed)[0])[1]), found)
-        alike = [len(commonpath([folders, file.parts[-2::-1]])) for _, folders in found]
+        alike = [_alike(folders, file.parts[-2::-1]) for _, folders in found]
         if found and alike.count(max(alike)) > 1:
             raise XcError(f"In {path}, {row['file']} may be any of several clips. Give its folder.")
         places.append(found[alike.index(max(alike))][0] if found else -1)
     return places
+
+
+def _alike(one: Sequence[str], other: Sequence[str]) -> int:
+    return [*(a == b for a, b in zip(one, other, strict=False)), False].index(False)
 
 
 def _apart(name: str) -> tuple[PurePosixPath, str]:

@@ -107,7 +107,9 @@ def prediction_table(
     sizes = [len(each.predicted.rows) for each in evaluated]
     numbers = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
     problems = [each.problem for each in evaluated]
-    names = pd.Index(sorted({n for p in problems if not p.rating for n in p.classes.names}), "str")
+    names = pd.Index(
+        sorted({n for p in problems if not p.rating for n in p.classes.names}), dtype=str
+    )
     labels = np.full((2, len(numbers)), -1, np.int32)
     rated = ["true_rating", "predicted_rating"] * any(p.rating for p in problems)
     ratings = np.full((len(rated), len(numbers)), np.nan)

@@ -17,8 +17,8 @@ def job_of(method: Method, split: PlannedSplit, utterances: pd.DataFrame, *, vot
     """Lay out one method's work on one split. `votes` trains on each rater's class."""
     involved = utterances["corpus"].isin([*split.train, split.test]).to_numpy(copy=True)
     trained = np.zeros(len(utterances), bool)
-    for fold, tuning in zip(split.folds, split.tuning, strict=True):
-        trained[np.concatenate([fold.train, *(tuning or ())])] = True
+    for fold, sides in zip(split.folds, split.tuning, strict=True):
+        trained[np.concatenate([fold.train, *(sides or ())])] = True
         involved[fold.test] = True
     rows = np.flatnonzero(involved | trained)
 

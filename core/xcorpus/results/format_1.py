@@ -20,7 +20,7 @@ def upgraded(
     parts = pd.DataFrame([_parts(row, record) for row in scores.to_dict("records")])
     anew = score(predictions).set_index("evaluation").loc[scores["evaluation"]]
     scores = scores.assign(
-        **{name: anew[name].to_numpy() for name in anew if name not in scores},  # type: ignore[misc]
+        **{name: anew[name].to_numpy() for name in anew.columns if name not in scores},
         **{str(name): column for name, column in parts.items()},
         split="",
         condition="clean",

@@ -161,7 +161,7 @@ def _pearson(sums: Doubles) -> Doubles:
 
 
 CCC = Metric("ccc", _products, _ccc)
-"""Lin's concordance correlation of ratings. With x for the truth, its terms are 1, x, y, x², y², xy."""
+"""Lin's concordance correlation. With x for the true rating, its terms are 1, x, y, x², y², xy."""
 
 PEARSON = Metric("pearson", _products, _pearson)
 

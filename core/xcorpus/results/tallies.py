@@ -44,7 +44,7 @@ def over_seeds(scores: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
     standard deviation of their scores. The interval is the mean's, over speakers.
     """
     if scores["seed"].nunique() < 2:
-        return scores.assign(evaluations=[(n,) for n in scores["evaluation"]], spread=np.nan)
+        return scores.assign(evaluations=scores["evaluation"].map(lambda n: (n,)), spread=np.nan)
     tallier, groups = Tallier(predictions), scores.groupby([*SAME_TEST, "method"], sort=False)
     table = groups.head(1).assign(
         evaluations=groups["evaluation"].agg(tuple).tolist(), spread=groups["score"].std().tolist()

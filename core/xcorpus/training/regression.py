@@ -6,11 +6,18 @@ import numpy as np
 
 from xcorpus.errors import XcError, blaming
 from xcorpus.experiment import Experiment
-from xcorpus.hooks.component import Ids, Rows
+from xcorpus.hooks.component import Floats, Ids, Rows
 from xcorpus.hooks.others import Rating
 from xcorpus.hooks.settings import Components
 from xcorpus.training.method import Method, Prepared
 from xcorpus.training.moments import Moments
+
+_FARTHEST = 4
+
+
+def limited(features: Floats) -> Floats:
+    """Limit z-scores for a regressor: one wild feature would otherwise give a wild rating."""
+    return np.clip(features, -_FARTHEST, _FARTHEST)
 
 
 class FittedRating(NamedTuple):
@@ -22,7 +29,7 @@ class FittedRating(NamedTuple):
 
     def predict(self, clips: Prepared, rows: Rows) -> Ids:
         """Rate some rows, in rising order."""
-        features = self.method.scaled(clips.normalized, rows, self.scaling).features
+        features = limited(self.method.scaled(clips.normalized, rows, self.scaling).features)
         with blaming("task", "ratings"):
             values = np.asarray(self.estimator.predict(features), float)
         if values.shape != rows.shape or not np.isfinite(values).all():
@@ -39,7 +46,7 @@ def fit_rating(
     training = method.scaled(side, rows[rated], scaling)
     with blaming("task", "ratings"):
         estimator = rating.regressor(method.learner.seed)
-        estimator.fit(training.features, values[rated], training.speakers)
+        estimator.fit(limited(training.features), values[rated], training.speakers)
     return FittedRating(method, estimator, scaling)
 
 

@@ -24,14 +24,17 @@ class Official(Evaluator):
     name = "official"
 
     def splits(self, utterances: pd.DataFrame) -> Iterator[Split]:
-        for corpus, rows in utterances.groupby("corpus", sort=False).indices.items():
+        for corpus in utterances["corpus"].unique():
+            rows = (utterances["corpus"] == corpus).to_numpy().nonzero()[0]
             columns = utterances.iloc[rows].filter(["partition", "split"]).dropna(axis=1, how="all")
             if columns.empty:
                 raise XcError(
                     f"{corpus} has no column 'partition' or 'split' for --evaluator official."
                 )
             names = columns.iloc[:, 0].map(_part, na_action="ignore")
-            parts = {str(name): rows[own] for name, own in names.groupby(names).indices.items()}
+            parts = {
+                name: rows[(names == name).to_numpy()] for name in sorted(names.dropna().unique())
+            }
             if "train" not in parts or len(parts) < 2:
                 raise XcError(
                     f"{corpus} needs a train partition and another. It has: {', '.join(parts)}."
@@ -39,7 +42,7 @@ class Official(Evaluator):
             train = parts.pop("train")
             for name, test in parts.items():
                 dev = None if name == "dev" else parts.get("dev")
-                yield Split((str(corpus),), str(corpus), [(train, test)], name, dev=dev)
+                yield Split((corpus,), corpus, [(train, test)], name, dev=dev)
 
     def describe_use(self, use: Use) -> str:
         return (

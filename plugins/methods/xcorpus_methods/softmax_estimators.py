@@ -66,7 +66,7 @@ class Perceptron(_Softmax):
         for _ in range(max(_EPOCHS, math.ceil(self.steps * _BATCH / (size * len(classes))))):
             own = (random.permutation(np.flatnonzero(labels == label)) for label in classes)
             rows = np.concatenate([np.resize(each, size) for each in own])
-            network.partial_fit(features[rows], labels[rows], classes)
+            network.partial_fit(features[rows], labels[rows], classes=classes)
         self._hidden = network.coefs_[0].T, network.intercepts_[0]
         return self._keep(classes, network.coefs_[1].T, network.intercepts_[1])
 

@@ -12,6 +12,8 @@ from xcorpus import Command, XcError, hookimpl, options, screen
 if TYPE_CHECKING:
     import pandas as pd
 
+    from xcorpus_models.model import Card
+
 _MOST_SHOWN = 20
 
 
@@ -27,6 +29,19 @@ def train(
     card = xcorpus_models.train(
         *corpora or (), out=out, jobs=jobs, scheduler=scheduler, progress=True, **flags
     ).card
+    if card.scale:
+        ccc = [
+            (s.held_out, *(x and f"{x:.3f}" for x in (s.uar, s.uar_low, s.uar_high)))
+            for s in card.scores
+        ]
+        held = "corpora" if card.scores[0].cross_corpus else "speakers"
+        screen.show_table(f"CCC on held-out {held}", ["rating", "CCC", "95% from", "to"], ccc)
+    else:
+        _show_scores(card)
+    screen.say(f"\nSaved {out}. Use it with: xc predict {out} AUDIO --out emotions.csv")
+
+
+def _show_scores(card: "Card") -> None:
     rows = [
         (
             s.held_out,
@@ -41,7 +56,6 @@ def train(
     screen.show_table(
         "UAR in % on held-out clips", ["held out", "clips", "UAR", "95% from", "to"], rows, caption
     )
-    screen.say(f"\nSaved {out}. Use it with: xc predict {out} AUDIO --out emotions.csv")
 
 
 def predict(

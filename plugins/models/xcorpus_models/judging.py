@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from xcorpus import Floats, Ids, Side
-from xcorpus_models import calibration
+from xcorpus_models import calibration, rating
 from xcorpus_models.calibration import Doubles
 from xcorpus_models.model import Model
 
@@ -28,8 +28,8 @@ class Place(NamedTuple):
 
 
 class Judged(NamedTuple):
-    """Rows, with places × classes of probabilities, each one's weight on its speaker's other clips,
-    and the `MEASURES` if they were asked for. A row without an emotion has NaN."""
+    """Rows, with places × classes of probabilities or ratings, each one's weight on its speaker's
+    other clips, and the `MEASURES` if they were asked for. A row without an emotion has NaN."""
 
     places: Sequence[Place]
     shares: Doubles
@@ -41,7 +41,10 @@ class Judged(NamedTuple):
         kept = np.delete(np.arange(len(self.places)), rows)
         explained = None if self.explained is None else self.explained.iloc[kept]
         return Judged(
-            [self.places[at] for at in kept], self.shares[kept], self.trust[kept], explained
+            [self.places[at] for at in kept.tolist()],
+            self.shares[kept],
+            self.trust[kept],
+            explained,
         )
 
     @classmethod
@@ -62,6 +65,11 @@ def judge(
 ) -> Judged:
     """Judge clips that have features. Those without `speech` take part, but get no emotion."""
     speakers, classes = side.speakers, model.card.classes
+    why = "no speech: nothing in it sounds like speech"
+    places = [p if ok else p._replace(reason=why) for p, ok in zip(places, speech, strict=True)]
+    if model.card.scale:
+        ratings = np.where(speech[:, None], rating.rate(model, side.features), np.nan)
+        return Judged(places, ratings, np.zeros(len(places)))
     if not model.card.groups_all:
         kept = np.where(speech, speakers, -1)
         side = side._replace(speakers=np.where(np.bincount(kept + 1)[kept + 1] > 1, kept, -1))
@@ -80,8 +88,6 @@ def judge(
             table.index
         )
     shares[~speech], trust[~speech] = np.nan, 0
-    why = "no speech: nothing in it sounds like speech"
-    places = [p if ok else p._replace(reason=why) for p, ok in zip(places, speech, strict=True)]
     return Judged(places, shares, trust, explained)
 
 

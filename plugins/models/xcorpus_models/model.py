@@ -61,6 +61,8 @@ class Card:
     """Above this, confidence falls. See `calibration.novelty`."""
     expect: str = ""
     """A line that `xc predict` prints."""
+    scale: tuple[float, float] | None = None
+    """Of a model that rates. Its `classes` are then dimensions, and each score is one's CCC."""
 
 
 class Head(NamedTuple):
@@ -81,7 +83,12 @@ class Model:
 
     def scores(self) -> pd.DataFrame:
         """Give the held-out scores as a table."""
-        return pd.DataFrame(self.card.scores)
+        table = pd.DataFrame(self.card.scores)
+        if self.card.scale:
+            return table.rename(
+                columns=lambda c: c.replace("uar", "ccc").replace("held_out", "rating")
+            )
+        return table
 
     def with_settings(self, settings: dict[str, Any]) -> "Model":
         """Say anew where a feature set's files are. Its version must stay the same."""
@@ -113,7 +120,7 @@ class Model:
                     f"install what it was trained with (xcorpus {self.card.xcorpus})."
                 )
         fitted: dict[str, FittedMethod] = {}
-        for name, method in methods.items():
+        for name, method in () if self.card.scale else methods.items():
             fitted[name] = FittedMethod.of_arrays(
                 method, self.heads[name].arrays, fitted.get("alone")
             )

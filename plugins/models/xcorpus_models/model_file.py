@@ -24,7 +24,7 @@ STARTER = Path(__file__).with_name("starter.npz")
 
 _ARRAYS = {
     *("weights", "intercepts", "columns", "scaling"),
-    *("class_moments", "gauged", "features", "identities"),
+    *("class_moments", "gauged", "features", "identities", "hidden_layer"),
 }
 
 
@@ -84,6 +84,7 @@ def _assembled(card: Card, arrays: dict[str, Any]) -> Model:
         }
         heads[name] = Head(own, own.pop("factors"))
         pairs = len(card.classes) * (len(card.classes) - 1) // 2
+        pairs = len(card.classes) if card.scale else pairs
         if len(own["weights"]) != pairs or len(own["intercepts"]) != pairs or own.keys() - _ARRAYS:
             raise ValueError("the arrays do not match the card")
     manners = arrays.pop("manners")

@@ -51,7 +51,7 @@ def _vtt(table: pd.DataFrame, model: Model, _: Path) -> str:
         f"{time(turn.start)} --> "
         f"{time(turn.end)}\n"
         f"{f'<v {text(turn.speaker)}>' * bool(turn.speaker)}"
-        f"{text(turn.emotion)} ({turn.confidence:.0%})\n"
+        f"{text(turn.words)}\n"
         for recording in recordings(table, model)
         for turn in recording.turns
     ]
@@ -69,7 +69,7 @@ def _text_grid(table: pd.DataFrame, model: Model, _: Path) -> str:
             "name": name,
             "xmin": 0.0,
             "xmax": recording.seconds,
-            "entries": [(turn.start, turn.end, turn.emotion) for turn in turns],
+            "entries": [(turn.start, turn.end, turn.label) for turn in turns],
         }
         for name, turns in recording.tiers().items()
     ]

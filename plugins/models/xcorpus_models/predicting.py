@@ -45,6 +45,8 @@ def predict(
     if moved := {key: value for key, value in (settings or {}).items() if key.startswith(owners)}:
         model = model.with_settings(moved)
     classes, aim = model.card.classes, xcorpus.emotion_name(target) if target else None
+    if model.card.scale and (explain or aim):
+        raise XcError("--explain is for models of emotions, and this one gives ratings.")
     if aim and aim not in classes:
         raise XcError(f"--target must be one of the model's classes: {', '.join(classes)}.")
     if not inputs:
@@ -79,6 +81,8 @@ def predict(
     loaders.check_all_used()
 
     table = _table(parts, order, classes)
+    if model.card.scale:
+        table = table.drop(columns="emotion")
     table.attrs["rejected"] = left_out | {
         place.file: place.reason for part in parts for place in part.places if place.reason
     }
@@ -132,5 +136,7 @@ def _say_how(model: Model, parts: Sequence[Judged], judged: int) -> None:
             f"This model's --norm {model.card.method.normalizers[0]} gives wrong answers for a "
             "speaker who shows one emotion only. A model trained with --norm auto does not."
         )
+    if model.card.scale:
+        screen.say("Ratings run from {:g} to {:g}.".format(*model.card.scale))
     if model.card.expect:
         screen.say(model.card.expect)

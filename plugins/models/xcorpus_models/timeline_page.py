@@ -10,10 +10,11 @@ from urllib.parse import quote
 import jinja2
 
 from xcorpus_models.model import Model
-from xcorpus_models.turns import Recording, shares
+from xcorpus_models.turns import THIRDS, Recording, shares
 
 # Okabe and Ito's colours, which readers with any kind of colour vision tell apart
 _USUAL = {"anger": "#d55e00", "joy": "#e69f00", "neutral": "#a9b0b8", "sadness": "#0072b2"}
+_USUAL |= dict(zip(THIRDS, ("#0072b2", "#a9b0b8", "#d55e00"), strict=True))
 _FURTHER = ("#009e73", "#cc79a7", "#56b4e9", "#f0e442", "#444444")
 _STEPS = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 36_000)  # seconds between ticks
 
@@ -23,6 +24,7 @@ def page(
 ) -> str:
     """Give the HTML. The audio is not copied: the page points to it from `folder`."""
     names = Counter(PurePath(recording.file).name for recording in recordings)
+    classes = THIRDS if model.card.scale else model.card.classes
     further = itertools.cycle(_FURTHER)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("xcorpus_models"),
@@ -33,10 +35,11 @@ def page(
     )
     return environment.get_template("timeline.html").render(
         recordings=recordings,
-        colours={name: _USUAL.get(name) or next(further) for name in model.card.classes},
+        colours={name: _USUAL.get(name) or next(further) for name in classes},
+        rates=bool(model.card.scale),
         expect=model.card.expect,
         rejected=rejected,
-        shares=lambda turns: shares(turns, model.card.classes),
+        shares=lambda turns: shares(turns, classes),
         address=lambda file: _address(file, folder),
         name=lambda file: file if names[PurePath(file).name] > 1 else PurePath(file).name,
         clock=clock,

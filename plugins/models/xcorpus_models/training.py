@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,19 @@ import numpy as np
 import pandas as pd
 
 import xcorpus
-from xcorpus import Components, Corpora, Features, Rows, Validated, Workers, XcError, screen
-from xcorpus_models import calibration
+from xcorpus import (
+    Components,
+    Corpora,
+    Features,
+    Method,
+    Problem,
+    Rows,
+    Validated,
+    Workers,
+    XcError,
+    screen,
+)
+from xcorpus_models import calibration, rating
 from xcorpus_models.calibration import Doubles
 from xcorpus_models.explanation import typical_manners
 from xcorpus_models.manner import MEASURES, Manner, described
@@ -24,8 +35,8 @@ DEFAULT_NORMALIZER = "auto"
 
 _MANNER_CLIPS = 300
 
-_KEPT = 0.55
-"""Of the skill on held-out speakers, about this share is left on another corpus."""
+_KEPT = 0.6
+"""The share of a faultless model's skill that is left on another corpus. Others keep less."""
 
 _NOVELTY = {True: 1.15, False: 1.4}
 """By whether corpora were held out: the multiple of the training's novelty that is usual."""
@@ -41,39 +52,43 @@ def train(
     **flags: Any,
 ) -> Model:
     """Do what `xc train` does. `flags` are the method's, as `xcorpus.declare` takes them."""
-    flags["norm"] = flags.get("norm") or DEFAULT_NORMALIZER
+    asked, flags["norm"] = flags.get("norm"), flags.get("norm") or DEFAULT_NORMALIZER
     experiment = xcorpus.declare(*corpora, **flags)
+    if experiment.by or experiment.degrade or experiment.augment or experiment.votes:
+        raise XcError("by, degrade, augment and votes are for runs, not for models.")
     workers = Workers(jobs, scheduler, progress)
     if max(map(len, (experiment.features, experiment.normalizers, experiment.tasks))) > 1:
         raise XcError("A model has one feature set, one normaliser and one task. Give one of each.")
     if out is not None:
         xcorpus.check_file_free(Path(out))
     components = Components(experiment.settings)
+    loaded = xcorpus.load_corpora(experiment.corpora, experiment.mapping, components)
+    rates = any(p.rating for p in xcorpus.problems_of(experiment, loaded.utterances, components))
+    if rates:
+        if asked and experiment.normalizers != ("none",):
+            raise XcError("A model of ratings judges each clip alone. Leave out --norm.")
+        experiment = dataclasses.replace(experiment, normalizers=("none",))
+        xcorpus.check_rates(experiment, components)
+    else:
+        xcorpus.problem_of(experiment, loaded.utterances, components)
     feature_set, methods = methods_of(experiment, components)
     if "pair_planes" not in methods["alone"].learner.abilities:
         raise XcError(f"The classifier '{experiment.classifier}' cannot be stored as plain arrays.")
-    loaded = xcorpus.load_corpora(experiment.corpora, experiment.mapping, components)
-    xcorpus.problem_of(experiment, loaded.utterances, components)
     components.check_all_used()
 
     features = xcorpus.extract_features(loaded, feature_set, workers)
     utterances = features.corpora.utterances
-    problem = xcorpus.problem_of(experiment, utterances, components)
-    classes, labels = problem.classes.names, problem.codes.astype(np.intp)
-    heads, scores, notes = (
-        {},
-        list[Score](),
-        [*features.corpora.notes, *_unused(utterances, labels)],
-    )
-    for name, method in methods.items():
-        found = xcorpus.fit_and_validate(method, features, problem, workers)
-        evidence = calibration.evidence(found.answer.margins, found.answer.labels, len(classes))
-        heads[name] = Head(
-            found.fitted.arrays(),
-            calibration.calibrate(evidence, labels[found.rows], 1 if found.by_corpus else _KEPT),
-        )
-        scores += _scores(name, found, utterances, labels)
-        notes += found.notes
+    problems = xcorpus.problems_of(experiment, utterances, components)
+    notes, scale = list(features.corpora.notes), None
+    if rates:
+        classes = tuple(problem.classes.names[0] for problem in problems)
+        labels = np.max([problem.codes for problem in problems], axis=0)
+        head, scores, scale = rating.train_head(methods["alone"], features, problems)
+        heads = {"alone": head}
+    else:
+        classes, labels = problems[0].classes.names, problems[0].codes.astype(np.intp)
+        heads, scores, warnings = _heads(methods, features, problems[0], workers)
+        notes += [*_unused(utterances, labels), *warnings]
     if progress:
         screen.show_notes(notes, features.corpora.skipped)
 
@@ -90,11 +105,31 @@ def train(
         _described(features.corpora, labels, components),
         tuple(scores),
         usual_novelty=_NOVELTY[scores[0].cross_corpus] * float(np.median(novelty)),
+        scale=scale,
     )
-    model = Model(card, heads, _manners(features, labels, len(classes), workers))
+    manners = np.zeros(0) if rates else _manners(features, labels, len(classes), workers)
+    model = Model(card, heads, manners)
     if out is not None:
         save_model(model, out)
     return model
+
+
+def _heads(
+    methods: Mapping[str, Method], features: Features, problem: Problem, workers: Workers
+) -> tuple[dict[str, Head], list[Score], list[str]]:
+    heads, scores, notes = {}, list[Score](), list[str]()
+    labels, count = problem.codes.astype(np.intp), len(problem.classes.names)
+    for name, method in methods.items():
+        found = xcorpus.fit_and_validate(method, features, problem, workers)
+        scores += _scores(name, found, features.corpora.utterances, labels)
+        skill = max(0, (count * scores[-1].uar - 1) / (count - 1))
+        evidence = calibration.evidence(found.answer.margins, found.answer.labels, count)
+        kept = 1 if found.by_corpus else _KEPT * skill**2
+        heads[name] = Head(
+            found.fitted.arrays(), calibration.calibrate(evidence, labels[found.rows], kept)
+        )
+        notes += found.notes
+    return heads, scores, notes
 
 
 def _manners(features: Features, labels: Rows, n_classes: int, workers: Workers) -> Doubles:

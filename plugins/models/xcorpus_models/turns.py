@@ -12,6 +12,8 @@ import pandas as pd
 import xcorpus
 from xcorpus_models.model import Model
 
+THIRDS = ("low", "middle", "high")
+
 
 class Turn(NamedTuple):
     """A stretch with an emotion. Times are seconds, and the speaker may be empty."""
@@ -21,6 +23,19 @@ class Turn(NamedTuple):
     speaker: str
     emotion: str
     confidence: float
+    rating: float | None = None
+    """If it is one, `speaker` ends in its dimension, `emotion` is its third of the scale, and
+    `confidence` its place there."""
+
+    @property
+    def label(self) -> str:
+        """The emotion, or the rating."""
+        return self.emotion if self.rating is None else f"{self.rating:.2f}"
+
+    @property
+    def words(self) -> str:
+        """The emotion with its probability, or the rating."""
+        return f"{self.emotion} ({self.confidence:.0%})" if self.rating is None else self.label
 
 
 class Recording(NamedTuple):
@@ -58,7 +73,10 @@ def shares(turns: Sequence[Turn], classes: Sequence[str]) -> dict[str, float]:
 
 def recordings(table: pd.DataFrame, model: Model) -> list[Recording]:
     """Gather the rows of `predict` by file. A whole clip is one turn."""
-    count = len(model.card.classes)
+    count, scale = len(model.card.classes), model.card.scale
+    if scale:
+        table = table.assign(emotion=table.iloc[:, 1].map(str, na_action="ignore"))
+        table = table[["file", "emotion", *model.card.classes, "start", "end", "speaker"]]
     names, emotions = table.iloc[:, 0], table.iloc[:, 1]
     starts, ends, speakers = (table.iloc[:, 2 + count + at] for at in range(3))
     files = [
@@ -81,8 +99,21 @@ def recordings(table: pd.DataFrame, model: Model) -> list[Recording]:
             for row in rows
             if isinstance(emotions.iloc[row], str)
         ]
+        if scale:
+            judged = table.iloc[rows].dropna(subset="emotion")
+            turns = [
+                _rated(turn, name, value, scale)
+                for name in model.card.classes
+                for turn, value in zip(turns, judged[name], strict=True)
+            ]
         found.append(Recording(str(file), float(seconds) or 1.0, sorted(turns)))
     return found
+
+
+def _rated(turn: Turn, name: str, value: float, scale: tuple[float, float]) -> Turn:
+    place = (value - scale[0]) / (scale[1] - scale[0] or 1)
+    lane = f"{turn.speaker} {name}".strip()
+    return Turn(turn.start, turn.end, lane, THIRDS[min(int(3 * place), 2)], max(place, 0.03), value)
 
 
 def _length(file: str, needed: bool) -> float:

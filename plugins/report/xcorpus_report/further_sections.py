@@ -20,6 +20,7 @@ Cell = Callable[[Mapping[Any, Any]], str]
 
 _INTERVALS = "In brackets: 95% interval over speakers."
 _UNCORRECTED = "It is not corrected for the number of rows."
+_HEADERS = {"classes": "predicting", "condition": "audio"}
 _UNITS = "UAR is in percent, and CCC a fraction."
 _MOST_OPEN_ROWS = 24
 
@@ -33,7 +34,7 @@ class Further:
     @functools.cached_property
     def files(self) -> dict[str, pd.DataFrame]:
         """The tables that are saved as `NAME.csv`. Those without a row are left out."""
-        results, tables = self.results, {}
+        results, tables = self.results, dict[str, pd.DataFrame]()
         if analyses.grouping_columns(results):
             tables |= {
                 "breakdown": analyses.breakdown(results),
@@ -237,7 +238,11 @@ def _block(
         for row in rows.to_dict("records")
     ]
     return Block(
-        name, title, caption, table=Table([*keys, *cells], body), folded=len(body) > _MOST_OPEN_ROWS
+        name,
+        title,
+        caption,
+        table=Table([*(_HEADERS.get(key, key) for key in keys), *cells], body),
+        folded=len(body) > _MOST_OPEN_ROWS,
     )
 
 

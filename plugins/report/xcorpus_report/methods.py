@@ -214,7 +214,8 @@ class _Writer:
                     "stratified by corpus, with Welch–Satterthwaite degrees of freedom."
                 )
         if count := len(self.results.comparisons):
-            corrected = f", corrected for {count:,} comparisons (Holm and Bonferroni respectively)"
+            rules = "Holm and Bonferroni respectively" if self._classifies else "Bonferroni"
+            corrected = f", corrected for {count:,} comparisons ({rules})"
             test = self._classifies and f"by McNemar's exact test{self._cite(GILLICK_AND_COX)} and "
             yield (
                 f"Methods were compared on the same clips {test or ''}by a paired interval over "

@@ -39,8 +39,15 @@ def _draw(rows: pd.DataFrame, amounts: Sequence[float], axes: Axes) -> None:
         places, colour = [1 + amounts.index(a) for a in own["amount"]], PALETTE[at % len(PALETTE)]
         score, low, high = factor * own[SCORE].to_numpy().T
         clean = factor * own["score_clean"].iloc[0]
-        axes.plot([0, *places], [clean, *score], "o-", color=colour, ms=3, label=label(method, 36))
-        axes.vlines(places, low, high, colour, lw=1)
+        axes.plot(
+            [place + 0.04 * at for place in (0, *places)],
+            [clean, *score],
+            "o-",
+            color=colour,
+            ms=3,
+            label=label(method, 36),
+        )
+        axes.vlines([place + 0.04 * at for place in places], low, high, colour, lw=1)
     names = dict(zip(rows["amount"], rows["condition"].str.rpartition(":")[2], strict=True))
     axes.set_xticks(range(len(amounts) + 1), ["clean", *(label(names[a], 12) for a in amounts)])
     axes.set_xlim(-0.3, len(amounts) + 0.3)

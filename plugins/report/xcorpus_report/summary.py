@@ -24,7 +24,9 @@ def show_scores(results: Results) -> None:
     if len(results.distances):
         caption = "0 means that the normaliser was the best in every evaluation."
         screen.show_frame("Distance to maximum, by number of classes", results.distances, caption)
-    show_comparisons(results.comparisons)
+    show_comparisons(
+        results.comparisons[results.comparisons["condition"] == "clean"], len(results.comparisons)
+    )
     sides = results.sides.set_index("evaluation")
     for (method, task, split), rows in clean_classes(results).groupby(
         ["method", "task", "split"], sort=False
@@ -60,42 +62,39 @@ def show_exhibit(exhibit: Exhibit) -> None:
     screen.show_frame(exhibit.title, table, exhibit.caption)
 
 
-def show_comparisons(table: pd.DataFrame) -> None:
-    """Print paired comparisons, or count them if they are many."""
+def show_comparisons(table: pd.DataFrame, count: int) -> None:
+    """Print paired comparisons, or count them if they are many. `count` is of the whole run's."""
+    clear = (table["difference_low"] > 0) | (table["difference_high"] < 0)
     if len(table) > _MOST_COMPARISONS:
-        clear = int(((table["difference_low"] > 0) | (table["difference_high"] < 0)).sum())
         screen.say(
-            f"\nOf {len(table)} paired comparisons, {clear} have an interval that excludes 0."
+            f"\nOf {len(table)} paired comparisons, {clear.sum()} have an interval that excludes 0."
         )
     elif len(table):
-        caption = (
-            f"Intervals and p-values are corrected for the number of comparisons ({len(table)})."
-        )
-        clear = (table["difference_low"] > 0) | (table["difference_high"] < 0)
+        caption = f"Intervals and p-values are corrected for the number of comparisons ({count})."
         if (clear != (table["mcnemar_p_holm"] < 0.05))[table["metric"] == "uar"].any():
             caption += (
                 " They disagree where McNemar's test, which counts clips whatever their class or "
                 "speaker, sees another difference than UAR does. Trust the interval."
             )
-        tests = table.groupby(["train", "test", "split", "classes", "condition"], sort=False)
+        tests = table.groupby(["train", "test", "split", "classes"], sort=False)
         for number, (_, pairs) in enumerate(tests, start=1):
             rows = [
                 (
                     row["method_a"],
                     row["method_b"],
                     scored(row, "difference").replace("\N{MINUS SIGN}", "-"),
-                    f"{row['mcnemar_p_holm']:.2g}" if row["metric"] == "uar" else None,
+                    f"{row['mcnemar_p_holm']:.2g}",
                 )
                 for row in pairs.to_dict("records")
             ]
             first = pairs.iloc[0]
             classes = f" ({first['classes']})" if table["classes"].nunique() > 1 else ""
             classes += f"; split {first['split']}" * bool(first["split"])
-            classes += f"; {first['condition']}" * (first["condition"] != "clean")
+            width = 3 + (first["metric"] == "uar")
             screen.show_table(
                 f"Paired comparisons: {first['train']} → {first['test']}{classes}",
-                ["a", "b", f"{first['metric'].upper()} of b - a", "McNemar p"],
-                rows,
+                ["a", "b", f"{first['metric'].upper()} of b - a", "McNemar p"][:width],
+                [row[:width] for row in rows],
                 caption if number == len(tests) else "",
             )
 
@@ -118,13 +117,13 @@ def _show_grid(title: str, rows: pd.DataFrame, sides: pd.DataFrame) -> None:
     )
     official = rows[rows["evaluator"] == "official"]
     remarks = [
-        f" Tuned on dev: {row.chosen}."
+        f" Tuned on dev: {row.chosen!s}."
         for row in official.itertuples()
         if row.chosen and row.split != "dev"
     ]
     remarks += [
-        f" The partitions of {row.test} share speakers, so {row.left_out_speaker} clips were left "
-        "out of training."
+        f" The partitions of {row.test!s} share speakers, so {row.left_out_speaker!s} clips were "
+        "left out of training."
         for row in official.itertuples()
         if row.left_out_speaker
     ]

@@ -53,7 +53,7 @@ def scored(row: Mapping[Any, Any], column: str = "score") -> str:
     signed = column == "difference"
     value, *ends = (row.get(column + end) for end in ("", "_low", "_high"))
     if row["metric"] == "uar":
-        return percent(row[column]) if None in ends else with_interval(value, *ends, signed=signed)  # type: ignore[arg-type,call-arg]
+        return percent(row[column]) if None in ends else with_interval(value, *ends, signed=signed)  # type: ignore[arg-type]
 
     def written(number: Any) -> str:
         return f"{number:{'+' * signed}z.3f}".replace("-", MINUS)
