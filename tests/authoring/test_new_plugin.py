@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-KINDS = ["corpus", "features", "normalizer", "evaluator"]
+from xcorpus.hooks.specs import KINDS
 
 
 def test_generated_plugins_pass_their_own_tests(xc, tmp_path):
@@ -26,7 +26,7 @@ def test_generated_plugins_pass_their_own_tests(xc, tmp_path):
         capture_output=True,
         text=True,
     )
-    assert "8 passed" in done.stdout, done.stdout
+    assert f"{len(KINDS) + 6} passed" in done.stdout, done.stdout
 
 
 @pytest.mark.parametrize(

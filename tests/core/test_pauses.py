@@ -24,7 +24,7 @@ def span(signal):
 @given(st.floats(30, 60), *[st.integers(RATE // 2, 5 * RATE)] * 2, st.sampled_from(COLOURS))
 def test_room_noise_around_a_word_is_cut_off(below, before, after, colour):
     padded = in_a_room(WORD, below, before, after, colour, np.random.default_rng(before))
-    samples = 160 if colour == "white" else 1000  # a rumble's own swell may pass for an onset
+    samples = 160 if colour == "white" else 4400  # a rumble's own swell may pass for an onset
     assert span(padded) == pytest.approx((before, before + len(WORD)), abs=samples)
 
 

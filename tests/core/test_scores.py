@@ -10,6 +10,7 @@ from xcorpus import MACRO_F1, UAR, Experiment, Metric
 from xcorpus.results.comparisons import compare, distance_to_maximum, holm, mcnemar
 from xcorpus.results.method_names import parts_of
 from xcorpus.results.metrics import WAR
+from xcorpus.results.pairing import pairs_of
 from xcorpus.results.scores import EVALUATION_KEYS, score
 
 # A metric on numbers, as a user would write it: the mean squared error.
@@ -17,7 +18,9 @@ ERROR = Metric("mse", lambda a, b: np.c_[(a - b) ** 2, 1 + 0 * a], lambda s: s[.
 REFERENCES = {
     UAR: balanced_accuracy_score,
     WAR: accuracy_score,
-    MACRO_F1: lambda truth, predicted: f1_score(truth, predicted, average="macro"),
+    MACRO_F1: lambda truth, predicted: f1_score(
+        truth, predicted, labels=np.unique(truth), average="macro"
+    ),
     ERROR: lambda truth, predicted: np.mean((truth - predicted) ** 2),
 }
 
@@ -84,14 +87,14 @@ def results_of(hits_by_method, speakers):
     predictions = pd.concat(tables, ignore_index=True)
     scores = score(predictions)
     return scores.assign(
-        evaluator="x", split="", condition="", method=scores["evaluation"]
+        evaluator="x", kind="x", split="", condition="", method=scores["evaluation"]
     ), predictions
 
 
 def test_a_paired_interval_is_a_corrected_t_interval_when_speakers_are_alike():
     speakers = np.repeat(np.arange(8), 20)
     hits = np.random.default_rng(0).uniform(size=(3, 160)) < [[0.6], [0.8], [0.7]]
-    table = compare(*results_of(hits, speakers))
+    table = compare(pairs_of(*results_of(hits, speakers)))
     assert list(zip(table["method_a"], table["method_b"], strict=True)) == [(0, 1), (0, 2), (1, 2)]
     per_speaker = hits.reshape(3, 8, 20).mean(axis=2)
     expected = stats.ttest_rel(per_speaker[1], per_speaker[0]).confidence_interval(1 - 0.05 / 3)
@@ -104,8 +107,14 @@ def test_distance_to_maximum_by_hand():
     scores = pd.DataFrame(
         parts_of(Experiment(()), "x", "")
         | dict(normalizer=list("pqpqpq"), uar=[0.8, 0.4, 0.3, 0.6, 0.9, 0.45], war=0.5)
-        | dict(classes=list("aabbcc"), target=["emotion"] * 4 + ["arousal"] * 2, n_classes=2)
-        | dict.fromkeys(["train", "test", "task", "evaluator", "split", "condition", "kind"], "x")
+        | dict(
+            classes=list("aabbcc"),
+            target=["emotion"] * 4 + ["arousal"] * 2,
+            n_classes=2,
+            metric="uar",
+            condition="clean",
+        )
+        | dict.fromkeys(["train", "test", "task", "evaluator", "split", "kind"], "x")
     )
     scores.loc[3, "uar"] = 0.225
     table = distance_to_maximum(scores).set_index(["measure", "normalizer"])

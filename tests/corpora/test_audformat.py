@@ -100,16 +100,24 @@ def test_tables_that_disagree_need_a_choice(save):
         load(save(db))
 
 
+def test_ratings_come_with_their_scale(save):
+    db = database()
+    db.schemes["arousal"] = audformat.Scheme("float", minimum=-1, maximum=1)
+    clips = load_corpora([save(add(db, "files", whole(), arousal=[-0.5, 0.0, 0.25]))]).utterances
+    assert clips["arousal_rating"].tolist() == [-0.5, 0, 0.25]
+    assert clips["arousal"].fillna("").tolist() == ["low", "", "high"]
+
+
 def test_the_label_column_can_be_named(save):
     db = database()
-    db.schemes["arousal"] = audformat.Scheme("float")
-    corpus = save(add(db, "files", whole(), mood=["sad"] * 3, arousal=[0.1, 0.2, 0.3]))
-    with pytest.raises(XcError, match=r"Its columns: arousal, mood.*audformat\.emotion"):
+    db.schemes["effort"] = audformat.Scheme("float")
+    corpus = save(add(db, "files", whole(), mood=["sad"] * 3, effort=[0.1, 0.2, 0.3]))
+    with pytest.raises(XcError, match=r"Its columns: effort, mood.*audformat\.emotion"):
         load(corpus)
     assert len(load_corpora([corpus], labels="optional").utterances) == 3
     assert counts(load(corpus, audformat_emotion="mood")) == {"sadness": 3}
     with pytest.raises(XcError, match="ratings, not classes"):
-        load(corpus, audformat_emotion="arousal")
+        load(corpus, audformat_emotion="effort")
     add(db, "files", whole(), scheme="emotion", one=["anger"] * 3, two=["neutral"] * 3)
     with pytest.raises(XcError, match="several columns for emotion: one, two"):
         load(save(db))

@@ -23,7 +23,7 @@ def evaluation(train, test, skill=0.5, classes=("anger", "joy"), speakers=6, **m
     kind = "within" if train == test else "pooled" if "+" in train else "pairwise"
     norm = more.get("normalizer", "speaker")
     return parts_of(xcorpus.Experiment(()), "bands", norm) | dict(
-        split="", condition="clean", folds=1,
+        split="", condition="clean", folds=1, chosen="", shortcut_uar=0.4, shortcut_cue="length",
         train=train, test=test, features="bands", normalizer=norm, task="common", classes=classes,
         method=f"bands, {norm}", kind=kind, evaluator=kind, target="emotion", skill=skill,
         train_counts=[10] * len(classes), left_out_speaker=0, left_out_recording=0,

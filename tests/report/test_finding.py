@@ -30,7 +30,7 @@ def test_one_evaluation_has_the_interval_of_the_scores(seed, speakers, kept):
     uneven = results.predictions.sample(frac=kept, random_state=seed)
 
     expected = xcorpus.score(uneven).loc[0, ["uar", "uar_low", "uar_high"]].tolist()
-    assert Tallies(uneven).estimate({0: 1}) == pytest.approx(expected)
+    assert Tallies(uneven, {0: [0]}).estimate({0: 1}) == pytest.approx(expected)
 
 
 def hit_rates(results, number):

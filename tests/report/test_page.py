@@ -72,7 +72,7 @@ def test_a_corpus_called_synthetic_something_is_no_warning():
 
 def test_what_was_left_out_and_the_class_shares(awkward_results):
     digest = Digest(awkward_results)
-    (data,) = data_sections.left_out(digest)
+    (data,) = data_sections.left_out(digest.results)
     tables = {block.name: block.table for block in data.blocks}
     assert data.paragraphs == ["9 clips were skipped."]
     assert list(tables["left-out"].rows) == [(AWKWARD[1], AWKWARD[5], "77", "0")]
@@ -113,7 +113,7 @@ def test_the_agreement_of_two_normalisers_is_explained_only_if_they_agree(toys, 
 @pytest.mark.parametrize(("skill", "clear"), [(1, "in 1 of 1"), (0.1, "in 0 of 1")])
 def test_paired_comparisons(skill, clear):
     results = results_of([evaluation("x", "y", 0.1), evaluation("x", "y", skill, normalizer="b")])
-    (section,) = comparison_sections.pairs(Digest(results))
+    (section,) = comparison_sections.pairs(results, {})
     assert clear in section.paragraphs[0]
     shown = section.blocks[0].table.rows[0][4].split()[0].replace("\N{MINUS SIGN}", "-")
     assert float(shown) == pytest.approx(100 * results.scores["uar"].diff()[1], abs=0.051)

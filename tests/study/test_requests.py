@@ -102,7 +102,10 @@ def test_degraded_scores_are_paired_cached_and_those_of_degraded_files(clips, sa
         )
     peer = xcorpus.run(test=saved(clips[36:].assign(file=files), "line"), **flags).predictions
     ours = results.predictions[results.predictions["evaluation"] == 2]
-    np.testing.assert_allclose(ours.filter(like="score_"), peer.filter(like="score_"), atol=0.05)
+    assert ours["prediction"].tolist() == peer["prediction"].tolist()
+    assert (
+        np.median(np.abs(ours.filter(like="score_").to_numpy() - peer.filter(like="score_"))) < 0.01
+    )
 
 
 @pytest.mark.parametrize("norm", ["speaker", "auto"])

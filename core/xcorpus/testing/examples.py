@@ -52,6 +52,7 @@ def example_utterances() -> pd.DataFrame:
         valence=np.where(table["emotion"] == "neutral", "positive", "negative"),
         gender=np.where(table["speaker"] < "04", "female", "male"),
         group=np.where(table["speaker"].astype(int) % 2, "odd", "even"),
+        partition=table["speaker"].map({"05": "dev", "06": "test"}).fillna("train"),
         origin=table["corpus"],
         scope=table["corpus"],
         person=table["corpus"] + ":" + table["speaker"],

@@ -30,6 +30,8 @@ class Common(Task):
         if len(names) < 2:
             remedy = "Try --task subsets or --task arousal, or relabel with --mapping."
             remedy = remedy if len(own) > 1 else "Add clips of another emotion."
+            if not any(own):
+                remedy = "Name the column of labels, as with --set table.emotion=COLUMN."
             remedy += " For the ratings, use --task ratings." * bool(_rated(run))
             raise XcError(
                 f"The classes that all corpora have are: {', '.join(names) or 'none'}. "

@@ -8,9 +8,7 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import metadata
-from typing import Any, ClassVar
-
-import numpy as np
+from typing import Any, ClassVar, cast
 
 from xcorpus import SAMPLE_RATE, FeatureExtractor, Floats, XcError, hookimpl
 
@@ -53,7 +51,9 @@ class _OpenSmile(FeatureExtractor):
             with _ONE_AT_A_TIME:
                 smile = _smile(self.preset)
                 smile.floats = None
-                return np.ravel(smile(signal.clip(-1, 32767 / 32768), SAMPLE_RATE))
+                return cast(
+                    "Floats", smile(signal.clip(-1, 32767 / 32768), SAMPLE_RATE).reshape(-1)
+                )
         steps = signal * 32768
         whole = steps.round()
         sixteen_bits = (
