@@ -2,8 +2,7 @@
 
     XC_TEST_DATA=DATA python tests/benchmarks/accuracy.py [--features NAME ...] [--out FILE]
 
-Each corpus is tested after training on the other five. The whole table needs both optional feature
-plugins.
+Each corpus is tested after training on the other five. The whole table needs the openSMILE plugin.
 """
 
 import argparse
@@ -27,7 +26,6 @@ from xcorpus import UAR
 DRAWS = 5
 FEATURES = {
     "whisper.exact": ("whisper", {"whisper.exact": True}),
-    "wav2vec2-base": ("embeddings", {"embeddings.model": "facebook/wav2vec2-base-960h"}),
 }
 NEUTRAL = FOUR.index("neutral")
 
@@ -59,8 +57,6 @@ OTHERS = [
     "pros",
     "supra1406",
     "egemaps",
-    "compare",
-    "wav2vec2-base",
     "whisper.exact",
     "is12+whisper",
 ]

@@ -123,6 +123,17 @@ def test_speech_without_a_pause_is_cut_into_windows(model, real_data):
     assert (table["end"] - table["start"]).sum() > 0.9 * 3 * sum(map(len, clips)) / RATE
 
 
+def test_no_turn_is_lost_when_soft_and_shouted_turns_alternate(real_data):
+    clips = xcorpus.load_corpora(f"ravdess={real_data}/corpora/ravdess").utterances
+    clips = clips[clips["emotion"].isin(["neutral", "anger"])].sort_values(["speaker", "emotion"])
+    signals = [xcorpus.load_audio(file) for file in clips["file"][36:108]]
+    samples, turns = joined(signals, np.random.default_rng(0), 45, (3, 4))
+    found = pd.DataFrame(
+        [(s.start, s.end) for s in stretches([Block(samples, RATE, 0)])], columns=["start", "end"]
+    )
+    assert best_rows(turns, found)["covered"].min() > 0.5
+
+
 def test_memory_does_not_grow_with_the_length(clips):
     minute = np.resize(joined(clips, np.random.default_rng(0))[0], (60 * RATE, 1))
     peaks = []

@@ -12,7 +12,7 @@ from xcorpus_acoustics.onnx_sessions import onnx_session
 
 _MODEL = Path(__file__).parent / "silero" / "silero_vad_16k_sequence.onnx"
 _CONTEXT = 64  # samples before each frame
-_AT_ONCE = 512  # frames
+_AT_ONCE, _RUN_UP = 128, 16  # frames. Carried further, the model's memory can lose whole turns.
 _LEVEL = 0.2  # the RMS to which the loudest second is brought: the detector misses faint speech
 _SECOND = 31  # frames
 _RUN, _SURE = 12, 0.6  # frames, and their mean probability; a note's attack is briefer
@@ -26,7 +26,7 @@ class SpeechDetector:
 
     def __init__(self) -> None:
         self._before = np.zeros(_CONTEXT, np.float32)
-        self._state = [np.zeros((1, 1, 128), np.float32)] * 2
+        self._run_up = np.zeros((0, _CONTEXT + self.FRAME), np.float32)
         self._loudest = 1e-10
 
     def probabilities(self, signal: Floats) -> Floats:
@@ -38,11 +38,14 @@ class SpeechDetector:
         for at in range(0, len(frames), _AT_ONCE):
             block = frames[at : at + _AT_ONCE] - frames[at : at + _AT_ONCE].mean()
             powers = np.einsum("ij,ij->i", block, block) / block.shape[1]
-            self._loudest = max(self._loudest / 4, _best_mean(powers, _SECOND), 1e-10)
-            block *= np.float32(_LEVEL / np.sqrt(self._loudest))
-            given = dict(zip(("input", "h", "c"), (block, *self._state), strict=True))
-            own, *self._state = _session().run(["speech_probs", "hn", "cn"], given)
-            found.append(own)
+            self._loudest = max(self._loudest / 1.4, _best_mean(powers, _SECOND), 1e-10)
+            heard = np.concatenate([self._run_up, block]) * np.float32(
+                _LEVEL / np.sqrt(self._loudest)
+            )
+            blank = np.zeros((1, 1, 128), np.float32)
+            (own,) = _session().run(["speech_probs"], {"input": heard, "h": blank, "c": blank})
+            found.append(own[len(self._run_up) :])
+            self._run_up = block[-_RUN_UP:]
         return np.concatenate(found)
 
     @staticmethod

@@ -22,6 +22,8 @@ def restarted(features: Floats, guide: Guide) -> tuple[Floats, Guide]:
     shares, labels = mixture.memberships.mean(axis=0), mixture.memberships.argmax(axis=1)
     if shares.max() <= max(0.5, 1.5 / count):  # of two classes, one always holds half
         return features, guide
+    if np.mean(guide.predict(features) == guide.classes[shares.argmax()]) < 0.5 / count:
+        return features, guide  # no shift makes a majority of what the classifier hardly ever says
     moved = (features - features.mean(axis=0)) / np.float32(mixture.scale)
     moved += (shares @ guide.means).astype(np.float32)
     return moved, guide._replace(predict=lambda _: guide.classes[labels])
