@@ -27,6 +27,13 @@ from xcorpus_models import load_model, predict, train
 
 UNSEEN = ("ravdess", "nemo", "emotale", "urdu")
 XC = [sys.executable, "-m", "xcorpus"]
+MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, time.perf_counter() - start, used.ru_maxrss / 1024)
+"""
 
 
 def sample(argument, each=25):
@@ -104,12 +111,13 @@ def speech(named, _):
 
 
 def timed(*command):
-    """Give a process's CPU seconds, wall seconds and peak megabytes."""
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, used = os.wait4(process.pid, 0)
-    assert not status, command
-    return used.ru_utime + used.ru_stime, time.perf_counter() - start, used.ru_maxrss / 1024
+    """Give a process's CPU seconds, wall seconds and peak megabytes.
+
+    A small process starts it, since a child's peak is at least what its parent held.
+    """
+    return [
+        float(n) for n in subprocess.check_output([sys.executable, "-c", MEASURE, *command]).split()
+    ]
 
 
 def speed(named, scratch):
