@@ -22,6 +22,7 @@ nav:
       - methods.md
       - studies.md
       - corpora.md
+      - describing-a-corpus.md
       - features.md
       - accuracy.md
       - performance.md

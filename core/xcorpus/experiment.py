@@ -9,13 +9,15 @@ from xcorpus.corpus.sources import CorpusArgument, listed, parse_source
 from xcorpus.corpus.vocabulary import emotion_name
 from xcorpus.errors import XcError
 from xcorpus.features.sets import DEFAULT_FEATURES
+from xcorpus.hooks.registry import plugins
 from xcorpus.system.argument_types import typed
 
 DEFAULT_EVALUATORS = ("within", "pairwise", "pooled")
 DEFAULT_SELECTOR = "information-gain"
 LONE_NORMALIZER = "none"
 
-_NORMALIZERS: dict[tuple[str, ...], tuple[str, ...]] = {("ratings",): ("corpus",)}
+_RATINGS = "ratings"
+_NORMALIZERS: dict[tuple[str, ...], tuple[str, ...]] = {(_RATINGS,): ("corpus",)}
 """By tasks, another default: a speaker's usual level is part of a rating."""
 
 Names = str | Iterable[str] | None
@@ -136,21 +138,41 @@ def declare(
 def declare_each(
     *corpora: CorpusArgument, classifier: Names = None, seed: Seeds = 0, **flags: Any
 ) -> tuple[Experiment, ...]:
-    """Declare an experiment for each classifier and seed, without the others' settings."""
-    variants, experiment = _variants(classifier, seed), declare(*corpora, **flags)
+    """Declare an experiment for each classifier and seed, without the others' settings.
+
+    Ratings beside classes get experiments of their own, as the flags for classes pass them by.
+    """
+    variants, whole = _variants(classifier, seed), declare(*corpora, **flags)
+    rated = []
+    if _RATINGS in whole.tasks and len(whole.tasks) > 1:
+        plain: dict[str, Any] = dict.fromkeys(["select", "selector", "adapt"]) | {
+            "tune": False,
+            "votes": False,
+        }
+        alone = declare(*corpora, **flags | plain | {"task": _RATINGS})
+        steps = {
+            n
+            for k in ("normalizer", "classifier", "selector", "adapter", "task")
+            for n in plugins().names(k)
+        }
+        alone = _without(alone, steps - {_RATINGS, *alone.normalizers})
+        rated = [replace(alone, seed=number) for number in dict.fromkeys(n for _, n in variants)]
+        whole = _without(whole, {_RATINGS, *alone.normalizers} - set(whole.normalizers))
+        whole = replace(whole, tasks=tuple(task for task in whole.tasks if task != _RATINGS))
     names = {name for name, _ in variants}
-    return tuple(
-        replace(
-            experiment,
-            classifier=name,
-            seed=number,
-            settings={
-                key: value
-                for key, value in experiment.settings.items()
-                if key.rpartition(".")[0] not in names - {name}
-            },
-        )
-        for name, number in variants
+    return (
+        *(
+            replace(_without(whole, names - {name}), classifier=name, seed=n)
+            for name, n in variants
+        ),
+        *rated,
+    )
+
+
+def _without(experiment: Experiment, owners: set[str]) -> Experiment:
+    settings = experiment.settings.items()
+    return replace(
+        experiment, settings={k: v for k, v in settings if k.rpartition(".")[0] not in owners}
     )
 
 

@@ -32,9 +32,7 @@ KeepPauses = Annotated[
 ]
 Norm = Annotated[
     list[str] | None,
-    _method(
-        "--norm", "NAME", "Normaliser (default speaker; for ratings alone, corpus; to train, auto)."
-    ),
+    _method("--norm", "NAME", "Normaliser (default speaker; for ratings, corpus; to train, auto)."),
 ]
 Task = Annotated[
     list[str] | None, _method("--task", "NAME", "Which classes to tell apart (default common).")

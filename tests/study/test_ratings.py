@@ -55,6 +55,18 @@ def test_a_run_s_ccc_and_r_follow_from_its_ratings_and_survive_saving(clips, sav
     assert "Concordance (CCC) within a corpus" in (tmp_path / "run/report.html").read_text()
 
 
+def test_ratings_keep_their_method_beside_classes_and_name_their_penalty(clips, saved):
+    flags = dict(settings={"ratings.penalty": 2}, **QUICK)
+    alone = xcorpus.run(saved(clips), task="ratings", **flags).scores
+    both = xcorpus.run(
+        saved(clips), task=["ratings", "common"], classifier="logreg", **flags
+    ).scores
+    assert both["method"].tolist() == ["pros, speaker, logreg", "pros, corpus, ratings.penalty=2.0"]
+    assert both["score"][1] == alone["score"].item()
+    with pytest.raises(XcError, match="--votes is for emotions"):
+        xcorpus.run(saved(rated_corpus.by_rater(clips)), task="ratings", votes=True, **QUICK)
+
+
 def test_the_interval_of_ccc_covers_95_percent():
     random, speakers = np.random.default_rng(0), np.repeat(np.arange(15), 30)
     true, covered = 2 * 1.25 / (1.25 + 1.25 + 0.09 + 0.36 + 0.04), 0
@@ -108,7 +120,7 @@ def test_levels_come_from_ratings_where_there_are_any(clips, saved):
     found = xcorpus.run(table, task="arousal", settings={"table.scale": "1..5"}, **QUICK)
     rated = clips["arousal"][clips["arousal"] != 3]
     assert (found.predictions["truth"] == "high").tolist() == (rated < 3).tolist()
-    assert any("is its ratings, split at 3" in note for note in found.record.notes)
+    assert any("were its ratings, split at 3" in note for note in found.record.notes)
 
 
 def test_raters_give_the_majority_the_mean_and_their_agreement(clips, saved, tmp_path):

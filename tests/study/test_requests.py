@@ -186,6 +186,12 @@ def test_another_system_is_scored_on_every_clip_and_paired_with_ours(clips, save
     assert pd.read_csv(tmp_path / "c/comparisons.csv")["difference"].item() == pytest.approx(
         row["uar"] - ours
     )
+    entry = saved(clips[36:][["file", "emotion"]], "entry")
+    with pytest.raises(XcError, match="--partition"):
+        xcorpus.score_system(entry, table)
+    assert xcorpus.score_system(entry, table, partition="test").scores[
+        ["uar", "n_test"]
+    ].values.tolist() == [[1, 18]]
     with pytest.raises(XcError, match="several clips"):
         xcorpus.score_system(
             saved(pd.DataFrame(dict(file=["0.wav"], emotion="sad")), "bare"), table

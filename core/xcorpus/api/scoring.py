@@ -58,6 +58,7 @@ def score_system(
     *,
     name: str | None = None,
     classes: Names = None,
+    partition: str | None = None,
     by: Names = None,
     mapping: MappingArgument = None,
     settings: Mapping[str, Any] | None = None,
@@ -92,7 +93,16 @@ def score_system(
         answer = meanings.get(row["emotion"], [None])[0] or _NO_ANSWER
         if place >= 0 and said.setdefault(place, answer) != answer:
             raise XcError(f"{path} has two answers for {row['file']}: {said[place]} and {answer}.")
-    scored, names = np.flatnonzero(problem.codes >= 0), problem.classes.names
+    parts = utterances.reindex(columns=["partition", "split"])
+    parts_of_clips = parts["partition"].fillna(parts["split"]).astype("str").str.lower()
+    wanted = (parts_of_clips == partition.lower()).to_numpy() if partition else True
+    scored, names = np.flatnonzero((problem.codes >= 0) & wanted), problem.classes.names
+    answered = parts_of_clips.iloc[list(said)].dropna().unique()
+    if not len(scored) or (not partition and len(answered) == 1 < parts_of_clips.nunique()):
+        raise XcError(
+            f"{path} answers clips of the partitions: {', '.join(answered) or 'none'}. Name the "
+            "one to score with --partition."
+        )
     answers = pd.Series([said.get(row, _NO_ANSWER) for row in scored.tolist()])
     if not answers.isin(names).any():
         raise XcError(
@@ -113,7 +123,15 @@ def score_system(
     none = np.zeros(0, np.intp)
     fold, test = Fold(none, scored, none, none), corpora.sources[0].name
     split = PlannedSplit(
-        EXTERNAL, (EXTERNAL,), test, "", EXTERNAL, [fold], [problem], False, [None]
+        EXTERNAL,
+        (EXTERNAL,),
+        test,
+        (partition or "").lower(),
+        EXTERNAL,
+        [fold],
+        [problem],
+        False,
+        [None],
     )
     method = parts_of(experiment, name, "") | {"method": name}
     blank = Predicted(scored, 0 * scored, np.full((len(scored), len(names)), np.nan, np.float32))

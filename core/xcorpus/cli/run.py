@@ -1,11 +1,15 @@
 """`xc run`."""
 
+import re
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from xcorpus import options
 from xcorpus.errors import XcError
+
+_PATTERNS = re.compile(rb"(?m)^\W*patterns?\s*=")
 
 
 def _splits(metavar: str, text: str) -> object:
@@ -14,6 +18,15 @@ def _splits(metavar: str, text: str) -> object:
 
 def _audio(text: str) -> object:
     return typer.Option(metavar="NAME[:AMOUNT]", help=text, rich_help_panel="Robustness")
+
+
+def _is_a_record(argument: str) -> bool:
+    """Any other TOML file describes a corpus, and so has patterns."""
+    path = Path(argument)
+    described = (
+        path.suffix.lower() == ".toml" and path.is_file() and _PATTERNS.search(path.read_bytes())
+    )
+    return path.suffix.lower() == ".toml" and not described
 
 
 @options.method_flags()
@@ -52,7 +65,7 @@ def run(
     flags |= {"train": train, "test": test, "evaluator": evaluator}
     flags |= {"by": by, "degrade": degrade, "augment": augment, "votes": votes}
     corpora = corpora or []
-    if any(corpus.lower().endswith(".toml") for corpus in corpora):
+    if any(map(_is_a_record, corpora)):
         if len(corpora) > 1 or any(flags.values()):
             raise XcError("A run.toml holds the whole experiment. Give it alone, or edit a copy.")
         results = runs.rerun(corpora[0], out, jobs, scheduler, progress=True)

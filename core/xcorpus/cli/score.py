@@ -19,6 +19,9 @@ def score(
         str | None,
         typer.Option("--name", metavar="NAME", help="Of the system (default: the table's)."),
     ] = None,
+    partition: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Score only this one, such as test.")
+    ] = None,
     by: options.By = None,
     jobs: options.Jobs = None,
     **flags: Any,
@@ -28,6 +31,14 @@ def score(
     from xcorpus.api.scoring import score_system
 
     results = score_system(
-        predictions, corpus, name=name, by=by, out=out, jobs=jobs, progress=True, **flags
+        predictions,
+        corpus,
+        name=name,
+        partition=partition,
+        by=by,
+        out=out,
+        jobs=jobs,
+        progress=True,
+        **flags,
     )
     show_results(results, out)

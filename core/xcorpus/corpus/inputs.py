@@ -73,7 +73,7 @@ def load_inputs(
 
 def _is_audio(argument: str) -> bool:
     path = Path(argument)
-    described = path.suffix.lower() in (*TABLE_EXTENSIONS, ".textgrid", ".eaf", ".table")
+    described = path.suffix.lower() in (*TABLE_EXTENSIONS, ".textgrid", ".eaf", ".table", ".toml")
     return path.is_dir() or (path.is_file() and not described)
 
 

@@ -74,14 +74,13 @@ def level_sources(utterances: pd.DataFrame, name: str) -> Iterator[str]:
     for corpus, clips in utterances.groupby("corpus", sort=False):
         sources = set(clips[f"{name}_source"].dropna())
         if "rating" not in sources:
-            source = "its own column" if sources else "mapped from its emotions"
-            yield f"{corpus}'s {name} is {source}."
+            source = "its own" if sources else "mapped from its emotions"
+            yield f"The levels of {name} in {corpus} were {source}."
             continue
         middle = clips.reindex(columns=SCALE).iloc[0].mean()
-        yield (
-            f"{corpus}'s {name} is its ratings, split at {middle:g}; "
-            f"{(clips[f'{name}_rating'] == middle).sum()} clips at that middle have no level."
-        )
+        count = int((clips[f"{name}_rating"] == middle).sum())
+        left = f", which left {count} clips at that value without a level" * bool(count)
+        yield f"The levels of {name} in {corpus} were its ratings, split at {middle:g}{left}."
 
 
 def check_levels(utterances: pd.DataFrame, name: str) -> None:

@@ -16,8 +16,8 @@ from xcorpus.system.folders import data_folder
 
 CorpusArgument: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
-TABLE_LOADER, FOLDER_LOADER = "table", "folder"
-OWN_LOADERS = (TABLE_LOADER, FOLDER_LOADER)
+TABLE_LOADER, FOLDER_LOADER, TOML_LOADER = "table", "folder", "described"
+OWN_LOADERS = (TABLE_LOADER, FOLDER_LOADER, TOML_LOADER)
 """They read users' own corpora, which are named after their paths."""
 
 
@@ -33,7 +33,7 @@ class Source:
     @property
     def argument(self) -> str:
         """The CORPUS argument that means this source from any working folder."""
-        if self.loader == TABLE_LOADER:
+        if self.loader in (TABLE_LOADER, TOML_LOADER):
             return str(self.path)
         return f"{self.loader}{':' + self.subset if self.subset else ''}={self.path}"
 
@@ -44,10 +44,11 @@ def parse_source(argument: CorpusArgument) -> Source:
     head, equals, folder = text.partition("=")
     loader, _, subset = head.partition(":")
     as_path = _absolute(text)
-    if loader == TABLE_LOADER and folder:
+    if loader in (TABLE_LOADER, TOML_LOADER) and folder:
         return parse_source(_absolute(folder))
     if as_path.is_file():
-        return Source(as_path.stem.replace("+", "_"), TABLE_LOADER, None, as_path)
+        reader = TOML_LOADER if as_path.suffix.lower() == ".toml" else TABLE_LOADER
+        return Source(as_path.stem.replace("+", "_"), reader, None, as_path)
     if loader not in plugins().names("corpus"):
         if text and as_path.is_dir():
             return parse_source(f"{FOLDER_LOADER}={as_path}")

@@ -17,7 +17,7 @@ from xcorpus.experiment import Experiment
 from xcorpus.features.sets import FeatureSet
 from xcorpus.hooks.component import Ids
 from xcorpus.hooks.registry import plugins
-from xcorpus.hooks.settings import settings_of
+from xcorpus.hooks.settings import Components, settings_of
 from xcorpus.results.method_names import method_name, parts_of
 from xcorpus.results.scores import EVALUATION_KEYS
 from xcorpus.training.method import Method
@@ -45,6 +45,16 @@ def method_columns(experiment: Experiment, chosen: FeatureSet, method: Method) -
         "settings": _changed(others),
     }
     return {"method": method_name(parts, ["seed"])} | parts
+
+
+def for_problem(parts: dict[str, Any], problem: Problem, components: Components) -> dict[str, Any]:
+    """Add a task's own settings to `method_columns`. Only emotions have votes."""
+    own = _changed([("task", components.get("task", problem.task))])
+    parts = parts | {
+        "settings": ", ".join(filter(None, [parts["settings"], own])),
+        "votes": parts["votes"] and problem.classes.column == "emotion",
+    }
+    return parts | {"method": method_name(parts, ["seed"])}
 
 
 def check_groups(experiment: Experiment, utterances: pd.DataFrame) -> None:

@@ -90,7 +90,13 @@ def evaluate(
     jobs = [job for _, _, job in work]
     answers = workers.in_threads(run_job, matrix, jobs, matrix.nbytes)
     evaluated = [
-        columns.Evaluated(parts, split, problem, own._replace(rows=job.rows[own.rows]), condition)
+        columns.Evaluated(
+            columns.for_problem(parts, problem, components),
+            split,
+            problem,
+            own._replace(rows=job.rows[own.rows]),
+            condition,
+        )
         for found, (parts, split, job) in zip(
             workers.track(answers, len(jobs), "Evaluating"), work, strict=True
         )
@@ -160,6 +166,8 @@ def _check(
         raise XcError(
             "--votes needs a table with a row for each clip and rater, and a rater column."
         )
+    if experiment.votes and all(p.classes.column != "emotion" for s in splits for p in s.problems):
+        raise XcError("--votes is for emotions. Ratings are always the raters' mean.")
     if any(problem.rating for split in splits for problem in split.problems):
         check_rates(experiment, components)
 

@@ -53,8 +53,9 @@ def shortcut_notes(scores: pd.DataFrame) -> Iterator[str]:
         row = rows.sort_values(["n_classes", "uar"]).iloc[-1]
         lead = row["shortcut_uar"] - row["chance"]
         if lead > max(_MOST * (row["uar"] - row["chance"]), _CLEAR * (1 - row["chance"])):
+            where = " ".join(filter(None, [f"{key[0]} → {key[1]}", str(key[2]), f"({key[3]})"]))
             yield (
-                f"Possible shortcut in {key[0]} → {key[1]}: length, bandwidth and noise floor "
+                f"Possible shortcut in {where}: length, bandwidth and noise floor "
                 f"alone reach a UAR of {row['shortcut_uar']:.1%}, against the method's "
                 f"{row['uar']:.1%} and chance of {row['chance']:.1%}. The strongest is "
                 f"{row['shortcut_cue'].replace('_', ' ')}."

@@ -50,6 +50,14 @@ class Corpus(Component, Protocol):
     """
 
     licence: str = ""
+    commercial: bool | None = None
+    """Whether the licence allows commercial use, if that is known."""
+    language: str = ""
+    """With one, `xc corpora` lists it."""
+    style: str = ""
+    """`acted`, `elicited` or `natural`."""
+    checked: str = ""
+    """What the loader was tried on: `audio`, a `file list` or a `description`."""
     subsets: Sequence[str] = ()
     expected: Mapping[str | None, Mapping[str, int]] = {}
     """Published clips per label in the common vocabulary, by subset (None for the whole)."""

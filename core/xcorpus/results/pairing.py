@@ -67,7 +67,7 @@ def _rivals(scores: pd.DataFrame) -> Iterator[tuple[list[dict[Any, Any]], ...]]:
         yield from itertools.combinations(setting.values(), 2)
         for own, other in itertools.product(setting.values(), systems):
             alike = all(own[0][key] == other[0][key] for key in ("test", "classes", "condition"))
-            if alike and own[0]["kind"] != EXTERNAL:
+            if alike and other[0]["split"] in ("", own[0]["split"]) and own[0]["kind"] != EXTERNAL:
                 yield own, other
 
 

@@ -30,6 +30,7 @@ class Aibo(Corpus):
     """FAU Aibo: German children talking to a robot, spontaneous, 51 speakers, 5 classes."""
 
     name = "aibo"
+    language, style, checked = "German", "natural", "description"
     citation = (
         "Steidl, Automatic Classification of Emotion-Related User States in Spontaneous "
         "Children's Speech, 2009"

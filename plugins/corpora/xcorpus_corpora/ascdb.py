@@ -19,6 +19,7 @@ class AscDb(DescribedCorpus):
     """ASC-DB: Hebrew, acted by 17 children, 9 emotions. Reads your table ascdb.csv."""
 
     name = "ascdb"
+    language, style, checked = "Hebrew", "acted", "description"
     citation = (
         "Marchi, Schuller, Batliner, Fridenzon, Tal and Golan, Emotion in the Speech of Children "
         "with Autism Spectrum Conditions: Prosody and Everything Else, WOCCI 2012"

@@ -9,6 +9,7 @@ class Avic(DescribedCorpus):
     """AVIC: English, spontaneous, 21 speakers, 3 levels of interest. Reads your table avic.csv."""
 
     name = "avic"
+    language, style, checked = "English", "natural", "description"
     citation = (
         "Schuller, Müller, Hörnler, Höthker, Konosu and Rigoll, Audiovisual Recognition of "
         "Spontaneous Interest within Conversations, ICMI 2007"

@@ -9,6 +9,7 @@ class Des(DescribedCorpus):
     """Danish Emotional Speech: acted, 4 speakers, 5 emotions. Reads your table des.csv."""
 
     name = "des"
+    language, style, checked = "Danish", "acted", "description"
     citation = (
         "Engberg and Hansen, Documentation of the Danish Emotional Speech Database DES, "
         "Aalborg University"

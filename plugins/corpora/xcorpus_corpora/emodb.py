@@ -30,6 +30,8 @@ class EmoDb(Corpus):
     """Berlin Database of Emotional Speech: German, acted, 10 speakers, 7 emotions."""
 
     name = "emodb"
+    language, style, checked = "German", "acted", "audio"
+    commercial = True
     citation = (
         "Burkhardt, Paeschke, Rolfes, Sendlmeier and Weiss, A Database of German Emotional "
         "Speech, Interspeech 2005"

@@ -18,6 +18,8 @@ class Enterface(Corpus):
     """eNTERFACE'05: English, induced, 43 speakers, 6 emotions and no neutral."""
 
     name = "enterface"
+    language, style, checked = "English", "elicited", "file list"
+    commercial = False
     citation = (
         "Martin, Kotsia, Macq and Pitas, The eNTERFACE'05 Audio-Visual Emotion Database, "
         "IEEE Workshop on Multimedia Database Management, 2006"

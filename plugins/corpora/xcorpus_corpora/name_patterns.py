@@ -3,29 +3,29 @@
 import difflib
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from xcorpus import XcError
 from xcorpus_corpora.default_mapping import is_emotion
 
-_TOKEN = re.compile(r"\{([^\W\d]\w*)(?::([1-9]\d?))?\}|\*+|.", re.DOTALL)
+_TOKEN = re.compile(r"\{#\}|\{([^\W\d]\w*)(?::([1-9]\d?))?\}|\*+|.", re.DOTALL)
 _MEANINGFUL = ("speaker", "emotion", "gender", "group")
 _SYNONYMS = {"label": "emotion", "class": "emotion", "actor": "speaker", "spk": "speaker"}
 _SEPARATOR = re.compile(r"([-_. ]+)")
 
 
 class Pattern:
-    """`{name}` is a field, `{name:2}` one of that length, `*` anything, and `?` one character."""
+    """`{name}` is a field, `{name:2}` one of that length, `*` anything, and `?` one character.
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    `{#}` is a number. A field that has `choices`, as regular expressions, is one of those.
+    """
+
+    def __init__(self, text: str, choices: Mapping[str, Sequence[str]] | None = None) -> None:
+        self.text, self._choices = text, choices or {}
         self._tokens = list(_TOKEN.finditer(text.replace("\\", "/").removeprefix("./")))
         self.fields = [_field(text, token[1]) for token in self._tokens if token[1]]
-        shape = "".join(
-            "F" if t[1] and not t[2] else "x" if t[1] else t[0][0] if t[0][0] in "*{}" else "x"
-            for t in self._tokens
-        )
-        if not self.fields or "{" in shape or "}" in shape:
+        shape = "".join(map(self._shape, self._tokens))
+        if not (self.fields or choices is not None) or "{" in shape or "}" in shape:
             raise XcError(f"folder.pattern={text} needs fields in braces, as in {{speaker}}_*.")
         if len(set(self.fields)) < len(self.fields):
             raise XcError(f"folder.pattern={text} has a field twice. Write * for one of them.")
@@ -55,6 +55,15 @@ class Pattern:
             )
         return readings[0] if readings else None
 
+    def named(self, suffix: str) -> str:
+        """Give a regular expression in which each field is a group called NAME + `suffix`."""
+        return self._expression("strict", suffix)
+
+    def _shape(self, token: re.Match[str]) -> str:
+        if token[1] or token[0] == "{#}":
+            return "F" if token[1] and not token[2] and token[1] not in self._choices else "x"
+        return token[0][0] if token[0][0] in "*{}" else "x"
+
     def _readings(self, path: str) -> list[dict[str, str]]:
         for name in (path.rpartition(".")[0], path):
             if found := self._strict.fullmatch(name):
@@ -74,19 +83,27 @@ class Pattern:
         return [dict(zip(self.fields, each.groups(), strict=True)) for each in found if each]
 
     def _compiled(self, manner: str) -> re.Pattern[str]:
+        return re.compile(self._expression(manner, ""), re.IGNORECASE)
+
+    def _expression(self, manner: str, suffix: str) -> str:
         pieces = []
         for at, token in enumerate(self._tokens):
-            if token[2]:
-                pieces.append(f"([^/]{{{token[2]}}})")
+            name = f"?P<{_field(self.text, token[1])}{suffix}>" if token[1] else ""
+            if token[0] == "{#}":
+                pieces.append(r"\d+")
+            elif token[1] in self._choices:
+                pieces.append(f"({name}{'|'.join(self._choices[token[1]])})")
+            elif token[2]:
+                pieces.append(f"({name}[^/]{{{token[2]}}})")
             elif token[1] and manner == "strict":
                 beside = [t[0] for t in self._tokens[max(0, at - 1) : at + 2] if len(t[0]) == 1]
                 marks = "".join(mark for mark in beside if not mark.isalnum() and mark != "?")
-                pieces.append(f"([^/{re.escape(marks)}]+?)")
+                pieces.append(f"({name}[^/{re.escape(marks)}]+?)")
             elif token[1]:
-                pieces.append(f"([^/]+{manner})")
+                pieces.append(f"({name}[^/]+{manner})")
             else:
                 pieces.append({"*": "[^/]*?", "?": "[^/]"}.get(token[0][0], re.escape(token[0])))
-        return re.compile("".join(pieces), re.IGNORECASE)
+        return "".join(pieces)
 
 
 def suggestion(relatives: Sequence[str]) -> str:

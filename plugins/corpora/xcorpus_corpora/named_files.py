@@ -31,20 +31,20 @@ def clips_by_name(
         raise XcError(f"{folder} holds no audio files. Give the folder of {corpus}, unpacked.")
     ending = re.compile(rf"(?<=/)(?:{pattern})\Z", re.IGNORECASE)
     names = {file: ending.search(file.with_suffix("").as_posix()) for file in files}
-    strays = [file for file in files if not names[file]]
+    aside = {file: why for file in files if (why := not_speech(file.relative_to(folder)))}
+    strays = [file for file in files if not names[file] and file not in aside]
     if len(strays) == len(files) or len(strays) > most_strays * len(files):
         raise XcError(
             f"{folder} is not {corpus}: {len(strays)} of its {len(files)} audio files have names "
             f"that {corpus} does not use, such as {strays[0].relative_to(folder)}. "
             "Use another loader, or a table."
         )
-    aside = {file: why for file in files if (why := not_speech(file.relative_to(folder)))}
     takes = {file: name[0].lower() for file, name in names.items() if name and file not in aside}
     aside |= _second_copies(folder, takes)
     return [
         (clip := describe(file, name))._replace(left_out=aside.get(file, clip.left_out))
         if name
-        else Clip(file, None, None, left_out=f"not named like a file of {corpus}")
+        else Clip(file, None, None, left_out=aside.get(file, f"not named like a file of {corpus}"))
         for file, name in names.items()
     ]
 

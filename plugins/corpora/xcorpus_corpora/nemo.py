@@ -13,6 +13,8 @@ class Nemo(Corpus):
     """nEMO: Polish, acted, 9 speakers, 6 emotions."""
 
     name = "nemo"
+    language, style, checked = "Polish", "acted", "audio"
+    commercial = False
     citation = "Christop, nEMO: Dataset of Emotional Speech in Polish, LREC-COLING 2024"
     licence = "CC BY-NC-SA 4.0"
     obtain = "https://github.com/amu-cai/nEMO"

@@ -18,6 +18,8 @@ class Ravdess(Corpus):
     """RAVDESS speech: English, acted, 24 speakers, 8 emotions."""
 
     name = "ravdess"
+    language, style, checked = "English", "acted", "audio"
+    commercial = False
     citation = (
         "Livingstone and Russo, The Ryerson Audio-Visual Database of Emotional Speech and Song "
         "(RAVDESS), PLoS ONE 13(5): e0196391, 2018"

@@ -26,6 +26,7 @@ class SmartKom(Corpus):
     """SmartKom: German, spontaneous dialogue turns, 7 user states."""
 
     name = "smartkom"
+    language, style, checked = "German", "natural", "description"
     citation = (
         "Steininger, Schiel, Dioubina and Raubold, Development of User-State Conventions for the "
         "Multimodal Corpus in SmartKom, Workshop on Multimodal Resources and Multimodal Systems "

@@ -18,6 +18,7 @@ class Susas(Corpus):
     """SUSAS, actual stress: English single words at 8 kHz, 7 speakers."""
 
     name = "susas"
+    language, style, checked = "English", "natural", "description"
     citation = (
         "Hansen and Bou-Ghazale, Getting Started with SUSAS: A Speech Under Simulated and Actual "
         "Stress Database, Eurospeech 1997"

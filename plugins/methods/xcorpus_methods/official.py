@@ -45,11 +45,7 @@ class Official(Evaluator):
                 yield Split((corpus,), corpus, [(train, test)], name, dev=dev)
 
     def describe_use(self, use: Use) -> str:
-        return (
-            "on each corpus's own training partition, and tested on its other partitions apart; "
-            "for a test partition, its parameters were instead chosen by UAR on the development "
-            "partition, if there was one"
-        )
+        return "on each corpus's own training partition, and tested on its other partitions apart"
 
 
 @hookimpl

@@ -46,7 +46,9 @@ def predict(
         model = model.with_settings(moved)
     classes, aim = model.card.classes, xcorpus.emotion_name(target) if target else None
     if model.card.scale and (explain or aim):
-        raise XcError("--explain is for models of emotions, and this one gives ratings.")
+        raise XcError(
+            "--explain and --target are for models of emotions, and this one gives ratings."
+        )
     if aim and aim not in classes:
         raise XcError(f"--target must be one of the model's classes: {', '.join(classes)}.")
     if not inputs:

@@ -27,6 +27,8 @@ class CremaD(Corpus):
     """CREMA-D: English, acted, 91 speakers, 6 emotions, labelled as the actors intended."""
 
     name = "cremad"
+    language, style, checked = "English", "acted", "file list"
+    commercial = True
     citation = (
         "Cao, Cooper, Keutmann, Gur, Nenkova and Verma, CREMA-D: Crowd-Sourced Emotional "
         "Multimodal Actors Dataset, IEEE Transactions on Affective Computing 5(4), 2014"

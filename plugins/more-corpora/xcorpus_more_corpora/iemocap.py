@@ -18,6 +18,7 @@ class Iemocap(Corpus):
     """IEMOCAP: English, acted dialogues, 10 speakers, 10 classes."""
 
     name = "iemocap"
+    language, style, checked = "English", "acted", "description"
     citation = (
         "Busso et al., IEMOCAP: Interactive Emotional Dyadic Motion Capture Database, "
         "Language Resources and Evaluation 42(4), 2008"

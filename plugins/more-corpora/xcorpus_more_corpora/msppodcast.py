@@ -28,6 +28,7 @@ _EMOTIONS = dict(
     F="fear", D="disgust", C="contempt", O="other",
 )  # fmt: skip
 _NO_AGREEMENT = "X"
+_NOT_SHIPPED = ("MSP-PODCAST_1909_1017.wav",)  # in release 2.0
 _RATINGS = dict(arousal="EmoAct", valence="EmoVal", dominance="EmoDom")
 
 
@@ -36,6 +37,7 @@ class MspPodcast(Corpus):
     """MSP-Podcast: English, natural speech from podcasts, 9 classes."""
 
     name = "msppodcast"
+    language, style, checked = "English", "natural", "description"
     citation = (
         "Lotfian and Busso, Building Naturalistic Emotionally Balanced Speech Corpus by Retrieving "
         "Emotional Speech from Existing Podcast Recordings, IEEE Transactions on Affective "
@@ -64,16 +66,18 @@ class MspPodcast(Corpus):
                 )
             split = row.cells["Split_Set"].lower().replace("validation", "development")
             speaker = _known(row, "SpkrID")
-            anonymous = self.known_speakers_only and not speaker
+            file = audio.get(name.lower().removesuffix(".wav"))
+            why = "the speaker is unknown" if self.known_speakers_only and not speaker else None
+            why = "listed but not shipped" if not file and name in _NOT_SHIPPED else why
             if subset in (None, split):
                 clips.append(
                     Clip(
-                        audio.get(name.lower().removesuffix(".wav")) or path / "Audios" / name,
+                        file or path / "Audios" / name,
                         speaker,
                         None if label == _NO_AGREEMENT else label,
                         gender=_known(row, "Gender"),
                         group=split,
-                        left_out="the speaker is unknown" if anonymous else None,
+                        left_out=why,
                         columns={"partition": split}
                         | {name: row.cells[own] for name, own in _RATINGS.items()},
                     )
@@ -110,6 +114,11 @@ def xcorpus_mappings() -> list[LabelMapping]:
 
 def _label_file(folder: Path) -> Path:
     found = [file for file in files_below(folder) if file.name.lower() in _LABEL_FILES]
+    found = [
+        f
+        for f in found
+        if not any(p.lower().startswith("previous_release") for p in f.relative_to(folder).parts)
+    ]
     if not found:
         raise XcError(
             f"{folder} is not MSP-Podcast: it has no Labels/{_LABEL_FILES[0]}. Give the folder "

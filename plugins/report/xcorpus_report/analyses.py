@@ -104,7 +104,8 @@ def _groups(
         tested = pd.MultiIndex.from_frame(results.predictions[["test", "clip"]].astype("str"))
         values = clips.set_index(["corpus", "clip"])[name].astype("str").reindex(tested)
         codes, names = pd.factorize(values.fillna(_UNKNOWN), sort=True)
-        yield column, {n: _split(tallier.rows[n], codes, names) for n in tallier.rows}
+        groups = {n: _split(tallier.rows[n], codes, names) for n in tallier.rows}
+        yield column, {n: {} if list(own) == [_UNKNOWN] else own for n, own in groups.items()}
 
 
 def _split(rows: Rows, codes: Ids, names: Any) -> dict[str, Rows]:

@@ -89,7 +89,10 @@ class Further:
                 "Pearson's r": lambda row: scored({"metric": "ccc", "score": row["pearson"]}),
             }
             caption = f"CCC is the concordance correlation; 0 is chance. {_INTERVALS}"
-            block = _block("ratings", "Predicted ratings", caption, rows.assign(classes=""), cells)
+            caption += f" Method: {rows['method'].iloc[0]}." * (rows["method"].nunique() == 1)
+            block = _block(
+                "ratings", "Predicted ratings", caption, rows.drop(columns="classes"), cells
+            )
             yield Section("ratings", "Ratings", (), [block])
 
     def _means(self) -> Iterator[Section]:
@@ -206,7 +209,7 @@ class Further:
             }
             caption = (
                 "Krippendorff's alpha, and one listener's UAR in % against the others' majority, "
-                f"or CCC against their mean, on all of the corpus's classes. {_INTERVALS}"
+                f"or CCC against their mean, on all of the corpus's clips. {_INTERVALS}"
             )
             yield Section(
                 "raters",
@@ -225,6 +228,9 @@ def _block(
     without: Sequence[str] = (),
 ) -> Block:
     """Make a table that starts with what tells its rows' evaluations apart."""
+    if "target" in rows and "classes" in rows:
+        levels = (rows["metric"] == "uar") & (rows["target"] != "emotion")
+        rows = rows.assign(classes=rows["classes"].mask(levels, rows["target"] + " level"))
     keys = [key for key in (*analyses.SETTING, "condition") if key in rows and key not in without]
     keys = [key for key in keys if key == "test" or rows[key].nunique() > 1]
     if (

@@ -26,6 +26,11 @@ _SPECIAL = re.compile(
     rf"(?P<foreign>[^ -~{_LATIN}{re.escape(''.join(_ESCAPES))}]+)"
     rf"|(?P<ligature>[-,'])(?=(?P=ligature))|[{re.escape(''.join(_ESCAPES))}]"
 )
+_COLUMN = 56  # characters that fit one of two columns
+_FITTED = (  # shrinks a table that is too wide, if the paper loads graphicx
+    r"\providecommand{\xcfit}[1]{\ifdefined\resizebox"
+    r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}\else#1\fi}"
+)
 _BY_ENGINE = r"\providecommand{\xcunicode}[2]{\ifdefined\Umathcode#1\else#2\fi}"
 
 
@@ -50,10 +55,14 @@ def latex(table: Table, caption: str, label: str = "") -> str:
             *head, r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}",
         ]  # fmt: skip
     else:
-        packages = "booktabs"
+        width = sum(
+            2 + max(map(len, cells)) for cells in zip(table.header, *table.rows, strict=True)
+        )
+        packages, kind = "booktabs", "table" if table.tight or width <= _COLUMN else "table*"
         lines = [
-            r"\begin{table}[htbp]", r"\centering" + size, *captions,
-            rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\end{tabular}", r"\end{table}",
+            _FITTED, rf"\begin{{{kind}}}[htbp]", r"\centering" + size, *captions,
+            rf"\xcfit{{\begin{{tabular}}{{{columns}}}", *head, *body, r"\end{tabular}}",
+            rf"\end{{{kind}}}",
         ]  # fmt: skip
     if any(r"\xcunicode" in line for line in lines):
         lines.insert(0, _BY_ENGINE)

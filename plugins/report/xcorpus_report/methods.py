@@ -22,7 +22,7 @@ SCHULLER = (
 )
 
 _SYNTHETIC = re.compile(r"(?<![-'/+\w])synthetic(?![-'/+:\w]| →)", re.IGNORECASE)  # not a name
-_LEVEL_SOURCE = re.compile("'s (?:arousal|valence) is ")
+_LEVEL_SOURCE = re.compile("^The levels of (?:arousal|valence) in ")
 _GRID = {"features": "feature set", "normalizer": "normaliser", "task": "task"}
 
 
@@ -136,7 +136,11 @@ class _Writer:
     def learning(self) -> Iterator[str]:
         yield from self._each(self._selection)
         if self._classifies:
-            yield from self._each(self._classifier)
+            ways = dict.fromkeys(
+                self._classifier(e) for e in self.experiments if e.tasks != ("ratings",)
+            )
+            opening = "In separate evaluations, the" if len(ways) > 1 else "The"
+            yield f"{opening} classifier was {'; or '.join(ways)}."
         yield from self._each(self._augmentation)
         votes = "each training clip was used once for each rater, with that rater's class"
         yield from self._each(lambda e: votes if e.votes else None)
@@ -169,6 +173,17 @@ class _Writer:
         if across:
             learner = "classifier" if self._classifies else "regressor"
             yield f"The {learner} was trained {'; and '.join(across)}."
+        official = scores[scores["evaluator"] == "official"]
+        with_dev = official[official["test"].isin(official.loc[official["split"] == "dev", "test"])]
+        if len(tuned := with_dev[(with_dev["split"] != "dev") & (with_dev["chosen"] != "")]):
+            values = listed(
+                (f"{c} for {m}" for c, m in zip(tuned["chosen"], tuned["classifier"], strict=True)),
+                6,
+            )
+            yield (
+                "For a test partition, the parameters were instead those of the classifier's grid "
+                f"with the best UAR on the development partition: {values}."
+            )
         if ((scores["folds"] > 1) & (scores["train"] != scores["test"])).any():
             yield "Where both sides were the same people, folds held out the test speakers in turn."
         yield (
@@ -182,7 +197,7 @@ class _Writer:
             )
             if tasks := list(dict.fromkeys(filter(None, asked))):
                 yield f"{opening} {'; or '.join(tasks)}."
-        yield from (note for note in self.results.record.notes if _LEVEL_SOURCE.search(note))
+        yield from filter(_LEVEL_SOURCE.search, self.results.record.notes)
         within = scores["kind"] == "within"
         for where, side in (("Within a corpus", within), ("Across corpora", ~within)):
             only = [
@@ -201,11 +216,18 @@ class _Writer:
             yield f"The score is unweighted average recall (UAR){folds}."
         if (scores["metric"] == "ccc").any():
             yield f"Ratings are scored by the concordance correlation coefficient (CCC){folds}."
-            if "rating_low" in self.results.utterances:
+            if (
+                len(
+                    self.results.utterances.filter(["rating_low", "rating_high"])
+                    .dropna()
+                    .drop_duplicates()
+                )
+                > 1
+            ):
                 yield "Scales were mapped onto each other by their declared ends."
         if scores["score_low"].notna().any():
             yield (
-                "Its 95% interval is Student's t times the leave-one-speaker-out jackknife "
+                "Each 95% interval is Student's t times the leave-one-speaker-out jackknife "
                 "standard error."
             )
             if averaged:
@@ -283,9 +305,9 @@ class _Writer:
         name = experiment.classifier
         tuned = ", chosen by UAR on up to five speaker-disjoint folds of each training side"
         if words := self._own_words("classifier", name, experiment):
-            return f"the classifier was {words}{tuned * experiment.tune}"
+            return f"{words}{tuned * experiment.tune}"
         named = self._named("classifier", name, experiment)
-        return f"the classifier was {named}{f' with its parameters{tuned}' * experiment.tune}"
+        return f"{named}{f' with its parameters{tuned}' * experiment.tune}"
 
     def _adaptation(self, experiment: Experiment) -> str | None:
         if not experiment.adapt:

@@ -116,11 +116,7 @@ def _show_grid(title: str, rows: pd.DataFrame, sides: pd.DataFrame) -> None:
         f"Classes: {', '.join(sides['classes'].iloc[0])}. Chance: {100 * first['chance']:.1f}. "
     )
     official = rows[rows["evaluator"] == "official"]
-    remarks = [
-        f" Tuned on dev: {row.chosen!s}."
-        for row in official.itertuples()
-        if row.chosen and row.split != "dev"
-    ]
+    remarks = [f" Tuning chose {row.chosen!s}." for row in official.itertuples() if row.chosen]
     remarks += [
         f" The partitions of {row.test!s} share speakers, so {row.left_out_speaker!s} clips were "
         "left out of training."
