@@ -148,8 +148,9 @@ def declare_each(
         plain: dict[str, Any] = dict.fromkeys(["select", "selector", "adapt"]) | {
             "tune": False,
             "votes": False,
+            "task": _RATINGS,
         }
-        alone = declare(*corpora, **flags | plain | {"task": _RATINGS})
+        alone = declare(*corpora, **flags | plain)
         steps = {
             n
             for k in ("normalizer", "classifier", "selector", "adapter", "task")

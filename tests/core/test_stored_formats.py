@@ -26,7 +26,8 @@ def folder(tmp_path_factory):
 
 def assert_holds(found, stored):
     expected = pd.read_csv(stored).dropna(axis=1, how="all")
-    pd.testing.assert_frame_equal(found[expected.columns], expected, check_dtype=False)
+    found = found[expected.columns]
+    pd.testing.assert_frame_equal(found.mask(found == ""), expected, check_dtype=False)
 
 
 @pytest.mark.parametrize("name", RUNS)
@@ -38,12 +39,29 @@ def test_a_run_opens_whole_and_again_after_it_is_saved_anew(name, tmp_path):
         assert_holds(opened.distances, STORED / name / "distances.csv")
         stored = pd.read_parquet(STORED / name / "predictions.parquet")
         pd.testing.assert_frame_equal(opened.predictions[stored.columns], stored)
-        named = xcorpus.method_names(opened.scores, without=["keep_pauses"])
+        named = xcorpus.method_names(
+            opened.scores, without=["keep_pauses" if "format-1" in name else "seed"]
+        )
         assert named.tolist() == opened.scores["method"].tolist()
         assert ["+".join(map(str, own)) for own in opened.sides["train_counts"]] == list(
             opened.scores["train_counts"]
         )
     assert "Unweighted average recall" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_folder_that_cannot_be_replaced_says_so_and_is_completed_later(tmp_path, monkeypatch):
+    results, replace = xcorpus.open_run(STORED / "run-format-2"), Path.replace
+
+    def held_open(source, target):
+        if target == tmp_path / "results.csv":
+            raise PermissionError(13, "in use", str(source), None, str(target))
+        return replace(source, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", held_open)
+        with pytest.raises(xcorpus.XcError, match=r"results.csv: in use.*partly replaced"):
+            results.save(tmp_path)
+    assert len(xcorpus.open_run(tmp_path).scores) == len(results.scores)
 
 
 def test_a_run_toml_of_format_1_keeps_pauses_and_gives_its_old_scores(folder, tmp_path):

@@ -100,6 +100,13 @@ def test_tables_that_disagree_need_a_choice(save):
         load(save(db))
 
 
+def test_numbered_classes_get_their_names(save):
+    db = database()
+    db.schemes["mood"] = audformat.Scheme("int", labels={0: "angry", 1: "sad"})
+    corpus = save(add(db, "files", whole(), mood=[0, 1, 1]))
+    assert counts(load(corpus, audformat_emotion="mood")) == {"anger": 1, "sadness": 2}
+
+
 def test_ratings_come_with_their_scale(save):
     db = database()
     db.schemes["arousal"] = audformat.Scheme("float", minimum=-1, maximum=1)

@@ -3,8 +3,10 @@
 import hashlib
 import http.server
 import io
+import random
 import stat
 import threading
+import time
 import zipfile
 
 import pytest
@@ -55,6 +57,28 @@ def server(tmp_path, monkeypatch, registry):
     yield server
     server.shutdown()
     server.server_close()
+
+
+def test_a_busy_server_is_waited_for_and_a_broken_transfer_resumed(server):
+    server.publish(body := zipped(*CLIPS, content=random.Random(0).randbytes(300_000)))
+    asked = []
+
+    class Flaky(Handler):
+        def do_GET(self):
+            start = int(self.headers.get("Range", "bytes=0-")[6:-1])
+            asked.append((time.monotonic(), start, self.headers["User-Agent"]))
+            self.send_response(429 if len(asked) == 1 else 206 if start else 200)
+            self.send_header("Retry-After", "1")
+            self.send_header("Content-Length", str((len(body) - start) * (len(asked) > 1)))
+            self.end_headers()
+            self.wfile.write(body[start : start + 200_000 * (len(asked) > 1)])
+
+    server.RequestHandlerClass = Flaky
+    download_corpus("emodb")
+    times, starts, agents = zip(*asked, strict=True)
+    assert times[1] - times[0] >= 1
+    assert starts[-1] > 300_000
+    assert all(agent.startswith("xcorpus/") for agent in agents)
 
 
 def kept(tmp_path):

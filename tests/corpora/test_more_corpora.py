@@ -31,7 +31,7 @@ def test_without_the_distribution_it_says_what_to_install(name):
 def test_with_it_they_are_listed(installed, xc):
     entries = json.loads(xc("list-plugins", "--json").out)
     own = [entry for entry in entries if entry["distribution"] == "xcorpus-more-corpora"]
-    assert [entry["name"] for entry in own if entry["kind"] == "corpus"] == NAMES
+    assert {entry["name"] for entry in own if entry["kind"] == "corpus"} > set(NAMES)
 
 
 def evaluation(folder, lines):
@@ -86,6 +86,7 @@ def test_cremad_reads_each_take_once(installed, tmp_path):
 
 @pytest.mark.parametrize("layout", [("Audios", "consensus"), ("Audio", "concensus")])
 def test_msppodcast_has_no_speaker_called_unknown(installed, tmp_path, layout):
+    write_text(tmp_path / "Previous_releases_information/1.10/labels_consensus.csv", "older")
     text = (
         "FileName,EmoClass,EmoAct,EmoVal,EmoDom,SpkrID,Gender,Split_Set\n"
         "1.wav,N,2.2,4.0,2.6,30,Male,Test1\n2.wav,H,2,4,2,Unknown,Unknown,Train\n"
@@ -98,8 +99,11 @@ def test_msppodcast_has_no_speaker_called_unknown(installed, tmp_path, layout):
         ["30", "neutral"], ["-", "joy"], ["31", "-"], ["31", "contempt"],
     ]  # fmt: skip
     assert "known_speakers_only" in corpora.notes[0]
+    assert corpora.utterances["arousal_rating"].tolist() == [2.2, 2, 2, 2]
     assert len(load(f"msppodcast={tmp_path}", msppodcast_known_speakers_only=True).skipped) == 1
     assert counts(load(f"msppodcast:development={tmp_path}"), "speaker") == {"31": 2}
+    write_text(table, text + "MSP-PODCAST_1909_1017.wav,N,2,4,2,30,Male,Train\n")
+    assert load(f"msppodcast={tmp_path}").skipped["detail"].tolist() == ["listed but not shipped"]
     write_text(table, text.replace(",H,", ",Q,"))
     with pytest.raises(XcError, match=r"line 3 needs .* not 'Q'"):
         load(f"msppodcast={tmp_path}")

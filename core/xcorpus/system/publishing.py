@@ -68,6 +68,12 @@ def publishing(folder: Path, owner: str) -> Iterator[Path]:
                 staged.parent.rename(home / "ready")
                 _move_in(folder)
     except OSError as error:
+        if (home / "ready").exists():
+            raise XcError(
+                f"Cannot replace {error.filename2 or error.filename}: {error.strerror or error}. "
+                f"{folder} is partly replaced, and the rest is kept in {home / 'ready'}. Close "
+                "that file; the next xc command that reads or writes the folder completes it."
+            ) from error
         raise XcError(
             f"Cannot write to {folder}: {error.strerror or error}. Earlier results are unchanged. "
             "Free some space, or choose another --out."

@@ -3,24 +3,31 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import shutil
 import stat
 import zipfile
+from collections.abc import Iterator
+from importlib import metadata
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
-import pooch
+import requests
 from filelock import FileLock
+from requests.adapters import HTTPAdapter
+from urllib3.util import Retry
 
 from xcorpus import XcError, screen
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
-
     from xcorpus_corpora.download import Archive
 
 _MOST_GROWTH = 20  # times the archive's size; zipped speech unpacks to about three times
 _CHUNK = 2**16
+_TRIES = 4  # in a row that bring nothing new
+_RETRY = Retry(
+    _TRIES, backoff_factor=0.5, status_forcelist=(429, 502, 503, 504)
+)  # heeds Retry-After
 
 
 def install(archive: Archive, folder: Path, *, progress: bool) -> None:
@@ -45,20 +52,55 @@ def install(archive: Archive, folder: Path, *, progress: bool) -> None:
 
 def _fetch(archive: Archive, file: Path, progress: bool) -> None:
     bar = screen.progress_bar()
-    downloader = pooch.HTTPDownloader(_Meter(archive, bar), chunk_size=_CHUNK, timeout=60)
+    task = bar.add_task("Downloading (kB)", total=archive.size // 1000)
     try:
-        with bar if progress else contextlib.nullcontext():
-            downloader(archive.url, str(file), None)
+        with bar if progress else contextlib.nullcontext(), file.open("w+b") as target:
+            for size in _received(archive, target):
+                bar.update(task, completed=size // 1000)
+            target.seek(0)
+            md5 = hashlib.file_digest(
+                target, lambda: hashlib.md5(usedforsecurity=False)
+            ).hexdigest()
     except OSError as error:
         raise XcError(
             f"Could not download {archive.url}: {error}. Nothing was kept. Try again, or fetch it "
             "by other means, unpack it and use NAME=FOLDER."
         ) from error
-    if pooch.file_hash(str(file), "md5") != archive.md5:
+    if md5 != archive.md5:
         raise XcError(
             f"What came from {archive.url} does not have the published checksum (MD5 "
             f"{archive.md5}), so it was deleted. Try again, perhaps from another network."
         )
+
+
+def _received(archive: Archive, target: BinaryIO) -> Iterator[int]:
+    """Write the file, yielding its size so far. A broken transfer goes on where it stopped."""
+    most, fruitless = 0, 0
+    with requests.Session() as session:
+        session.headers["User-Agent"] = f"xcorpus/{metadata.version('xcorpus')}"
+        session.headers["Accept-Encoding"] = "identity"
+        for scheme in ("https://", "http://"):
+            session.mount(scheme, HTTPAdapter(max_retries=_RETRY))
+        while True:
+            rest = {"Range": f"bytes={target.tell()}-"} if target.tell() else {}
+            with session.get(archive.url, headers=rest, stream=True, timeout=60) as response:
+                response.raise_for_status()
+                if response.status_code != requests.codes.partial_content:
+                    target.truncate(target.seek(0))
+                try:
+                    for chunk in response.iter_content(_CHUNK):
+                        target.write(chunk)
+                        if target.tell() > 2 * archive.size + _MOST_GROWTH * _CHUNK:
+                            raise OSError("it is larger than the published file")
+                        yield target.tell()
+                    return
+                except requests.RequestException:
+                    fruitless, most = (
+                        (fruitless + 1) * (target.tell() <= most),
+                        max(most, target.tell()),
+                    )
+                    if fruitless == _TRIES:
+                        raise
 
 
 def _unpack(archive: Archive, file: Path, folder: Path) -> None:
@@ -74,25 +116,3 @@ def _unpack(archive: Archive, file: Path, folder: Path) -> None:
             content.extractall(folder)
     except zipfile.BadZipFile as error:
         raise XcError(f"{archive.url} was not unpacked: {error}. Nothing was kept.") from error
-
-
-class _Meter:
-    """The progress bar that pooch expects. It also ends a download that outgrows the archive."""
-
-    total = 0
-
-    def __init__(self, archive: Archive, bar: Progress) -> None:
-        self._archive, self._bar, self._received = archive, bar, 0
-        self._task = bar.add_task("Downloading (kB)", total=archive.size // 1000)
-
-    def update(self, count: int) -> None:
-        self._received += count
-        self._bar.update(self._task, completed=min(self._received, self._archive.size) // 1000)
-        if self._received > 2 * self._archive.size + _MOST_GROWTH * _CHUNK:
-            raise OSError("it is larger than the published file")
-
-    def reset(self) -> None:
-        self._received = 0
-
-    def close(self) -> None:
-        self._bar.refresh()

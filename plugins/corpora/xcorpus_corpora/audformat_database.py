@@ -10,6 +10,7 @@ import pydantic
 import yaml
 
 from xcorpus import DIMENSIONS, Clip, Columns, XcError, files_below, read_columns
+from xcorpus_corpora.default_mapping import is_emotion
 from xcorpus_corpora.times import segments
 
 _Key: TypeAlias = tuple[str, float | None, float | None]
@@ -70,6 +71,8 @@ class Database:
         aside = aside if len(aside) < len(chosen) else []
         chosen = [name for name in chosen if name not in aside]
         labels = self._values([emotion], chosen, "Choose with --set audformat.tables=ID,...")
+        named = dict(self._class_names(emotion, chosen))
+        labels = {key: named.get(label, label) for key, label in labels.items()}
         others = [name for name in self._header.tables if name not in chosen]
         remedy = "Mend one of them."
         speakers = self._values([speaker], chosen, remedy)
@@ -216,6 +219,21 @@ class Database:
                             f"earlier row or table gives '{values[key]}'. {remedy}"
                         )
         return values
+
+    def _class_names(self, emotion: str, tables: Sequence[str]) -> Iterator[tuple[str, str]]:
+        """A scheme may map codes to names. Where it maps names to descriptions, those stay."""
+        for table in tables:
+            column = self._column(table, [emotion])
+            labels = self._scheme(table, column).labels if column else None
+            for code, about in labels.items() if isinstance(labels, dict) else ():
+                name = about.get(emotion) or about.get("name") if isinstance(about, dict) else about
+                if (
+                    isinstance(name, str)
+                    and name
+                    and not is_emotion(code)
+                    and (code.lstrip("-").isdecimal() or is_emotion(name))
+                ):
+                    yield code, name
 
     def _speakers_genders(self, speaker: str) -> Iterator[tuple[str, str]]:
         columns = {name: self._column(name, [speaker]) for name in self._header.tables}

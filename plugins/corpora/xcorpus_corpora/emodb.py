@@ -36,7 +36,7 @@ class EmoDb(Corpus):
         "Burkhardt, Paeschke, Rolfes, Sendlmeier and Weiss, A Database of German Emotional "
         "Speech, Interspeech 2005"
     )
-    licence = "CC0-1.0"
+    licence = "CC0-1.0 in its archive; reportedly CC BY 4.0 on Zenodo"
     subsets = ("494",)
     expected = {
         None: dict(anger=127, boredom=81, disgust=46, fear=69, joy=71, neutral=79, sadness=62),

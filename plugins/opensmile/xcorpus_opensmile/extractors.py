@@ -71,6 +71,10 @@ class Egemaps(_OpenSmile):
     """openSMILE's eGeMAPS v02, 88 features. Non-commercial licence."""
 
     name = "egemaps"
+    citation = (
+        "Eyben et al., The Geneva Minimalistic Acoustic Parameter Set (GeMAPS) for Voice Research "
+        f"and Affective Computing, IEEE Transactions on Affective Computing 7(2), 2016; {_CITATION}"
+    )
     preset = "eGeMAPSv02"
 
 
@@ -78,6 +82,10 @@ class Compare(_OpenSmile):
     """openSMILE's ComParE 2016, 6,373 features. Non-commercial licence."""
 
     name = "compare"
+    citation = (
+        "Schuller et al., The INTERSPEECH 2016 Computational Paralinguistics Challenge, "
+        f"Interspeech 2016; {_CITATION}"
+    )
     preset = "ComParE_2016"
 
 

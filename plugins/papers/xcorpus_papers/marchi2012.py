@@ -19,7 +19,8 @@ class Marchi2012(Study):
     name = "marchi2012"
     citation = (
         "Marchi, Batliner, Schuller, Fridenzon, Tal and Golan, Speech, Emotion, Age, Language, "
-        "Task, and Typicality: Trying to Disentangle Performance and Feature Relevance, 2012"
+        "Task, and Typicality: Trying to Disentangle Performance and Feature Relevance, "
+        "PASSAT/SocialCom 2012"
     )
     corpora = ("emodb", "aibo", "ascdb")
     subsets = {"emodb": ("494",), "aibo": ("marchi",), "ascdb": ("control", "focus")}

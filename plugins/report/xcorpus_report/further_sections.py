@@ -208,8 +208,9 @@ class Further:
                 "a listener against the others": scored,
             }
             caption = (
-                "Krippendorff's alpha, and one listener's UAR in % against the others' majority, "
-                f"or CCC against their mean, on all of the corpus's clips. {_INTERVALS}"
+                "Krippendorff's alpha, and one listener's CCC against the others' mean, or UAR in "
+                "% against their majority. The UAR leaves out judgements where the others are "
+                f"tied, so it is on other, easier cases than a method's. {_INTERVALS}"
             )
             yield Section(
                 "raters",
