@@ -96,7 +96,14 @@ def test_meld_s_names_repeat_across_its_partitions(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "listing"), [("oreau", "emodb"), ("banglaser", "ravdess"), ("ravdess", "banglaser")]
+    ("name", "listing"),
+    [
+        ("asvp_esd", "ravdess"),
+        ("asvp_esd", "banglaser"),
+        ("oreau", "emodb"),
+        ("banglaser", "ravdess"),
+        ("ravdess", "banglaser"),
+    ],
 )
 def test_a_look_alike_is_refused(real_data, name, listing):
     with pytest.raises(XcError):
@@ -131,10 +138,32 @@ def test_the_manual_s_description_is_a_corpus(tmp_path, xc):
         tmp_path / "r",
     )
     assert xcorpus.rerun(tmp_path / "r", jobs=1).scores[["test", "n_test"]].values.tolist() == [
-        ["mine", 36]
+        ["mine", 24]
     ]
-    (tmp_path / "mine.toml").write_text(text.replace("licence", "license"))
-    assert "license" in xc("inspect", tmp_path / "mine.toml", status=1).err
+    for right, wrong, message in [
+        ("patterns", "pattern", "patterns"),
+        ("gender = { f", "genders = { f", "gives 'genders'"),
+        ('"{sex}"', '"sex"', "in braces"),
+        ('"{id}"', '"{sex}"', "No row"),
+        ("*-3.wav", "practice", "fits no file"),
+        ("take = { gender", 'take = { emotion = "{sex}", gender', "its path or an earlier row"),
+        ('f = "female", m', '"1..5" = "female", "5..9"', "overlap"),
+    ]:
+        (tmp_path / "mine.toml").write_text(text.replace(right, wrong))
+        with pytest.raises(XcError, match=message):
+            xcorpus.load_corpora(tmp_path / "mine.toml")
+
+
+def test_a_row_labels_only_the_file_in_its_folder(tmp_path):
+    for day in ("day1", "day2"):
+        (tmp_path / day).mkdir()
+        (tmp_path / day / "1.wav").touch()
+    (tmp_path / "t.csv").write_text("file,said\nday2/1.wav,sad\n")
+    table = 'name = "t.csv"\nmatch = {file = "{file}"}\ntake = {emotion = "{said}"}'
+    (tmp_path / "c.toml").write_text(f'patterns = ["{{day}}/{{#}}"]\n[[tables]]\n{table}')
+    corpora = xcorpus.load_corpora(tmp_path / "c.toml")
+    assert corpora.utterances["emotion"].fillna("").tolist() == ["", "sadness"]
+    assert "have no row in t.csv" in corpora.notes[0]
 
 
 def test_the_manual_lists_the_catalogue(xc):

@@ -55,7 +55,7 @@ class Corpus(Component, Protocol):
     language: str = ""
     """With one, `xc corpora` lists it."""
     style: str = ""
-    """`acted`, `elicited` or `natural`."""
+    """`acted`, `read`, `elicited`, `semi-natural` or `natural`."""
     checked: str = ""
     """What the loader was tried on: `audio`, a `file list` or a `description`."""
     subsets: Sequence[str] = ()

@@ -24,7 +24,7 @@ class Described(Corpus):
     def clips(self, path: Path, subset: str | None) -> list[Clip]:
         from xcorpus_corpora.described_clips import described_clips
 
-        return described_clips(_read(path), path.parent / _read(path).folder, path.stem)
+        return described_clips(_read(path), path.parent / _read(path).folder, path.stem, own=True)
 
     def rating_scale(self, path: Path) -> tuple[float, float] | None:
         return _read(path).scale

@@ -6,8 +6,9 @@ from typing import Any
 
 import xcorpus
 from xcorpus import Command, hookimpl, options, screen
+from xcorpus_corpora.download import ARCHIVES
 
-_FACTS = ("language", "style", "licence", "commercial", "checked", "citation", "obtain")
+_FACTS = ("language", "style", "licence", "commercial", "checked", "citation")
 
 
 def list_corpora() -> list[dict[str, Any]]:
@@ -16,6 +17,7 @@ def list_corpora() -> list[dict[str, Any]]:
     for entry in xcorpus.plugins().entries():
         if entry.kind == "corpus" and not entry.error and (loader := entry.component).language:
             clips = loader.expected_clips.get(None) or sum(loader.expected.get(None, {}).values())
+            obtain = loader.obtain or f"xc download {entry.name}" * (entry.name in ARCHIVES)
             rows.append(
                 {
                     "name": entry.name,
@@ -23,7 +25,7 @@ def list_corpora() -> list[dict[str, Any]]:
                     "speakers": loader.expected_speakers.get(None),
                 }
                 | {fact: getattr(loader, fact) for fact in _FACTS}
-                | {"here": (xcorpus.data_folder() / entry.name).is_dir()}
+                | {"obtain": obtain, "here": (xcorpus.data_folder() / entry.name).is_dir()}
             )
     return sorted(rows, key=lambda row: row["name"])
 
