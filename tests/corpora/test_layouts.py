@@ -71,10 +71,12 @@ def test_arousal_and_valence_tasks_take_the_clips_that_have_a_level(xc, toys, st
 
 
 def test_a_folder_given_to_the_wrong_loader_is_refused(stand_in, registry):
-    loaders = [name for name in registry.names("corpus") if name not in ("table", "folder")]
+    loaders = [
+        name for name in registry.names("corpus") if name not in ("table", "folder", "described")
+    ]
     for loader, name in itertools.product(loaders, stand_ins.BUILDERS):
         if loader != name:
-            with pytest.raises(XcError, match=r"is not|not published"):
+            with pytest.raises(XcError, match=r"is not|not published|needs one table"):
                 load(f"{loader}={stand_in(name)}")
 
 

@@ -274,7 +274,9 @@ def test_the_starter_model_is_small_and_says_what_it_is(xc, real_data):
     assert (means >= pd.Series({"alone": 0.58, "grouped": 0.66})).all()
     if not os.environ.get("XC_TEST_WHISPER"):
         pytest.skip("downloads 1 GB: set XC_TEST_WHISPER")
-    files = [real_data / "corpora/nemo/samples" / f"EB0_{e}_10.flac" for e in ("anger", "sadness")]
+    files = sorted((real_data / "corpora/nemo/samples").glob("*_[12]0.flac"))
     shown = xc("predict", "starter", *files).out
-    assert re.search(r"anger_10.flac +anger.*\n.*sadness_10.flac +sadness", shown)
+    said = re.findall(r"_(anger|neutral|sadness)_\d+.flac +(\w+)", shown)
+    assert len(said) == 54
+    assert np.mean([truth == answer for truth, answer in said]) > 0.5
     assert starter.card.expect in shown

@@ -54,6 +54,8 @@ def described_clips(
     note = " ".join(filter(None, [join(table, used, folder, about) for table in about.tables]))
     if about.tier:
         grids = [file for file in files_below(folder) if file.suffix.lower() == ".textgrid"]
+        if not grids:
+            raise XcError(f"{folder} is not {name}: it has no TextGrid files.")
         return annotated_clips(grids, about.tier, None, "tier")
     return [_clip(clip._replace(note=note or None), found.get(clip.file, {})) for clip in clips]
 
