@@ -277,6 +277,6 @@ def test_the_starter_model_is_small_and_says_what_it_is(xc, real_data):
     files = sorted((real_data / "corpora/nemo/samples").glob("*_[12]0.flac"))
     shown = xc("predict", "starter", *files).out
     said = re.findall(r"_(anger|neutral|sadness)_\d+.flac +(\w+)", shown)
-    assert len(said) > 50
+    assert len(said) == 53
     assert np.mean([truth == answer for truth, answer in said]) > 0.5
     assert starter.card.expect in shown

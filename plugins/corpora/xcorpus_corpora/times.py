@@ -85,9 +85,9 @@ def segments(
     for row, (start, end) in enumerate(times := list(zip(starts, ends, strict=True))):
         if end is not None and end <= (start or 0) and not (points and end == start):
             raise XcError(f"{table.place(row)}: the end, {end:g} s, is not after the start.")
-    if not points and 0 < max((time or 0 for pair in times for time in pair), default=0) < 0.05:
+    if not points and 0 < max(filter(None, ends), default=0) < 0.05:
         raise XcError(
-            f"All times in {table.path} are below 0.05 s. If they are fractions of a day, as "
+            f"All ends in {table.path} are below 0.05 s. If they are fractions of a day, as "
             "pandas writes a timedelta to a spreadsheet, multiply them by 86400."
         )
     return times

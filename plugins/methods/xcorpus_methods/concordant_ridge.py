@@ -23,10 +23,10 @@ class ConcordantRidge:
         count, width = features.shape
         known = speakers.min() >= 0 and speakers.min() < speakers.max()
         folds = speaker_folds(speakers if known else np.arange(count), _FOLDS) if count > 1 else []
-        dual, held_out = count <= width, np.zeros(count)
+        dual, held_out = count <= width, np.full(count, np.nan)
         products = features @ features.T if dual else features.T @ features
         products[np.diag_indices_from(products)] += self._penalty * width
-        for train, test in folds:
+        for train, test in folds if dual else folds[:1]:  # of many clips, one fold tells the spread
             if dual:
                 weights = _solve(products[np.ix_(train, train)], ratings[train])
                 held_out[test] = products[np.ix_(test, train)] @ weights
@@ -37,7 +37,9 @@ class ConcordantRidge:
         weights = (
             _solve(products, ratings) @ features if dual else _solve(products, ratings @ features)
         )
-        self.coef_ = weights * np.clip(ratings.std() / (held_out.std() + 1e-12), 1, _MOST_STRETCH)
+        tried = ~np.isnan(held_out)
+        stretch = ratings[tried].std() / (held_out[tried].std() + 1e-12) if folds else 1
+        self.coef_ = weights * np.clip(stretch, 1, _MOST_STRETCH)
         self.intercept_ = centre - float(mean @ self.coef_)
         return self
 
