@@ -53,7 +53,7 @@ def with_levels(table: pd.DataFrame, mapped: Collection[str]) -> pd.DataFrame:
 
     Ratings are split at the scale's middle. Without a scale they give no level.
     """
-    for name in LEVELS.keys() - set(mapped):
+    for name in (name for name in LEVELS if name not in mapped):
         words = table.get(f"own_{name}", pd.Series(dtype="str")).str.lower()
         if f"{name}_rating" in table:
             side = np.sign(table[f"{name}_rating"] - table.reindex(columns=SCALE).mean(axis=1))

@@ -34,21 +34,20 @@ class Evaluated(NamedTuple):
 
 
 def method_columns(experiment: Experiment, chosen: FeatureSet, method: Method) -> dict[str, Any]:
-    """Give a method's parts, and its name."""
+    """Give a method's parts."""
     others = [("features", part) for part in chosen.parts] + [
         ("classifier", method.learner.classifier),
         ("selector", method.learner.selector),
         ("adapter", method.adapter),
     ]
-    parts = parts_of(experiment, chosen.name, method.normalizer.name) | {
+    return parts_of(experiment, chosen.name, method.normalizer.name) | {
         "normalizer_settings": _changed([("normalizer", method.normalizer)]),
         "settings": _changed(others),
     }
-    return {"method": method_name(parts, ["seed"])} | parts
 
 
 def for_problem(parts: dict[str, Any], problem: Problem, components: Components) -> dict[str, Any]:
-    """Add a task's own settings to `method_columns`. Only emotions have votes."""
+    """Add the task's settings to `method_columns`, and a name. Only emotions have votes."""
     own = _changed([("task", components.get("task", problem.task))])
     parts = parts | {
         "settings": ", ".join(filter(None, [parts["settings"], own])),

@@ -54,13 +54,7 @@ def fit_and_validate(
     """Fit on everything, and once more without each corpus, or else each group of speakers."""
     clips, seen, notes = prepare_corpora(method, features, problem)
     utterances, labels = features.corpora.utterances[seen], problem.codes[seen].astype(np.intp)
-    _, speakers, corpora = clips.normalized
-    separator = Separator(utterances)
-    folds = held_out_folds(
-        speakers, corpora, labels, _SPEAKER_FOLDS, lambda a, b: separator.separate(a, b).train
-    )
-    if not folds:
-        raise XcError(_why_no_folds(utterances))
+    folds, by_corpus = _folds(clips, utterances, labels)
     gram = None
     if method.normalizer.standardizes:
         gram = method.learner.gram(part(clips.normalized, np.flatnonzero(labels >= 0)).features)
@@ -83,8 +77,20 @@ def fit_and_validate(
     tested = np.concatenate([test for _, test in folds])
     kept = labels[tested] >= 0
     answer = Answer(*(np.concatenate(column)[kept] for column in zip(*answers, strict=True)))
-    by_corpus = all(not np.isin(corpora[a], corpora[b]).any() for a, b in folds)
     return Validated(fitted, np.flatnonzero(seen)[tested[kept]], answer, by_corpus, notes)
+
+
+def _folds(
+    clips: Prepared, utterances: pd.DataFrame, labels: Ids
+) -> tuple[list[tuple[Rows, Rows]], bool]:
+    """Give folds without leaks, and whether they hold out whole corpora."""
+    (_, speakers, corpora), separator = clips.normalized, Separator(utterances)
+    folds = held_out_folds(
+        speakers, corpora, labels, _SPEAKER_FOLDS, lambda a, b: separator.separate(a, b).train
+    )
+    if not folds:
+        raise XcError(_why_no_folds(utterances))
+    return folds, all(not np.isin(corpora[a], corpora[b]).any() for a, b in folds)
 
 
 def _why_no_folds(utterances: pd.DataFrame) -> str:
@@ -107,19 +113,10 @@ def rate_and_validate(
     assert problem.values is not None
     clips, seen, _ = prepare_corpora(method, features, problem)
     utterances, values = features.corpora.utterances[seen], problem.values[seen]
-    (_, speakers, corpora), separator = clips.normalized, Separator(utterances)
-    folds = held_out_folds(
-        speakers,
-        corpora,
-        problem.codes[seen],
-        _SPEAKER_FOLDS,
-        lambda a, b: separator.separate(a, b).train,
-    )
-    if not folds:
-        raise XcError(_why_no_folds(utterances))
+    folds, by_corpus = _folds(clips, utterances, problem.codes[seen])
     held_out = np.full(len(seen), np.nan)
     for train, test in folds:
         fitted = fit_rating(method, problem.rating, clips, train, values[train])
         held_out[np.flatnonzero(seen)[test]] = fitted.predict(clips, test)
     fitted = fit_rating(method, problem.rating, clips, np.arange(len(values)), values)
-    return fitted, held_out, all(not np.isin(corpora[a], corpora[b]).any() for a, b in folds)
+    return fitted, held_out, by_corpus

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import xcorpus
-from xcorpus import Row, XcError
+from xcorpus import Row, XcError, emotion_name
 from xcorpus_corpora.description import FIELD, Description, Table, filled
 
 Fields = dict[str, str]
@@ -45,7 +45,7 @@ def join(
         for name, texts in table.taken.items() if own else ():
             value = about.decoded(name, _value(texts, row, about.scale))
             for file in own if value else ():
-                if _meaning(clips[file].setdefault(name, value)) != _meaning(value):
+                if emotion_name(clips[file].setdefault(name, value)) != emotion_name(value):
                     raise XcError(
                         f"{row.place} gives {file.name} the {name} '{value}', but its path or an "
                         f"earlier row gives '{clips[file][name]}'."
@@ -78,10 +78,6 @@ def _meant(cell: str, namesakes: list[Path], row: Row) -> list[Path]:
     if len(own) > 1:
         raise XcError(f"{row.place} may mean {own[0]} or {own[1]}. Give its folder too.")
     return own
-
-
-def _meaning(value: str) -> str:
-    return xcorpus.emotion_name(value)
 
 
 def _value(templates: list[str], row: Row, scale: tuple[float, float] | None) -> str:

@@ -12,6 +12,8 @@ from xcorpus_models import calibration, rating
 from xcorpus_models.calibration import Doubles
 from xcorpus_models.model import Model
 
+NO_SPEECH = "no speech: nothing in it sounds like speech"
+
 FEWEST_IN_A_TABLE = 8
 """Clips of speakers who have several. With fewer, a normaliser that cannot judge whether it helps
 would remove more emotion than speaker."""
@@ -65,8 +67,9 @@ def judge(
 ) -> Judged:
     """Judge clips that have features. Those without `speech` take part, but get no emotion."""
     speakers, classes = side.speakers, model.card.classes
-    why = "no speech: nothing in it sounds like speech"
-    places = [p if ok else p._replace(reason=why) for p, ok in zip(places, speech, strict=True)]
+    places = [
+        p if ok else p._replace(reason=NO_SPEECH) for p, ok in zip(places, speech, strict=True)
+    ]
     if model.card.scale:
         ratings = np.where(speech[:, None], rating.rate(model, side.features), np.nan)
         return Judged(places, ratings, np.zeros(len(places)))

@@ -10,7 +10,7 @@ import numpy as np
 import xcorpus
 import xcorpus_acoustics
 from xcorpus import SAMPLE_RATE, Block, Corpora, Floats, Side, UnusableAudio, Workers
-from xcorpus_models.judging import Judged, Place, judge
+from xcorpus_models.judging import NO_SPEECH, Judged, Place, judge
 from xcorpus_models.manner import Manner, SpeechCheck, described
 from xcorpus_models.model import Model
 from xcorpus_models.sounds import Sound
@@ -71,7 +71,7 @@ class Listener:
                 judge(self.model, places, side, np.ones(len(group), bool), manners, self.aim)
             )
         if faults or not parts:
-            reason = faults[0] if faults else "no speech: nothing in it sounds like speech"
+            reason = faults[0] if faults else NO_SPEECH
             parts.append(Judged.rejected(self.model, [Place(sound.name, reason=reason)]))
         return parts
 

@@ -4,7 +4,7 @@ import io
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -18,10 +18,6 @@ LONGEST_CLIP = 30
 _BLOCK = 1 << 18  # frames
 _ONE_SOUND = 0.9  # correlation of the channels, above which no search for voices is needed
 _LOWEST_RATE = 2000
-
-InMemory: TypeAlias = (
-    bytes | bytearray | memoryview | io.IOBase | np.ndarray[Any, Any] | tuple[Any, ...]
-)
 
 
 @dataclass(frozen=True)
