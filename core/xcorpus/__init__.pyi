@@ -74,6 +74,7 @@ from .hooks.component import Ids as Ids
 from .hooks.component import Rows as Rows
 from .hooks.component import Use as Use
 from .hooks.corpus import MIX as MIX
+from .hooks.corpus import Archive as Archive
 from .hooks.corpus import Clip as Clip
 from .hooks.corpus import Corpus as Corpus
 from .hooks.corpus import LabelMapping as LabelMapping
@@ -122,12 +123,14 @@ from .system.folders import cache_folder as cache_folder
 from .system.folders import data_folder as data_folder
 from .system.folders import files_below as files_below
 from .system.folders import unpacked_folder as unpacked_folder
+from .system.locks import locked as locked
 from .system.memory import free_memory as free_memory
 from .system.publishing import check_file_free as check_file_free
 from .system.publishing import check_free as check_free
 from .system.publishing import publishing as publishing
 from .system.publishing import publishing_file as publishing_file
 from .system.safe_csv import write_csv as write_csv
+from .system.text_columns import TEXT as TEXT
 from .system.workers import Workers as Workers
 from .training.method import FittedMethod as FittedMethod
 from .training.method import Method as Method

@@ -8,7 +8,6 @@ Each corpus is tested after training on the other five. The whole table needs th
 import argparse
 import os
 import sys
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -194,25 +193,24 @@ def main():
     parser.add_argument("--out", help="where to save the whole table as CSV")
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        data = Path(os.environ["XC_TEST_DATA"])
-        arguments = [real_corpora.argument(name, data, Path(folder)) for name in NAMES]
-        rows = []
-        for name in options.features or known:
-            flags = {key: Setting(name).flags()[key] for key in ("features", "settings")}
-            features = xcorpus.extract(*arguments, **flags, jobs=options.jobs)
-            for setting in (row for row in ROWS if row.features == name):
-                print(*filter(None, setting), file=sys.stderr)
-                rows += table_of(setting, measure(setting, features))
-        table = pd.DataFrame(rows).fillna("")
-        if options.out:
-            table.to_csv(options.out, index=False)
-        means = table.pivot_table("mean", list(Setting._fields), "measure", sort=False)
-        print_markdown(means.reset_index())
-        best = table[(table[list(BEST._fields)] == list(BEST)).all(axis=1)]
-        if len(best):
-            print_markdown(best.drop(columns=list(BEST._fields)))
-            print_runs(arguments)
+    data = Path(os.environ["XC_TEST_DATA"])
+    arguments = [real_corpora.argument(name, data) for name in NAMES]
+    rows = []
+    for name in options.features or known:
+        flags = {key: Setting(name).flags()[key] for key in ("features", "settings")}
+        features = xcorpus.extract(*arguments, **flags, jobs=options.jobs)
+        for setting in (row for row in ROWS if row.features == name):
+            print(*filter(None, setting), file=sys.stderr)
+            rows += table_of(setting, measure(setting, features))
+    table = pd.DataFrame(rows).fillna("")
+    if options.out:
+        table.to_csv(options.out, index=False)
+    means = table.pivot_table("mean", list(Setting._fields), "measure", sort=False)
+    print_markdown(means.reset_index())
+    best = table[(table[list(BEST._fields)] == list(BEST)).all(axis=1)]
+    if len(best):
+        print_markdown(best.drop(columns=list(BEST._fields)))
+        print_runs(arguments)
 
 
 if __name__ == "__main__":

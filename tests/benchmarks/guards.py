@@ -70,7 +70,7 @@ def copies(arguments, _):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         data = Path(os.environ["XC_TEST_DATA"])
-        named = [real_corpora.argument(name, data, Path(folder)) for name in real_corpora.NAMES]
+        named = [real_corpora.argument(name, data) for name in real_corpora.NAMES]
         for part in sys.argv[1:] or ["pauses", "copies"]:
             for line in {"pauses": pauses, "copies": copies}[part](named, Path(folder)):
                 print(line, flush=True)

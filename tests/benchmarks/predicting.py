@@ -160,9 +160,7 @@ if __name__ == "__main__":
     parts = {part.__name__: part for part in (timeline, confidence, speech, speed)}
     with tempfile.TemporaryDirectory() as home:
         data = Path(os.environ["XC_TEST_DATA"])
-        corpora = {
-            name: real_corpora.argument(name, data, Path(home)) for name in real_corpora.NAMES
-        }
+        corpora = {name: real_corpora.argument(name, data) for name in real_corpora.NAMES}
         for part in sys.argv[1:] or parts:
             for line in parts[part](corpora, Path(home)):
                 print(line, flush=True)

@@ -81,8 +81,9 @@ def test_the_same_takes_as_flac_and_aac(real_data, toys):
     assert pairs.values.tolist() == [[2, 1]] * 8
 
 
-def test_every_match_in_real_corpora_has_the_same_waveform(real_data, tmp_path):
-    corpora = [real_corpora.argument(name, real_data, tmp_path) for name in real_corpora.NAMES]
+def test_every_match_in_real_corpora_has_the_same_waveform(real_data):
+    pytest.importorskip("xcorpus_more_corpora")
+    corpora = [real_corpora.argument(name, real_data) for name in real_corpora.NAMES]
     found = xcorpus.extract(*corpora).corpora
     assert not any("same speaker ids" in note for note in found.notes)
     clips = found.utterances

@@ -60,7 +60,7 @@ def test_shared_pairs_predict_as_each_subset_trained_afresh(tmp_path, norm):
     shared = run(a, b, task="subsets", norm=norm).predictions
     assert shared["evaluation"].nunique() == 4 * 26
     assert (shared["truth"] != shared["prediction"]).any()
-    for classes, expected in shared.groupby("classes"):
+    for classes, expected in shared.groupby("classes", observed=True):
         afresh = run(a, b, classes=classes.split("+"), norm=norm).predictions
         assert list(afresh["prediction"]) == list(expected["prediction"])
 

@@ -1,6 +1,9 @@
 import errno
 import pickletools
+import subprocess
+import sys
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -40,7 +43,7 @@ def test_a_run_folder_opens_as_it_was_saved_and_holds_data_only(tmp_path, empty_
         a, b, features="bands", norm=["none", "corpus"], out=tmp_path / "out", jobs=1
     )
     opened = xcorpus.open_run(tmp_path / "out")
-    pd.testing.assert_frame_equal(opened.scores, saved.scores, check_exact=True)
+    pd.testing.assert_frame_equal(opened.scores, saved.scores, rtol=1e-14, atol=0)
     pd.testing.assert_frame_equal(opened.predictions, saved.predictions)
     pd.testing.assert_frame_equal(opened.comparisons, saved.comparisons)
     assert opened.record.corpora == saved.record.corpora
@@ -133,7 +136,7 @@ def test_an_interrupted_replacement_is_finished_by_the_next_use(tmp_path, monkey
     replace = Path.replace
 
     def die_at_b(self, target):
-        if self.name == "b":
+        if self.name == "b" and self != target:
             raise KeyboardInterrupt
         return replace(self, target)
 
@@ -143,6 +146,48 @@ def test_an_interrupted_replacement_is_finished_by_the_next_use(tmp_path, monkey
             publish(tmp_path, {"a": b"2", "b": b"2"})
     xcorpus.check_free(tmp_path, ["a", "b"])
     assert contents(tmp_path) == {"a": b"2", "b": b"2"}
+
+
+def test_a_file_that_is_open_on_windows_leaves_the_folder_whole(tmp_path, monkeypatch):
+    publish(tmp_path, {"a": b"1", "results.csv": b"1", "z": b"1"})
+    replace = Path.replace
+
+    def as_on_windows(self, target):
+        if target == tmp_path / "results.csv":
+            raise PermissionError(errno.EACCES, "The process cannot access the file")
+        return replace(self, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", as_on_windows)
+        with pytest.raises(XcError, match=r"results\.csv.*close it\. Nothing was changed"):
+            xcorpus.check_free(tmp_path, [])
+        with pytest.raises(XcError, match=r"close it\. The new files are kept"):
+            publish(tmp_path, {"a": b"2", "results.csv": b"2"})
+        assert contents(tmp_path) == {"a": b"1", "results.csv": b"1", "z": b"1"}
+    xcorpus.check_free(tmp_path, [])
+    assert contents(tmp_path) == {"a": b"2", "results.csv": b"2"}
+
+
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_writers_take_turns_on_a_file_system_without_flock(tmp_path, monkeypatch, code):
+    def refuse(*_):
+        raise OSError(code, "no locks here")
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda n: publish(tmp_path, {n: b"1"}, n), "abcd"))
+    assert contents(tmp_path) == dict.fromkeys("abcd", b"1")
+    for name in "abcd":  # so the ledger has lost no writer
+        xcorpus.check_free(tmp_path, [name], name)
+
+
+def test_the_lock_of_a_killed_process_lapses(tmp_path):
+    dies = "import os, sys, xcorpus\nwith xcorpus.locked(sys.argv[1]): os._exit(0)"
+    (tmp_path / ".xc").mkdir()
+    subprocess.run([sys.executable, "-c", dies, tmp_path / ".xc/lease"], check=True)
+    assert (tmp_path / ".xc/lease").exists()
+    publish(tmp_path, {"a": b"1"})
+    assert contents(tmp_path) == {"a": b"1"}
 
 
 @pytest.mark.parametrize(

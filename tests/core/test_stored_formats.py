@@ -27,7 +27,9 @@ def folder(tmp_path_factory):
 def assert_holds(found, stored):
     expected = pd.read_csv(stored).dropna(axis=1, how="all")
     found = found[expected.columns]
-    pd.testing.assert_frame_equal(found.mask(found == ""), expected, check_dtype=False)
+    pd.testing.assert_frame_equal(
+        found.mask(found == ""), expected, check_dtype=False, check_column_type=False
+    )
 
 
 @pytest.mark.parametrize("name", RUNS)
@@ -105,4 +107,6 @@ def test_a_model_gives_its_old_answers_and_again_after_it_is_saved_anew(
     for model in (STORED / f"{name}.npz", tmp_path / "new"):
         found = xcorpus_models.predict(model, table, folder / "c")
         expected = pd.read_csv(STORED / f"{name}.csv")
-        pd.testing.assert_frame_equal(found[expected.columns], expected, atol=1e-3)
+        pd.testing.assert_frame_equal(
+            found[expected.columns], expected, atol=1e-3, check_dtype=False, check_column_type=False
+        )

@@ -180,6 +180,14 @@ def test_a_segment_is_what_cutting_the_whole_gives(tmp_path, name, codec, rate):
     check_segments(encode(tmp_path / name, melody(rate), rate, codec, video=video, options=options))
 
 
+def test_a_stream_that_begins_late_and_unannounced_is_passed_over(tmp_path):
+    plain = encode(tmp_path / "plain.flv", np.tile(melody(44_100), 2), 44_100, "libmp3lame")
+    # An FLV tag: video, two bytes, a timestamp and a stream id, then the tag's own size.
+    late = b"\x09\0\0\x02" + (20_000).to_bytes(3) + bytes(4) + b"\x12\0" + (13).to_bytes(4)
+    (tmp_path / "late.flv").write_bytes(plain.read_bytes() + late)
+    np.testing.assert_array_equal(load_audio(tmp_path / "late.flv"), load_audio(plain))
+
+
 def test_segments_of_vorbis_with_its_frames_of_several_sizes(tmp_path):
     check_segments(saved(tmp_path / "a.ogg", melody(44_100), 44_100))
     check_segments(remux(tmp_path / "a.ogg", tmp_path / "a.webm"))

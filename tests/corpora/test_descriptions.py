@@ -1,125 +1,27 @@
-"""Corpora that a TOML file describes, against real lists of their files."""
+"""The format in which a TOML file describes a corpus."""
 
 import json
 import re
-from collections import Counter
 from pathlib import Path
 
-import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import xcorpus
-import xcorpus_corpora
+from corpora.loading import lay_out
 from xcorpus import XcError
 from xcorpus.testing import write_example_corpus
-
-pytest.importorskip("xcorpus_more_corpora", reason="needs `pip install ./plugins/more-corpora`")
+from xcorpus_corpora import inspect_corpus
+from xcorpus_corpora.description import covers
 
 PAGE = Path(__file__).parents[2] / "docs" / "describing-a-corpus.md"
-NAMED = """aesdd ased asvp_esd banglaser baved cafe cafe_mojibake casia csed demos emofilm emotale
-emotiontts emovdb emovo esd eyase jl mead mesd mess oreau polish portuguese ravdess savee
-savee_kaggle shemo subesco tess thorsten turev urdu vivae""".split()
-TABLED = {
-    "emns": (
-        "metadata.csv",
-        "|",
-        dict(audio_recording="wavs/{name}", emotion="{label}", user_id=3, gender="Female"),
-    ),
-    "emozionalmente": (
-        "metadata/samples.csv",
-        ",",
-        dict(file_name="{name}", actor="x", emotion_expressed="{label}"),
-    ),
-    "m3ed": ("m3ed.csv", ",", dict(file="{name}", emotion="{label}")),
-    "resd": ("resd.csv", ",", dict(file="{name}", emotion="{label}")),
-    "mlendsnd": (
-        "MLEndSND_Audio_Attributes.csv",
-        ",",
-        {"Public filename": "{stem}", "Intonation": "{label}", "Speaker": 1},
-    ),
-}
 
 
-def stand_in(real_data, listing, folder):
-    names = (real_data / "catalogue/listings" / f"{listing}.txt").read_text("utf-8").splitlines()
-    for name in names:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).touch()
-    return [Path(name) for name in names]
-
-
-@pytest.mark.parametrize("listing", NAMED)
-def test_a_listing_gives_its_clips_speakers_and_classes(real_data, listing, tmp_path):
-    stand_in(real_data, listing, tmp_path)
-    expected = pd.read_csv(real_data / "catalogue/listings/expected.csv", index_col=0).loc[listing]
-    name = re.sub("_(mojibake|kaggle)$", "", listing)
-    clips = xcorpus.load_corpora(f"{name}={tmp_path}").utterances
-    classes = (part.split("=") for part in expected["classes"].split(";"))
-    assert Counter(clips["emotion"]) == {xcorpus.emotion_name(c): int(n) for c, n in classes}
-    assert clips["person"].nunique() == (
-        0 if pd.isna(expected["speakers"]) else expected["speakers"]
-    )
-
-
-@pytest.mark.parametrize("name", TABLED)
-def test_labels_come_from_the_corpus_s_table(real_data, name, tmp_path):
-    files, (table, mark, cells) = stand_in(real_data, name, tmp_path), TABLED[name]
-    with pytest.raises(XcError, match=Path(table).name):
-        xcorpus.load_corpora(f"{name}={tmp_path}")
-    labels = {file.name: ["anger", "joy", "neutral"][at % 3] for at, file in enumerate(files)}
-    rows = [
-        {
-            k: str(v).format(name=n, stem=Path(n).stem.lstrip("0"), label=label)
-            for k, v in cells.items()
-        }
-        for n, label in labels.items()
-    ]
-    (tmp_path / table).parent.mkdir(exist_ok=True)
-    pd.DataFrame(rows[::-1]).to_csv(tmp_path / table, sep=mark, index=False)
-    clips = xcorpus.load_corpora(f"{name}={tmp_path}").utterances
-    assert len(clips) == len(files)
-    assert clips["emotion"].tolist() == [labels[Path(file).name] for file in clips["file"]]
-
-
-def test_meld_s_names_repeat_across_its_partitions(tmp_path):
-    folders = dict(
-        train="train_splits", dev="dev_splits_complete", test="output_repeated_splits_test"
-    )
-    for (part, folder), emotion in zip(folders.items(), ["anger", "joy", "fear"], strict=True):
-        (tmp_path / folder).mkdir()
-        (tmp_path / folder / "dia0_utt1.mp4").touch()
-        (tmp_path / f"{part}_sent_emo.csv").write_text(
-            f"Speaker,Emotion,Dialogue_ID,Utterance_ID\nRoss,{emotion},0,1\n"
-        )
-    clips = xcorpus.load_corpora(f"meld={tmp_path}").utterances.set_index("partition")
-    assert clips["emotion"].to_dict() == dict(train="anger", dev="joy", test="fear")
-
-
-@pytest.mark.parametrize(
-    ("name", "listing"),
-    [
-        ("asvp_esd", "ravdess"),
-        ("asvp_esd", "banglaser"),
-        ("oreau", "emodb"),
-        ("banglaser", "ravdess"),
-        ("ravdess", "banglaser"),
-    ],
-)
-def test_a_look_alike_is_refused(real_data, name, listing):
-    with pytest.raises(XcError):
-        xcorpus.load_corpora(f"{name}={real_data / 'corpora' / listing}")
-
-
-@pytest.mark.parametrize(
-    ("name", "clips", "speakers"),
-    [("emotale", 675, 15), ("banglaser", 1466, 34), ("urdu", 400, 29)],
-)
-def test_a_real_corpus_loads_from_its_folder(real_data, name, clips, speakers):
-    found = xcorpus.load_corpora(f"{name}={real_data / 'corpora' / name}").utterances
-    assert (len(found), found["person"].nunique()) == (clips, speakers)
-    if name == "emotale":
-        assert found["arousal_rating"][0] == pytest.approx((4 + 4 + 5) / 3)
-        assert set(found["gender"]) == {"female", "male"}
+def described(folder, text, files, subset=""):
+    lay_out(folder, files)
+    (folder / "c.toml").write_text(text)
+    return xcorpus.load_corpora(f"described{subset}={folder / 'c.toml'}")
 
 
 def test_the_manual_s_description_is_a_corpus(tmp_path, xc):
@@ -166,19 +68,63 @@ def test_a_row_labels_only_the_file_in_its_folder(tmp_path):
     assert "have no row in t.csv" in corpora.notes[0]
 
 
-def test_the_manual_lists_the_catalogue(xc):
-    rows = json.loads(xc("corpora", "--json").out)
-    assert len(rows) >= 50
-    assert table_of(rows) in PAGE.read_text("utf-8"), f"Run python {__file__}"
+def test_its_licence_citation_and_counts_reach_the_run_and_the_audit(tmp_path, toys):
+    write_example_corpus(tmp_path)
+    (file := tmp_path / "mine.toml").write_text(
+        'licence = "ours"\ncitation = "Us, 2027"\nnote = "it is synthetic."\n'
+        'patterns = "{speaker}-{emotion}-*"\n[expected]\nspeakers = 5\nclasses = { happy = 12 }'
+    )
+    record = xcorpus.run(file, features="bands", jobs=1).record
+    assert (record.corpora[0].licence, record.corpora[0].citation) == ("ours", "Us, 2027")
+    assert "mine: it is synthetic." in record.notes
+    audit = inspect_corpus(file, jobs=1, model=False)
+    assert audit.published == {"joy": 12}
+    assert "4 speakers, against 5 published" in audit.problems["detail"].tolist()
 
 
-def table_of(rows):
-    columns = ["language", "style", "clips", "licence", "checked"]
-    lines = [[f"`{row['name']}`", *(str(row[name] or "") for name in columns)] for row in rows]
-    header = [["Name", "Language", "Style", "Clips", "Licence", "Checked against"], ["---"] * 6]
-    return "".join(f"| {' | '.join(line)} |\n" for line in header + lines)
+def test_of_several_microphones_the_first_that_is_there_is_used(tmp_path):
+    text = 'patterns = "{_mic}_{emotion}_{#}"\n[prefer]\n_mic = ["near", "far"]'
+    files = ["far_sad_1.wav", "near_sad_1.flac", "far_sad_2.wav", "near_angry_1.wav"]
+    corpora = described(tmp_path, text, files)
+    assert {Path(file).name for file in corpora.utterances["file"]} == set(files[1:])
+    assert corpora.skipped["detail"].tolist() == ["the same take as near_sad_1.flac"]
+    assert "_mic" not in corpora.utterances
 
 
-if __name__ == "__main__":
-    start = PAGE.read_text("utf-8").partition("| Name |")[0]
-    PAGE.write_text(start + table_of(xcorpus_corpora.list_corpora()), "utf-8")
+def test_a_subset_takes_codes_and_ranges(tmp_path):
+    text = """patterns = "{speaker}_{emotion}"
+        subsets = { few = { speaker = ["1..2", "11"], emotion = "sad" } }"""
+    files = [f"{n:02}_{emotion}.wav" for n in range(1, 13) for emotion in ("sad", "angry")]
+    corpora = described(tmp_path, text, files, ":few")
+    assert corpora.utterances["speaker"].tolist() == ["01", "02", "11"]
+    assert xcorpus.load_corpora(corpora.sources[0].argument).sources == corpora.sources
+    with pytest.raises(XcError, match="Its subsets: few"):
+        described(tmp_path, text, [], ":many")
+
+
+@given(st.integers(0, 99), st.integers(0, 99), st.integers(0, 99), st.integers(1, 4))
+def test_ranges_and_parities_are_those_of_the_numbers(low, high, number, digits):
+    assert covers(f"{low}..{high}", f"{number:0{digits}}") == (low <= number <= high)
+    assert covers("odd", f"{number:0{digits}}") == (number % 2 == 1) != covers("even", str(number))
+
+
+def test_a_number_outside_its_ranges_is_no_label(tmp_path):
+    text = 'patterns = "{emotion}"\ncodes.emotion = { "1..10" = "sad", "11..20" = "angry" }'
+    with pytest.raises(XcError, match=r"21\.wav is outside c's codes"):
+        described(tmp_path, text, [f"{n}.wav" for n in range(1, 22)])
+
+
+def test_rows_without_audio_are_counted_and_json_may_be_keyed_by_name(tmp_path):
+    rows = {"1.wav": [{"said": "sad"}], "2.wav": [{"said": "joy"}], "3.wav": [{"said": "joy"}]}
+    (tmp_path / "t.json").write_text(json.dumps(rows))
+    text = """patterns = "{#}"
+        [[tables]]
+        name = "t.json"
+        match = { file = "{key}" }
+        take = { emotion = "{said}" }
+        """
+    corpora = described(tmp_path, text, ["1.wav", "2.wav"])
+    assert corpora.utterances["emotion"].tolist() == ["sadness", "joy"]
+    assert "1 files that t.json lists, such as 3.wav, are not here" in corpora.notes[0]
+    with pytest.raises(XcError, match=r"lists 3\.wav, which is not in"):
+        described(tmp_path, text + "complete = true", [])

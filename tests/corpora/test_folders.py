@@ -20,7 +20,7 @@ from xcorpus_corpora.name_patterns import Pattern
 
 
 def essence(corpora, columns=("speaker", "emotion")):
-    return corpora.utterances[list(columns)].astype(object).fillna("").to_numpy().tolist()
+    return corpora.utterances[list(columns)].to_numpy(object, na_value="").tolist()
 
 
 def test_class_folders_are_a_corpus(tmp_path):

@@ -76,7 +76,7 @@ def test_a_folder_given_to_the_wrong_loader_is_refused(stand_in, registry):
     ]
     for loader, name in itertools.product(loaders, stand_ins.BUILDERS):
         if loader != name:
-            with pytest.raises(XcError, match=r"is not|not published|needs one table"):
+            with pytest.raises(XcError, match=r"is not|not published|needs the table"):
                 load(f"{loader}={stand_in(name)}")
 
 
@@ -217,7 +217,7 @@ def test_ravdess_uses_each_spoken_take_once_and_refuses_its_imitators(tmp_path):
     ]
     assert len(corpora.skipped) == 5
     lay_out(tmp_path, ["03-01-05-01-07-01-18.wav"])
-    with pytest.raises(XcError, match="outside RAVDESS's actors"):
+    with pytest.raises(XcError, match="outside ravdess's codes: its statement is 07"):
         load(f"ravdess={tmp_path}")
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from importlib import metadata
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -21,11 +22,12 @@ def installed():
     pytest.importorskip("xcorpus_more_corpora")
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_without_the_distribution_it_says_what_to_install(name):
+def test_without_the_distribution_it_says_what_to_install():
     bundled = Registry(metadata.distribution("xcorpus").entry_points.select(name="install-hints"))
-    with pytest.raises(XcError, match=r"pip install \./plugins/more-corpora"):
-        bundled.get("corpus", name)
+    described = Path(__file__).parents[2].glob("plugins/more-corpora/*/descriptions/*.toml")
+    for name in (*NAMES, *(file.stem for file in described)):
+        with pytest.raises(XcError, match=r"pip install \./plugins/more-corpora"):
+            bundled.get("corpus", name)
 
 
 def test_with_it_they_are_listed(installed, xc):

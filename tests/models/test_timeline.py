@@ -218,7 +218,7 @@ def test_each_form_holds_the_same_rows(model, call, tmp_path):
         pd.read_csv(tmp_path / "out.csv"),
         pd.DataFrame(json.loads((tmp_path / "out.json").read_text())),
     ):
-        pd.testing.assert_frame_equal(stored, table)
+        pd.testing.assert_frame_equal(stored, table, check_dtype=False)
     grid = textgrid.openTextgrid(tmp_path / "out.TextGrid", includeEmptyIntervals=False)
     assert (
         sorted([a, b, tier.name, label] for tier in grid.tiers for a, b, label in tier.entries)

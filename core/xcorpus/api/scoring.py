@@ -31,6 +31,7 @@ from xcorpus.results.recording import record_of
 from xcorpus.results.run_results import Results, check_run_folder
 from xcorpus.results.scores import score
 from xcorpus.system.argument_types import typed
+from xcorpus.system.text_columns import TEXT
 from xcorpus.system.workers import Workers
 
 _NO_ANSWER = "(no answer)"
@@ -94,7 +95,7 @@ def score_system(
         if place >= 0 and said.setdefault(place, answer) != answer:
             raise XcError(f"{path} has two answers for {row['file']}: {said[place]} and {answer}.")
     parts = utterances.reindex(columns=["partition", "split"])
-    parts_of_clips = parts["partition"].fillna(parts["split"]).astype("str").str.lower()
+    parts_of_clips = parts["partition"].fillna(parts["split"]).astype(TEXT).str.lower()
     wanted = (parts_of_clips == partition.lower()).to_numpy() if partition else True
     scored, names = np.flatnonzero((problem.codes >= 0) & wanted), problem.classes.names
     answered = parts_of_clips.iloc[list(said)].dropna().unique()

@@ -87,6 +87,7 @@ class FfmpegReader:
         import av
 
         # A playlist posing as audio must not make FFmpeg open other files or addresses.
+        # These go to the container alone: before PyAV 18, `options=` crashes on FLV.
         options = {"protocol_whitelist": "none"}
         options |= {"ignore_length": "1"} if self._part.mends else {}
         self.close()
@@ -225,7 +226,12 @@ class FfmpegReader:
         import av
 
         try:
-            yield from self._container.demux(self._track)
+            for packet in self._container.demux(self._track):
+                yield packet
+                if not packet.size and packet.dts is None:
+                    # The end. PyAV would go on to streams that began on the way, as they can in
+                    # FLV and MPEG-TS, and read past its own table of them.
+                    return
         except (av.FFmpegError, ValueError) as error:
             raise self._fault("damaged or truncated: its packets cannot be followed") from error
 

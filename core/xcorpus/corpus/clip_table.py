@@ -12,6 +12,7 @@ from xcorpus.corpus.sources import TABLE_LOADER, Source
 from xcorpus.corpus.vocabulary import emotion_name, fold
 from xcorpus.errors import XcError
 from xcorpus.hooks.corpus import MIX, Clip
+from xcorpus.system.text_columns import TEXT
 
 CHANNEL_COLUMNS = ["channel", "channel_index"]
 """As the corpus writes it, and counted from 0. Only a corpus that names channels has them."""
@@ -48,20 +49,20 @@ def clip_table(
         table[f"own_{name}" if name in taken else str(name)] = cells
     if channels.notna().any():
         numbers = channels.map(lambda at: "mix" if at == MIX else f"{at:.0f}", na_action="ignore")
-        written = table.pop("own_channel") if "own_channel" in table else numbers.astype("str")
+        written = table.pop("own_channel") if "own_channel" in table else numbers.astype(TEXT)
         table["channel"], table["channel_index"] = written.where(channels.notna()), channels
     _check_segments(source, table)
     _leave_out_repeats(source, table, refuse)
-    table.insert(0, "corpus", source.name)
+    table.insert(0, "corpus", pd.Series(source.name, table.index, TEXT))
     return table, notes
 
 
 def _text(values: list[Any]) -> "pd.Series[str]":
     """Make text of everything, so that corpora can be joined and `03` stays."""
     try:
-        text = pd.Series(values, dtype=object).astype("str")
+        text = pd.Series(values, dtype=object).astype(TEXT)
     except UnicodeError:
-        text = pd.Series([value and _printable(str(value)) for value in values], dtype="str")
+        text = pd.Series([value and _printable(str(value)) for value in values], dtype=TEXT)
     return text.mask(text == "")
 
 
@@ -133,4 +134,4 @@ def _leave_out_repeats(source: Source, table: pd.DataFrame, refuse: Callable[[st
         if fold(other.speaker) != fold(str(clip.speaker)):
             reason += f", as speaker {other.speaker}'s, though this row says {clip.speaker!s}"
         reasons[clip.Index] = reason
-    table["left_out"] = table["left_out"].fillna(pd.Series(reasons, dtype="str"))
+    table["left_out"] = table["left_out"].fillna(pd.Series(reasons, dtype=TEXT))

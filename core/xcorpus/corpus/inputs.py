@@ -16,8 +16,9 @@ from xcorpus.errors import XcError
 from xcorpus.hooks.corpus import Clip
 from xcorpus.hooks.settings import Components
 from xcorpus.system.folders import audio_files
+from xcorpus.system.text_columns import TEXT
 
-_COLUMNS = {"file": "str", "start": "float64", "end": "float64", "speaker": "str", "emotion": "str"}
+_COLUMNS = {"file": TEXT, "start": "float64", "end": "float64", "speaker": TEXT, "emotion": TEXT}
 
 
 def load_inputs(
@@ -41,7 +42,7 @@ def load_inputs(
 
     def take(table: pd.DataFrame) -> None:
         filled = table.assign(emotion=None, corpus=sources[-1].name)
-        tables.append(filled.astype(_COLUMNS))
+        tables.append(filled.astype(_COLUMNS | {"corpus": TEXT}))
 
     named = (
         parse_source(a).argument if isinstance(a, pd.DataFrame) else os.fspath(a) for a in arguments

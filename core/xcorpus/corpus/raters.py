@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from xcorpus.corpus.ratings import DIMENSIONS
+from xcorpus.system.text_columns import TEXT
 
 _MEANING = ["label", "emotion", "arousal", "valence"]
 
@@ -49,7 +50,7 @@ def merged(table: pd.DataFrame, refuse: Callable[[str], None]) -> tuple[pd.DataF
         disputed = (most < total).astype(float).where(total > 1)
         if ties := int((tied & (total > 0)).sum()):
             notes.append(f"the raters' votes are tied for {ties} clips, which so have no emotion.")
-    clips["agreement"] = disputed.map({0: "clear", 1: "disputed"}).astype("str")
+    clips["agreement"] = disputed.map({0: "clear", 1: "disputed"}).astype(TEXT)
     notes.insert(
         0, f"{len(rows)} rows by {table['rater'].nunique()} raters make {len(clips)} clips."
     )

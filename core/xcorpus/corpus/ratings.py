@@ -8,6 +8,7 @@ import pandas as pd
 from xcorpus.corpus.labels import LEVELS
 from xcorpus.errors import XcError
 from xcorpus.hooks.component import Ids
+from xcorpus.system.text_columns import TEXT
 
 DIMENSIONS = ("arousal", "valence", "dominance")
 """What can be rated. A clip's ratings are in columns such as `arousal_rating`."""
@@ -54,12 +55,12 @@ def with_levels(table: pd.DataFrame, mapped: Collection[str]) -> pd.DataFrame:
     Ratings are split at the scale's middle. Without a scale they give no level.
     """
     for name in (name for name in LEVELS if name not in mapped):
-        words = table.get(f"own_{name}", pd.Series(dtype="str")).str.lower()
+        words = table.get(f"own_{name}", pd.Series(dtype=TEXT)).str.lower()
         if f"{name}_rating" in table:
             side = np.sign(table[f"{name}_rating"] - table.reindex(columns=SCALE).mean(axis=1))
             levels = dict(zip((-1, 1), LEVELS[name], strict=True))
             table[name], table[f"{name}_source"] = (
-                pd.Series(side).map(levels).astype("str"),
+                pd.Series(side).map(levels).astype(TEXT),
                 "rating",
             )
         elif words.count() and words.dropna().isin(LEVELS[name]).all():

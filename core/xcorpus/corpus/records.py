@@ -108,12 +108,25 @@ def _objects(path: Path, text: str) -> Iterator[tuple[int, object]]:
         while (begin := blank.match(text, at).end()) < len(text):  # type: ignore[union-attr]
             line += text.count("\n", at, begin)
             value, at = decoder.raw_decode(text, begin)
+            value = _keyed(value) if path.suffix.lower() == ".json" else value
             yield from enumerate(value, start=1) if isinstance(value, list) else [(line, value)]
             line += text.count("\n", begin, at)
     except json.JSONDecodeError as error:
         raise XcError(f"{path}, line {error.lineno} is not JSON: {error.msg}.") from error
     except (ValueError, RecursionError) as error:
         raise XcError(f"{path}, line {line}: {error}.") from error
+
+
+def _keyed(value: object) -> object:
+    """Make a list of an object that holds an object, or a list of them, under each clip's `key`."""
+    if not isinstance(value, dict) or len(value) < 2:
+        return value
+    rows = [
+        (k, row) for k, own in value.items() for row in (own if isinstance(own, list) else [own])
+    ]
+    if rows and all(isinstance(row, dict) for _, row in rows):
+        return [{"key": key} | row for key, row in rows]
+    return value
 
 
 def _distinct(pairs: list[tuple[str, object]]) -> dict[str, object]:
@@ -138,7 +151,7 @@ def save_frame(frame: pd.DataFrame) -> Path:
 
     levels = [name for name in frame.index.names if name is not None and name not in frame]
     frame = frame.reset_index(levels) if levels else frame
-    if frame.columns.astype("str").has_duplicates:
+    if frame.columns.map(str).has_duplicates:
         raise XcError("The DataFrame has two columns of one name. Rename one.")
     try:
         table = pa.table({str(name): column(values) for name, values in frame.items()})

@@ -10,8 +10,10 @@ from typing import TypeAlias
 import pandas as pd
 
 from xcorpus.corpus.records import save_frame
-from xcorpus.errors import XcError
+from xcorpus.errors import XcError, blaming
+from xcorpus.hooks.corpus import Corpus
 from xcorpus.hooks.registry import plugins
+from xcorpus.hooks.settings import Components
 from xcorpus.system.folders import data_folder
 
 CorpusArgument: TypeAlias = str | os.PathLike[str] | pd.DataFrame
@@ -33,9 +35,15 @@ class Source:
     @property
     def argument(self) -> str:
         """The CORPUS argument that means this source from any working folder."""
-        if self.loader in (TABLE_LOADER, TOML_LOADER):
+        if self.loader in (TABLE_LOADER, TOML_LOADER) and not self.subset:
             return str(self.path)
         return f"{self.loader}{':' + self.subset if self.subset else ''}={self.path}"
+
+    def corpus(self, components: Components) -> Corpus:
+        """Give the loader, with its settings and its facts of this source."""
+        loader: Corpus = components.get("corpus", self.loader)
+        with blaming("corpus loader", self.loader):
+            return loader.for_path(self.path)
 
 
 def parse_source(argument: CorpusArgument) -> Source:
@@ -45,7 +53,10 @@ def parse_source(argument: CorpusArgument) -> Source:
     loader, _, subset = head.partition(":")
     as_path = _absolute(text)
     if loader in (TABLE_LOADER, TOML_LOADER) and folder:
-        return parse_source(_absolute(folder))
+        source = parse_source(_absolute(folder))
+        if subset:
+            _check_subset(source.name, subset, source.corpus(Components()))
+        return replace(source, name=f"{source.name}:{subset}", subset=subset) if subset else source
     if as_path.is_file():
         reader = TOML_LOADER if as_path.suffix.lower() == ".toml" else TABLE_LOADER
         return Source(as_path.stem.replace("+", "_"), reader, None, as_path)
@@ -55,15 +66,15 @@ def parse_source(argument: CorpusArgument) -> Source:
         if Path(head).suffix or len(Path(head).parts) > 1:
             raise XcError(f"There is no file {as_path}.")
 
-    subsets = plugins().get("corpus", loader).subsets
-    if subset and subset not in subsets:
-        known = ", ".join(subsets) or "none"
-        raise XcError(f"{loader} has no subset '{subset}'. Its subsets: {known}.")
+    corpus = plugins().get("corpus", loader)
+    if subset:
+        _check_subset(loader, subset, corpus)
     if equals and not folder:
         raise XcError(f"'{text}' lacks a folder after the '='.")
     path = _absolute(folder or data_folder() / loader)
     if not path.exists():
-        remedy = "" if folder else f" Write {head}=FOLDER, or try `xc download {loader}`."
+        fetch = f", or try `xc download {loader}`" * bool(corpus.archives)
+        remedy = "" if folder else f" Write {head}=FOLDER{fetch}."
         raise XcError(f"There is no folder {path}.{remedy}")
     name = path.resolve().name.replace("+", "_") if loader == FOLDER_LOADER else head
     return Source(name or head, loader, subset or None, path.resolve())
@@ -87,6 +98,12 @@ def parse_sources(arguments: Iterable[CorpusArgument]) -> list[Source]:
             for at, source in enumerate(sources, start=1)
         ]
     return sources
+
+
+def _check_subset(name: str, subset: str, corpus: Corpus) -> None:
+    if subset not in corpus.subsets:
+        known = ", ".join(corpus.subsets) or "none"
+        raise XcError(f"{name} has no subset '{subset}'. Its subsets: {known}.")
 
 
 def _absolute(path: str | Path) -> Path:

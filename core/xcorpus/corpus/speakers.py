@@ -14,6 +14,7 @@ import pandas as pd
 
 from xcorpus.corpus.sources import Source
 from xcorpus.corpus.vocabulary import fold
+from xcorpus.system.text_columns import TEXT
 
 _SPLIT = re.compile(
     r"(?i)(?<![a-z])(train(ing)?|test(ing)?|dev(el(opment)?)?|val(id(ation)?)?|eval(uation)?)"
@@ -33,7 +34,7 @@ def identify(
     recordings in both.
     """
     names = utterances["speaker"].dropna().unique()
-    ids = utterances["speaker"].map({name: _id(name) for name in names}).astype("str")
+    ids = utterances["speaker"].map({name: _id(name) for name in names}).astype(TEXT)
     if len(sources) == 1:
         return utterances.assign(
             origin=utterances["corpus"],
@@ -58,7 +59,7 @@ def identify(
     same = [
         (f"{scopes.get(a, a)}:{id_a}", f"{scopes.get(b, b)}:{id_b}") for a, id_a, b, id_b in aliases
     ]
-    merged = table["person"].map(_merged([*same, *_respelt(table)])).astype("str")
+    merged = table["person"].map(_merged([*same, *_respelt(table)])).astype(TEXT)
     return table.assign(person=merged.fillna(table["person"]))
 
 
@@ -147,7 +148,7 @@ def _aliases(utterances: pd.DataFrame) -> list[tuple[str, ...]]:
     parts = utterances.filter(["start", "end", "channel_index"])
     whole = utterances[parts.isna().all(axis=1)]
     of_file = whole.drop_duplicates("digest").set_index("digest")["recording"]
-    recording = utterances["digest"].map(of_file).astype("str").fillna(utterances["recording"])
+    recording = utterances["digest"].map(of_file).astype(TEXT).fillna(utterances["recording"])
     clips = utterances[["corpus", "id"]].assign(recording=recording).dropna().drop_duplicates()
     clips["size"] = clips.groupby(["corpus", "id"])["recording"].transform("size")
     copies = clips[clips.duplicated("recording", keep=False)]

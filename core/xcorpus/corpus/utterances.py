@@ -15,9 +15,9 @@ from xcorpus.corpus.labels import Labeller, MappingArgument, read_mapping, stop
 from xcorpus.corpus.ratings import RATINGS, SCALE, with_levels, with_ratings
 from xcorpus.corpus.sources import OWN_LOADERS, CorpusArgument, Source, listed, parse_sources
 from xcorpus.errors import XcError, blaming
-from xcorpus.hooks.corpus import Corpus
 from xcorpus.hooks.settings import Components
 from xcorpus.system.argument_types import typed
+from xcorpus.system.text_columns import TEXT
 
 SKIPPED_COLUMNS = ["corpus", "file", "start", "end", "speaker", "emotion", "reason", "detail"]
 
@@ -102,7 +102,7 @@ def load_corpora(
     labeller = Labeller(read_mapping(mapping), components)
     tables, notes, casts = [], list[str](), {}
     for source in sources:
-        loader: Corpus = components.get("corpus", source.loader)
+        loader = source.corpus(components)
         why_garbled = functools.cache(functools.partial(loader.why_garbled, source.path))
         with blaming("corpus loader", source.loader):
             table, remarks = clip_table(
@@ -114,7 +114,7 @@ def load_corpora(
             )
             scale = loader.rating_scale(source.path)
         if labels == "ignored":
-            table["label"] = pd.Series(index=table.index, dtype="str")
+            table["label"] = pd.Series(index=table.index, dtype=TEXT)
         else:
             table = with_ratings(table, scale, refuse)
         needs_labels = labels == "required" and not set(RATINGS) & set(table)
@@ -124,9 +124,7 @@ def load_corpora(
             source, table["label"].dropna().unique(), refuse, why_garbled
         )
         for at, column in enumerate(["emotion", "arousal", "valence"]):
-            table[column] = (
-                table["label"].map({k: v[at] for k, v in meanings.items()}).astype("str")
-            )
+            table[column] = table["label"].map({k: v[at] for k, v in meanings.items()}).astype(TEXT)
         notes += [
             *(f"{source.name}: {remark}" for remark in remarks),
             *_marker_notes(source, table),
@@ -203,7 +201,8 @@ def clip_places(
 
 def as_skipped(rows: pd.DataFrame) -> pd.DataFrame:
     """Keep the columns of `skipped.csv`, and the channel where there is one."""
-    return rows.filter([*SKIPPED_COLUMNS, CHANNEL_COLUMNS[0]])
+    rows = rows.filter([*SKIPPED_COLUMNS, CHANNEL_COLUMNS[0]])
+    return rows.astype({name: float if name in ("start", "end") else TEXT for name in rows})
 
 
 def _doubts(utterances: pd.DataFrame, sources: Sequence[Source]) -> list[str]:

@@ -8,6 +8,7 @@ import pandas as pd
 from xcorpus.errors import XcError
 from xcorpus.hooks.component import Ids, Rows
 from xcorpus.hooks.corpus import MIX
+from xcorpus.system.text_columns import TEXT
 from xcorpus.training.speaker_folds import speaker_folds
 
 _MOST_SPEAKERS = 30  # that get a fold each
@@ -28,7 +29,7 @@ class Separator:
 
     def __init__(self, utterances: pd.DataFrame) -> None:
         def codes(column: str) -> Ids:
-            known = utterances.get(column, pd.Series(index=utterances.index, dtype="str"))
+            known = utterances.get(column, pd.Series(index=utterances.index, dtype=TEXT))
             return pd.factorize(known)[0]
 
         self._corpus = utterances["corpus"].to_numpy()

@@ -20,6 +20,7 @@ from xcorpus.hooks.component import Floats, Rows
 from xcorpus.hooks.feature_extractor import FeatureExtractor
 from xcorpus.hooks.normalizer import Side
 from xcorpus.system.digests import Seen
+from xcorpus.system.text_columns import TEXT
 from xcorpus.system.workers import Workers
 
 MOST_UNREADABLE = 0.05
@@ -106,8 +107,8 @@ def extract_features(
     fingerprints = [outcomes[row].fingerprint for row in range(len(requests))]
     described = utterances.assign(
         clip=_clip_ids(utterances["corpus"], requests),
-        digest=pd.array(digests, "str"),
-        recording=pd.array(recordings(fingerprints, digests), "str"),
+        digest=pd.array(digests, TEXT),
+        recording=pd.array(recordings(fingerprints, digests), TEXT),
         seconds=found["seconds"],
         **dict(zip(CUES, np.reshape(found["cues"].tolist(), (-1, len(CUES))).T, strict=True)),
     )
@@ -190,9 +191,9 @@ def _fill(
 
 def _clip_ids(corpora: "pd.Series[str]", requests: list[Request]) -> "pd.Series[str]":
     """Name clips by their content and segment. Identical ones of a corpus are numbered."""
-    ids = pd.Series([request.key[:20] for request in requests], corpora.index, "str")
+    ids = pd.Series([request.key[:20] for request in requests], corpora.index, TEXT)
     repeats = ids.groupby([corpora, ids]).cumcount()
-    return ids.where(repeats == 0, ids + "-" + (repeats + 1).astype("str"))
+    return ids.where(repeats == 0, ids + "-" + (repeats + 1).astype(TEXT))
 
 
 def _most_jobs(extractor: FeatureExtractor) -> int | None:

@@ -35,6 +35,14 @@ class Clip(NamedTuple):
     """What users should know of how the clip was read. Equal notes are shown once."""
 
 
+class Archive(NamedTuple):
+    """A zip or tar file at a publisher's address, with its MD5 and bytes if they are published."""
+
+    url: str
+    md5: str = ""
+    size: int | None = None
+
+
 class Corpus(Component, Protocol):
     """Reads a folder's layout. It never decodes audio.
 
@@ -68,6 +76,8 @@ class Corpus(Component, Protocol):
     """More of the release's figures, for `xc inspect` to notice an altered copy."""
     obtain: str = ""
     """Where to apply for the corpus."""
+    archives: Sequence[Archive] = ()
+    """What `xc download` fetches and unpacks into one folder."""
     same_speakers: bool = True
     """Whether a speaker id means one person in every folder that this loader reads."""
     speakers_of: str = ""
@@ -75,6 +85,10 @@ class Corpus(Component, Protocol):
 
     def clips(self, path: Path, subset: str | None) -> Iterable[Clip]:
         """List the clips below `path`, or raise `XcError` if it is not this corpus."""
+
+    def for_path(self, path: Path) -> Corpus:
+        """Give the loader that reads `path`, if its licence, counts or subsets depend on that."""
+        return self
 
     def remarks(self, utterances: pd.DataFrame, subset: str | None) -> Iterable[str]:
         """Say what users should know about this copy, such as why a count differs."""

@@ -13,6 +13,7 @@ from xcorpus.results.method_names import method_names
 from xcorpus.results.metrics import UAR, jackknife
 from xcorpus.results.pairing import EXTERNAL, Pair
 from xcorpus.results.tallies import SAME_TEST
+from xcorpus.system.text_columns import TEXT
 
 _DIFFERENCE = ["difference", "difference_low", "difference_high"]
 _COLUMNS = [
@@ -100,14 +101,16 @@ def distance_to_maximum(scores: pd.DataFrame) -> pd.DataFrame:
     scores = scores[(rivals == rivals.max()) & (rivals > 1)]
     if scores.empty:
         return pd.DataFrame(columns=["measure", "features", "normalizer", "mean"])
-    group = scores["n_classes"].astype("str").where(scores["target"] == "emotion", scores["target"])
+    group = scores["n_classes"].astype(TEXT).where(scores["target"] == "emotion", scores["target"])
     order = sorted(set(group), key=lambda g: (0, int(g)) if g.isdigit() else (1, g != "valence"))
     tables = []
     for measure in ("uar", "war"):
         best = scores.groupby(setting)[measure].transform("max")
         squares = (1 - (scores[measure] / best).fillna(1)) ** 2
         keys = [scores["features"], scores["normalizer"], group.rename(None)]
-        table = squares.groupby(keys, sort=False).sum().pow(0.5).unstack(sort=False)[order]
+        roots = squares.groupby(keys, sort=False).sum().pow(0.5)
+        # Before pandas 3, unstack(sort=False) puts values under the wrong labels.
+        table = roots.unstack().reindex(roots.index.droplevel(-1).unique())[order]
         tables.append(table.assign(mean=table.mean(axis=1)).reset_index().assign(measure=measure))
     joined: pd.DataFrame = pd.concat(tables, ignore_index=True)
     return joined[["measure", "features", "normalizer", *order, "mean"]]

@@ -9,6 +9,7 @@ import pandas as pd
 from xcorpus.results.method_names import method_name, parts_of
 from xcorpus.results.record import Record
 from xcorpus.results.scores import score
+from xcorpus.system.text_columns import TEXT
 
 _NEXT_SETTING = re.compile(r", (?=[^\s,=]+\.\w+=)")
 
@@ -31,7 +32,7 @@ def upgraded(
     )
     again = scores.groupby(["train", "test", "task", "classes", "evaluator", "method"]).cumcount()
     alike = again.groupby([scores[key] for key in ("train", "test", "evaluator")]).transform("max")
-    scores["split"] = (again + 1).astype("str").where(alike > 0, "")
+    scores["split"] = (again + 1).astype(TEXT).where(alike > 0, "")
     sides = pd.DataFrame(
         {
             "evaluation": scores["evaluation"],

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from xcorpus.experiment import Experiment
+from xcorpus.system.text_columns import TEXT
 
 PARTS = [
     "features", "normalizer", "classifier", "select", "selector", "tuned", "adapter", "seed",
@@ -20,7 +21,7 @@ def method_names(scores: pd.DataFrame, without: Collection[str] = ()) -> "pd.Ser
     The parts in `without`, which are columns of the scores, are left out.
     """
     names = [method_name(row, without) for row in scores[PARTS].to_dict("records")]
-    return pd.Series(names, scores.index, dtype="str")
+    return pd.Series(names, scores.index, dtype=TEXT)
 
 
 def method_name(parts: Mapping[Any, Any], without: Collection[str] = ()) -> str:

@@ -11,6 +11,7 @@ import pandas as pd
 from xcorpus.hooks.component import Ids
 from xcorpus.results.metrics import Tally
 from xcorpus.results.tallies import SAME_TEST, Tallier
+from xcorpus.system.text_columns import TEXT
 
 EXTERNAL = "external"
 """The training side, evaluator and kind of another system's answers."""
@@ -75,7 +76,7 @@ def _clips(predictions: pd.DataFrame) -> Ids:
     """Number the clips. Runs of format 1 have no ids, so paths within the test corpus serve."""
     if not predictions["clip"].hasnans:
         return pd.factorize(predictions["clip"])[0]
-    files = predictions["file"].astype("str")
+    files = predictions["file"].astype(TEXT)
     for _, own in files.groupby(predictions["evaluation"]):
         shared = commonpath(own.unique().tolist())
         files[own.index] = own.str[max(shared.rfind("/"), shared.rfind("\\")) + 1 :]

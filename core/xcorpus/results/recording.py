@@ -26,7 +26,7 @@ def record_of(
     described = []
     for source in corpora.sources:
         clips = corpora.utterances[corpora.utterances["corpus"] == source.name]
-        loader = components.get("corpus", source.loader)
+        loader = source.corpus(components)
         counts = len(clips), clips["person"].nunique()
         described.append(
             CorpusRecord(

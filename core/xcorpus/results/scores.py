@@ -9,6 +9,7 @@ from xcorpus.hooks.component import Rows
 from xcorpus.results.metrics import CCC, MACRO_F1, PEARSON, WAR
 from xcorpus.results.tallies import Tallier
 from xcorpus.system.argument_types import typed
+from xcorpus.system.text_columns import TEXT
 
 EVALUATION_KEYS = ["train", "test", "features", "normalizer", "task", "classes"]
 
@@ -27,7 +28,7 @@ def score(predictions: pd.DataFrame, evaluations: pd.DataFrame | None = None) ->
     scores = pd.DataFrame(
         [_scores(tallier, rows) for rows in tallier.rows.values()], numbers, _SCORES
     )
-    table = keys.astype("str").set_axis(numbers).join(scores)
+    table = keys.astype(TEXT).set_axis(numbers).join(scores)
     if evaluations is not None:
         table = table.join(evaluations.drop(columns=EVALUATION_KEYS))
     return table.assign(evaluation=numbers).reset_index(drop=True)

@@ -13,15 +13,15 @@ import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from filelock import FileLock
-
 from xcorpus.errors import XcError
 from xcorpus.system.digests import file_digest
+from xcorpus.system.locks import locked
 
 RUN = "run"
 """The owner of a run folder's files."""
 
 _LEDGER = "written.json"
+_LEASE = "lease"
 _ABANDONED = 24 * 3600  # seconds after which a staging folder belongs to a run that was killed
 
 Ledger = dict[str, dict[str, str]]
@@ -37,7 +37,9 @@ def check_free(folder: Path, names: Iterable[str], owner: str = RUN) -> None:
         raise XcError(f"{folder} is a file, but a folder is needed. Choose another --out.")
     finish(folder)
     ledger = _read(folder / ".xc")
-    _check(folder, [*names, *ledger.get(owner, {})], ledger, owner)
+    names = [*names, *ledger.get(owner, {})]
+    _check(folder, names, ledger, owner)
+    _check_closed(folder, names, "Nothing was changed.")
 
 
 def check_file_free(path: Path) -> None:
@@ -60,7 +62,7 @@ def publishing(folder: Path, owner: str) -> Iterator[Path]:
             staged.mkdir(parents=True)
             yield staged
             written = {name: file_digest(str(staged / name)) or "" for name in _names(staged)}
-            with FileLock(home / "lock"):
+            with locked(home / _LEASE):
                 _move_in(folder)
                 ledger = _read(home)
                 _check(folder, written, ledger, owner)
@@ -68,12 +70,6 @@ def publishing(folder: Path, owner: str) -> Iterator[Path]:
                 staged.parent.rename(home / "ready")
                 _move_in(folder)
     except OSError as error:
-        if (home / "ready").exists():
-            raise XcError(
-                f"Cannot replace {error.filename2 or error.filename}: {error.strerror or error}. "
-                f"{folder} is partly replaced, and the rest is kept in {home / 'ready'}. Close "
-                "that file; the next xc command that reads or writes the folder completes it."
-            ) from error
         raise XcError(
             f"Cannot write to {folder}: {error.strerror or error}. Earlier results are unchanged. "
             "Free some space, or choose another --out."
@@ -90,7 +86,7 @@ def publishing_file(path: Path) -> Iterator[Path]:
 def finish(folder: Path) -> None:
     """Complete a replacement that was interrupted."""
     if (folder / ".xc" / "ready").exists():
-        with FileLock(folder / ".xc" / "lock"):
+        with locked(folder / ".xc" / _LEASE):
             _move_in(folder)
 
 
@@ -99,16 +95,38 @@ def _move_in(folder: Path) -> None:
     ready = home / "ready"
     if (ready / _LEDGER).exists():
         current = {name for files in _read(ready).values() for name in files}
-        for files in _read(home).values():
-            for name in files.keys() - current:
-                inside = folder.resolve() in (folder / name).resolve().parents
-                if inside and file_digest(str(folder / name)) == files[name]:
-                    (folder / name).unlink()
-        for name in _names(ready / "files"):
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (ready / "files" / name).replace(folder / name)
-        (ready / _LEDGER).replace(home / _LEDGER)
+        outdated = [
+            name
+            for files in _read(home).values()
+            for name in files.keys() - current
+            if folder.resolve() in (folder / name).resolve().parents
+            and file_digest(str(folder / name)) == files[name]
+        ]
+        new = _names(ready / "files")
+        kept = f"The new files are kept in {ready}, and the next xc command that uses {folder}"
+        _check_closed(folder, [*outdated, *new], f"{kept} puts them in place.")
+        try:
+            for name in outdated:
+                (folder / name).unlink()
+            for name in new:
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (ready / "files" / name).replace(folder / name)
+            (ready / _LEDGER).replace(home / _LEDGER)
+        except OSError as error:
+            raise XcError(f"{folder} is partly replaced: {error}. {kept} completes it.") from error
     shutil.rmtree(ready, ignore_errors=True)
+
+
+def _check_closed(folder: Path, names: Iterable[str], consequence: str) -> None:
+    """Windows replaces no file that a program has open, nor renames it, even to its own name."""
+    for path in (folder / name for name in names if (folder / name).is_file()):
+        try:
+            path.replace(path)
+        except OSError as error:
+            raise XcError(
+                f"Cannot replace {path}: {error.strerror or error}. If another program has it "
+                f"open, close it. {consequence}"
+            ) from error
 
 
 def _check(folder: Path, names: Iterable[str], ledger: Ledger, owner: str) -> None:

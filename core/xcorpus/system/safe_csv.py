@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from xcorpus.system.text_columns import TEXT
+
 _FORMULA = r"'*[=+\-@\t\r]"
 
 
@@ -16,8 +18,8 @@ def defused(table: pd.DataFrame) -> pd.DataFrame:
     table = table.copy()
     for at, dtype in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
-            table.isetitem(at, defuse(table.iloc[:, at].astype("str")))  # type: ignore[arg-type]
-    return table.set_axis(defuse(pd.Series(table.columns, dtype="str")).tolist(), axis=1)
+            table.isetitem(at, defuse(table.iloc[:, at].astype(TEXT)))  # type: ignore[arg-type]
+    return table.set_axis(defuse(pd.Series(table.columns, dtype=TEXT)).tolist(), axis=1)
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
@@ -29,10 +31,11 @@ def read_csv(path: Path, text: list[str]) -> pd.DataFrame:
     """Load what `write_csv` saved. The columns in `text` stay text, be it `03` or `NA`."""
     table = pd.read_csv(
         path,
-        dtype=dict.fromkeys(text, "str"),
+        dtype=dict.fromkeys(text, TEXT),
         keep_default_na=False,
         na_values=[""],
     )
     for name in text:
-        table[name] = table[name].mask(table[name].str.match("'" + _FORMULA), table[name].str[1:])
+        marked = table[name].str.match("'" + _FORMULA, na=False)
+        table[name] = table[name].mask(marked, table[name].str[1:])
     return table

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xcorpus import Clip, Corpus, LabelMapping, XcError, hookimpl
-from xcorpus_corpora.described_corpus import DescribedCorpus
+from xcorpus_corpora.tabled_corpus import TabledCorpus
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _GROUPS = {"control": "control", "asc-c": "control", "focus": "focus", "asc-f": "focus"}
 
 
-class AscDb(DescribedCorpus):
+class AscDb(TabledCorpus):
     """ASC-DB: Hebrew, acted by 17 children, 9 emotions. Reads your table ascdb.csv."""
 
     name = "ascdb"

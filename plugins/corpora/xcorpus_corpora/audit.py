@@ -20,6 +20,7 @@ from xcorpus import (
 )
 from xcorpus_corpora import label_checks
 from xcorpus_corpora.clip_checks import Examination, Segment, examine_clips
+from xcorpus_corpora.published_counts import published_counts
 
 _BATCH = 32
 _CRASH = Examination(faults=(("unreadable", "it crashed the process that decoded it"),))
@@ -113,7 +114,7 @@ def inspect_corpus(
     corpora = load_corpora([corpus], mapping, components, lenient=True)
     components.check_all_used()
     source = corpora.sources[0]
-    loader = components.get("corpus", source.loader)
+    loader = source.corpus(components)
     found = _examine(corpora.utterances, Workers(jobs, scheduler, progress))
     clips = corpora.utterances.assign(
         usable=pd.array([each.fingerprint is not None for each in found], dtype=bool),
@@ -129,7 +130,11 @@ def inspect_corpus(
     names, skipped = clip_names(clips), corpora.skipped
     problems = [
         *(Problem("error", "", error) for error in corpora.errors),
-        *_miscounts(clips, loader, source.subset),
+        *(
+            Problem("count", "", str(count))
+            for count in published_counts(clips, loader, source.subset)
+            if count.found != count.published
+        ),
         *_alterations(clips, loader, source.subset),
         *_gaps(clips, names),
         *_shortcut(cues),
@@ -171,19 +176,6 @@ def _examine(clips: pd.DataFrame, workers: Workers) -> list[Examination]:
     return [found[segment] or _CRASH for segment in segments]
 
 
-def _miscounts(clips: pd.DataFrame, loader: Corpus, subset: str | None) -> Iterator[Problem]:
-    found = clips["emotion"].value_counts()
-    counts: list[tuple[str, int, int | None]] = [
-        (f"clips of {emotion}", found.get(emotion, 0), published)
-        for emotion, published in loader.expected.get(subset, {}).items()
-    ]
-    counts.append(("clips", len(clips), _published(loader, "clips", subset)))
-    counts.append(("speakers", clips["person"].nunique(), _published(loader, "speakers", subset)))
-    for what, count, published in counts:
-        if published not in (None, count):
-            yield Problem("count", "", f"{count} {what}, against {published} published")
-
-
 def _alterations(clips: pd.DataFrame, loader: Corpus, subset: str | None) -> Iterator[Problem]:
     rates = clips["rate"].dropna()
     released = loader.expected_rates
@@ -198,7 +190,7 @@ def _alterations(clips: pd.DataFrame, loader: Corpus, subset: str | None) -> Ite
         detail = f"{lengths.iloc[0]} files last exactly {lengths.index[0]:g} s, as if cut or padded"
         yield Problem("altered copy", "", detail)
 
-    total, published = clips["seconds"].sum(), _published(loader, "seconds", subset)
+    total, published = clips["seconds"].sum(), loader.expected_seconds.get(subset)
     complete = clips["usable"].sum() == sum(loader.expected.get(subset, {}).values())
     if published and complete and abs(total - published) > _SAME_TOTAL * published:
         detail = f"the clips last {total:.0f} s in all, and the release's {published} s"
@@ -238,11 +230,6 @@ def _duplicates(
             differing = zip(("speaker", "label"), about[at] != about[earlier], strict=True)
             under = "".join(f", under another {what}" for what, differs in differing if differs)
             yield Problem("duplicate", names[at], f"the same recording as {names[earlier]}{under}")
-
-
-def _published(loader: Corpus, what: str, subset: str | None) -> int | None:
-    figures: Mapping[str | None, int] = getattr(loader, f"expected_{what}")
-    return figures.get(subset)
 
 
 def _listed(values: "pd.Series[Any]") -> str:

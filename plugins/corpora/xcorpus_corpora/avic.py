@@ -1,11 +1,11 @@
 """AVIC, the Audiovisual Interest Corpus of TU München."""
 
 from xcorpus import Corpus, LabelMapping, hookimpl
-from xcorpus_corpora.described_corpus import DescribedCorpus
 from xcorpus_corpora.levels import levels
+from xcorpus_corpora.tabled_corpus import TabledCorpus
 
 
-class Avic(DescribedCorpus):
+class Avic(TabledCorpus):
     """AVIC: English, spontaneous, 21 speakers, 3 levels of interest. Reads your table avic.csv."""
 
     name = "avic"

@@ -1,11 +1,11 @@
 """DES, the Danish Emotional Speech database."""
 
 from xcorpus import Corpus, LabelMapping, hookimpl
-from xcorpus_corpora.described_corpus import DescribedCorpus
 from xcorpus_corpora.levels import levels
+from xcorpus_corpora.tabled_corpus import TabledCorpus
 
 
-class Des(DescribedCorpus):
+class Des(TabledCorpus):
     """Danish Emotional Speech: acted, 4 speakers, 5 emotions. Reads your table des.csv."""
 
     name = "des"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from xcorpus import Clip, Corpus, hookimpl
+from xcorpus import Archive, Clip, Corpus, hookimpl
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,46 +19,50 @@ class Described(Corpus):
     """Your own corpus, as a .toml file in its folder describes it."""
 
     name = "described"
-    same_speakers = False
+
+    def for_path(self, path: Path) -> Corpus:
+        return _Own(path)
 
     def clips(self, path: Path, subset: str | None) -> list[Clip]:
-        from xcorpus_corpora.described_clips import described_clips
-
-        return described_clips(_read(path), path.parent / _read(path).folder, path.stem, own=True)
-
-    def rating_scale(self, path: Path) -> tuple[float, float] | None:
-        return _read(path).scale
+        return _Own(path).clips(path, subset)
 
 
 def _fact(name: str) -> Any:
     return property(lambda self: getattr(self.description, name))
 
 
-def _expected(name: str) -> Any:
-    return property(
-        lambda self: {None: n} if (n := getattr(self.description.expected, name)) else {}
-    )
+def _derived(function: Any) -> Any:
+    return property(lambda self: function(self.description))
+
+
+def _of_the_whole(figure: Any) -> dict[None, Any]:
+    return {None: figure} if figure else {}
 
 
 class _Catalogued(Corpus):
     licence, citation, obtain = _fact("licence"), _fact("citation"), _fact("obtain")
     language, style = _fact("language"), _fact("style")
     commercial, checked = _fact("commercial"), _fact("checked")
-    expected, expected_clips = _expected("classes"), _expected("clips")
-    expected_speakers = _expected("speakers")
+    subsets = _derived(lambda about: tuple(about.subsets))
+    archives = _derived(lambda about: [Archive(**dict(each)) for each in about.downloads])
+    expected = _derived(lambda about: _of_the_whole(about.expected.by_emotion))
+    expected_clips = _derived(lambda about: _of_the_whole(about.expected.clips))
+    expected_speakers = _derived(lambda about: _of_the_whole(about.expected.speakers))
+    expected_rates = _derived(lambda about: tuple(filter(None, [about.expected.rate])))
 
     def __init__(self, file: Path) -> None:
         self.name, self._file = file.stem, file
-        self.__doc__ = file.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")
 
     @functools.cached_property
     def description(self) -> Description:
-        return _read(self._file)
+        from xcorpus_corpora.description import Description
+
+        return Description.read(self._file)
 
     def clips(self, path: Path, subset: str | None) -> list[Clip]:
         from xcorpus_corpora.described_clips import described_clips
 
-        return described_clips(self.description, path, self.name)
+        return described_clips(self.description, path, self.name, subset)
 
     def rating_scale(self, path: Path) -> tuple[float, float] | None:
         return self.description.scale
@@ -67,17 +71,26 @@ class _Catalogued(Corpus):
         yield from filter(None, [self.description.note])
 
 
+class _Own(_Catalogued):
+    same_speakers = False
+
+    def clips(self, path: Path, subset: str | None) -> list[Clip]:
+        from xcorpus_corpora.described_clips import described_clips
+
+        folder = path.parent / self.description.folder
+        return described_clips(self.description, folder, self.name, subset, own=True)
+
+
 def described_corpora(folder: Path) -> list[Corpus]:
     """Give a loader for each `NAME.toml` in a folder, for a plugin's `xcorpus_corpora`."""
-    return [_Catalogued(file) for file in sorted(folder.glob("*.toml"))]
+    loaders: list[Corpus] = []
+    for file in sorted(Path(folder).glob("*.toml")):
+        loaders.append(_Catalogued(file))
+        first = file.read_text(encoding="utf-8-sig", errors="replace").partition("\n")[0]
+        loaders[-1].__doc__ = first.lstrip("# ") * first.startswith("#")
+    return loaders
 
 
 @hookimpl
 def xcorpus_corpora() -> list[Corpus]:
-    return [Described()]
-
-
-def _read(file: Path) -> Description:
-    from xcorpus_corpora.description import Description
-
-    return Description.read(file)
+    return [Described(), *described_corpora(Path(__file__).with_name("descriptions"))]

@@ -1,70 +1,159 @@
 """From a description and a folder to clips."""
 
 import fnmatch
+import functools
 import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from xcorpus import Clip, XcError, files_below
+from xcorpus import AUDIO_EXTENSIONS, Clip, XcError, files_below
 from xcorpus_corpora.annotations import annotated_clips
-from xcorpus_corpora.described_tables import Fields, join
-from xcorpus_corpora.description import Description, filled
-from xcorpus_corpora.named_files import clips_by_name
+from xcorpus_corpora.described_tables import Fields, join_tables
+from xcorpus_corpora.description import Description, covers, filled
+from xcorpus_corpora.named_files import Named, named_files
+
+_OF_A_CLIP = ("speaker", "emotion", "gender", "group")
 
 
 def described_clips(
-    about: Description, folder: Path, name: str, *, own: bool = False
+    about: Description, folder: Path, name: str, subset: str | None, *, own: bool = False
 ) -> list[Clip]:
     """List the clips, with the fields that their paths and the corpus's tables give.
 
     A user's `own` description may be at fault, so more is said of it.
     """
-    found: dict[Path, Fields] = {}
-    unused = set(about.leave_out)
-
-    def describe(file: Path, match: re.Match[str]) -> Clip:
-        raw = {key.rpartition("_")[0]: text for key, text in match.groupdict().items() if text}
-        raw |= {key: filled(text, raw) for key, text in about.fields.items()}
-        found[file] = {"file": file.stem} | {key: about.decoded(key, v) for key, v in raw.items()}
-        return Clip(file, None, None)
-
-    def why_left_out(relative: Path) -> str | None:
-        path = f"/{relative.as_posix()}/".lower()
-        fitting = [
-            g for g in about.leave_out if fnmatch.fnmatchcase(path, f"*/{g.lower().strip('/')}/*")
-        ]
-        unused.difference_update(fitting)
-        return about.leave_out[fitting[0]] if fitting else None
-
+    files = files_below(folder)
+    audio, aside, notes = _sorted_out(about, folder, files, own)
     expression = "|".join(pattern.named(f"_{at}") for at, pattern in enumerate(about.compiled()))
     try:
-        clips = clips_by_name(
-            folder, name, expression, describe, most_strays=0.1, not_speech=why_left_out
-        )
+        named = named_files(folder, audio, name, expression, aside, about.most_strays)
     except XcError as error:
-        if not own:
-            raise
-        raise XcError(
-            f"{error} Or mend the patterns, {' and '.join(about.patterns)}, or their codes."
-        ) from error
-    if own and unused:
-        raise XcError(
-            f"In {name}, '{min(unused)}' under [leave_out] fits no file. Mend or remove it."
-        )
-    used = {clip.file: found[clip.file] for clip in clips if not clip.left_out}
-    note = " ".join(filter(None, [join(table, used, folder, about) for table in about.tables]))
+        remedy = f" Or mend the patterns, {' and '.join(about.patterns)}, or their codes."
+        raise XcError(f"{error}{remedy * own}") from error
+    for field, order in about.prefer.items():
+        named = _preferred(named, field, order)
+    meaning = functools.cache(about.meaning)
+    fields = {each.file: _fields(about, meaning, each, name) for each in named}
+    left_out = {each.file for each in named if each.left_out}
+    note = " ".join([*notes, *join_tables(about, fields, left_out, files, folder)]) or None
+    clips = [Clip(each.file, None, None, left_out=each.left_out) for each in named]
     if about.tier:
-        grids = [file for file in files_below(folder) if file.suffix.lower() == ".textgrid"]
-        if not grids:
-            raise XcError(f"{folder} is not {name}: it has no TextGrid files.")
-        return annotated_clips(grids, about.tier, None, "tier")
-    return [_clip(clip._replace(note=note or None), found.get(clip.file, {})) for clip in clips]
+        clips = _segments(about.tier, clips, files, f"{folder} is not {name}")
+    if subset:
+        clips = [clip for clip in clips if _meets(fields[clip.file], about.subsets[subset])]
+        if not clips:
+            raise XcError(f"No clip of {folder} is in {name}'s subset '{subset}'.")
+    return [_described(clip, fields[clip.file], note) for clip in clips]
 
 
-def _clip(clip: Clip, fields: Fields) -> Clip:
-    further = {key: value for key, value in fields.items() if key != "file"}
-    speaker, label, gender, group = (
-        further.pop(k, None) for k in ("speaker", "emotion", "gender", "group")
+def _sorted_out(
+    about: Description, folder: Path, files: Sequence[Path], own: bool
+) -> tuple[list[Path], dict[Path, str], list[str]]:
+    """Apply `within` and `leave_out`. Gives the audio files, those set aside and why, and notes."""
+    audio = [file for file in files if file.suffix.lower() in AUDIO_EXTENSIONS]
+    below = len(folder.as_posix().rstrip("/"))
+    paths = {file: f"{file.as_posix()[below:]}/".lower() for file in audio}
+    aside, notes = dict[Path, str](), list[str]()
+    for glob, reason in reversed(about.leave_out.items()):
+        fits = re.compile(fnmatch.translate(f"*/{glob.lower().strip('/')}/*")).match
+        fitting = [file for file, path in paths.items() if fits(path)]
+        if own and not fitting:
+            raise XcError(
+                f"'{glob}' under [leave_out] fits no file in {folder}. Mend or remove it."
+            )
+        aside |= dict.fromkeys(fitting, reason)
+    part = f"/{about.within.lower().strip('/')}/"
+    if inside := {file for file, path in paths.items() if about.within and part in path}:
+        endings = {file.stem: file.suffix for file in inside}
+        outside = [file for file in audio if file not in inside]
+        again = {file for file in outside if endings.get(file.stem, file.suffix) != file.suffix}
+        aside |= dict.fromkeys(outside, f"not in {about.within}")
+        audio = [file for file in audio if file not in again]
+        notes += [f"{len(again)} files repeat those in {about.within} in other formats."] * any(
+            again
+        )
+    return audio, aside, notes
+
+
+def _preferred(named: Sequence[Named], field: str, order: Sequence[str]) -> list[Named]:
+    """Of the files that differ only in this field, leave out all but the first in the order."""
+    ranks = {code.casefold(): rank for rank, code in enumerate(order)}
+    takes = defaultdict(list)
+    for file, name, left_out in named:
+        if name and not left_out and (group := _groups(name).get(field)):
+            rest = name.string[name.start() : name.start(group)], name.string[name.end(group) :]
+            if (rank := ranks.get(name[group].casefold())) is not None:
+                takes[rest[0].lower(), rest[1].lower()].append((rank, file))
+    reasons = {
+        file: f"the same take as {min(own)[1].name}"
+        for own in takes.values()
+        for _, file in sorted(own)[1:]
+    }
+    return [each._replace(left_out=reasons.get(each.file, each.left_out)) for each in named]
+
+
+def _groups(name: re.Match[str]) -> dict[str, str]:
+    """Give the group of each field in the pattern that matched."""
+    return {group.rpartition("_")[0]: group for group, text in name.groupdict().items() if text}
+
+
+def _fields(
+    about: Description, meaning: Callable[[str, str], str | None], named: Named, corpus: str
+) -> Fields:
+    found = {"file": named.file.stem}
+    if not named.name:
+        return found
+    in_path = {field: named.name[group] for field, group in _groups(named.name).items()}
+    made = {field: filled(text, in_path) for field, text in about.fields.items()}
+    for field, code in (in_path | made).items():
+        if (meant := meaning(field, code)) is None and field not in made and not named.left_out:
+            raise XcError(
+                f"{named.file} is outside {corpus}'s codes: its {field.strip('_')} is {code}, not "
+                f"{' or '.join(about.codes[field])}. Other corpora borrow name patterns and give "
+                "the codes other meanings, so describe this one in a table."
+            )
+        found[field] = meant or code
+    return found
+
+
+def _segments(tier: str, clips: Sequence[Clip], files: Sequence[Path], refusal: str) -> list[Clip]:
+    """Replace each file by the labelled stretches in the TextGrid beside it."""
+    grids = {file.with_suffix(""): file for file in files if file.suffix.lower() == ".textgrid"}
+    if not grids:
+        raise XcError(f"{refusal}: it has no TextGrid files.")
+    used = [grids.get(clip.file.with_suffix("")) for clip in clips if not clip.left_out]
+    stretches = defaultdict(list)
+    for stretch in annotated_clips(filter(None, used), tier, None, "tier"):
+        stretches[stretch.file.with_suffix("")].append(stretch)
+    found = []
+    for clip in clips:
+        own = [] if clip.left_out else stretches[clip.file.with_suffix("")]
+        found += [stretch._replace(file=clip.file) for stretch in own] or [
+            clip._replace(left_out=clip.left_out or "no TextGrid beside it labels it")
+        ]
+    return found
+
+
+def _meets(fields: Fields, conditions: Mapping[str, Sequence[str]]) -> bool:
+    return all(
+        any(covers(code, fields.get(name, "")) for code in codes)
+        for name, codes in conditions.items()
     )
+
+
+def _described(clip: Clip, fields: Fields, note: str | None) -> Clip:
+    speaker, label, gender, group = map(fields.get, _OF_A_CLIP)
+    columns = {
+        name: value
+        for name, value in fields.items()
+        if name != "file" and name not in _OF_A_CLIP and not name.startswith("_")
+    }
     return clip._replace(
-        speaker=speaker, label=label, gender=gender and gender.lower(), group=group, columns=further
+        speaker=clip.speaker or speaker,
+        label=clip.label or label,
+        gender=gender and gender.lower(),
+        group=group,
+        columns=columns,
+        note=note,
     )

@@ -1,70 +1,102 @@
 """Joins a described corpus's tables to its clips."""
 
+import filecmp
 import math
-import re
 import statistics
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import xcorpus
-from xcorpus import Row, XcError, emotion_name
+from xcorpus import AUDIO_EXTENSIONS, Row, XcError, emotion_name
 from xcorpus_corpora.description import FIELD, Description, Table, filled
 
 Fields = dict[str, str]
 
-_AUDIO_ENDING = re.compile(r"\.(?:wav|flac|mp3|mp4|m4a|ogg|opus|webm)$")
 _NO_RATING = ("", "na", "n/a", "nan")
+_ENDINGS = frozenset(AUDIO_EXTENSIONS)
 
 
-def join(
-    table: Table, clips: Mapping[Path, Fields], folder: Path, about: Description
-) -> str | None:
-    """Give each clip's fields what its row says. Returns a note if some have no row."""
-    files = [
-        file for file in xcorpus.files_below(folder) if file.name.lower() == table.name.lower()
-    ]
-    templates = [*table.match.values(), *(text for own in table.taken.values() for text in own)]
-    columns = list(dict.fromkeys(name for text in templates for name in FIELD.findall(text)))
-    if not files and table.optional:
-        return None
-    if len(files) != 1:
+def join_tables(
+    about: Description,
+    clips: Mapping[Path, Fields],
+    left_out: Collection[Path],
+    files: Sequence[Path],
+    folder: Path,
+) -> Iterator[str]:
+    """Give each clip's fields what its rows say. Yields notes on clips and rows that are lacking.
+
+    Tables that give the same fields, such as one for each partition, count as parts of one.
+    """
+    used = {file: fields for file, fields in clips.items() if file not in left_out}
+    stems_left_out = {_key(file.name) for file in left_out}
+    parts = defaultdict[tuple[str, ...], dict[str, set[Path]]](dict)
+    for table in about.tables:
+        if not (path := _found(table, files, folder)):
+            continue
+        parts[tuple(sorted(table.take))][table.name], spare = _join(table, path, used, about)
+        missing = [(row, name) for row, name in spare if _key(name) not in stems_left_out]
+        if missing and table.complete:
+            raise XcError(f"{missing[0][0].place} lists {missing[0][1]}, which is not in {folder}.")
+        if missing:
+            count = len({name for _, name in missing})
+            yield f"{count} files that {table.name} lists, such as {missing[0][1]}, are not here."
+    for joined in parts.values():
+        names, reached = " or ".join(joined), set[Path]().union(*joined.values())
+        if used and not reached:
+            raise XcError(f"No row of {names} in {folder} matches a clip. Check its `match`.")
+        if lacking := [file for file in used if file not in reached]:
+            yield f"{len(lacking)} clips, such as {lacking[0].name}, have no row in {names}."
+
+
+def _columns(table: Table) -> list[str]:
+    templates = [*table.match.values(), *(text for own in table.take.values() for text in own)]
+    return list(dict.fromkeys(name for text in templates for name in FIELD.findall(text)))
+
+
+def _found(table: Table, files: Sequence[Path], folder: Path) -> Path | None:
+    ending = f"/{table.name.lower().removeprefix('./')}"
+    found = [file for file in files if file.as_posix().lower().endswith(ending)]
+    if not found and not table.optional:
         raise XcError(
-            f"{folder} needs one table {table.name}, with the columns {', '.join(columns)}; it has "
-            f"{len(files)}."
+            f"{folder} needs the table {table.name}, with the columns {', '.join(_columns(table))}."
         )
+    for other in (file for file in found[1:] if not filecmp.cmp(found[0], file, shallow=False)):
+        raise XcError(f"{found[0]} and {other} differ. Give the folder that holds only one.")
+    return found[0] if found else None
+
+
+def _join(
+    table: Table, path: Path, clips: Mapping[Path, Fields], about: Description
+) -> tuple[set[Path], list[tuple[Row, str]]]:
+    """Returns the clips that have a row, and the rows that name a file which is no clip."""
     candidates = defaultdict(list)
     for file, fields in clips.items():
         candidates[tuple(_key(fields.get(name, "")) for name in table.match)].append(file)
-    joined = set()
-    for row in xcorpus.read_table(files[0], columns):
+    joined, spare = set(), []
+    for row in xcorpus.read_table(path, _columns(table)):
         cells = {name: filled(text, row.cells) for name, text in table.match.items()}
         own = candidates.get(tuple(map(_key, cells.values())), [])
-        if "file" in cells:
-            own = _meant(cells["file"], own, row)
-        for name, texts in table.taken.items() if own else ():
-            value = about.decoded(name, _value(texts, row, about.scale))
-            for file in own if value else ():
-                if emotion_name(clips[file].setdefault(name, value)) != emotion_name(value):
-                    raise XcError(
-                        f"{row.place} gives {file.name} the {name} '{value}', but its path or an "
-                        f"earlier row gives '{clips[file][name]}'."
-                    )
+        if "file" in cells and not (own := _meant(cells["file"], own, row)):
+            spare.append((row, cells["file"]))
+        if not own:
+            continue
+        taken = {name: _value(texts, row, about.scale) for name, texts in table.take.items()}
+        for name, code in (taken | table.sets).items():
+            if value := about.meaning(name, code) or code:
+                for file in own:
+                    _give(clips[file], name, value, row, file)
         joined.update(own)
-    fixed = {name: _key(text) for name, text in table.match.items() if not FIELD.search(text)}
-    due = [
-        f
-        for f, fields in clips.items()
-        if all(_key(fields.get(n, "")) == v for n, v in fixed.items())
-    ]
-    lacking = [file for file in due if file not in joined]
-    if due and not joined:
-        raise XcError(f"No row of {files[0]} matches a clip by its {' and '.join(table.match)}.")
-    return (
-        f"{len(lacking)} clips, such as {lacking[0].name}, have no row in {table.name}."
-        if lacking
-        else None
-    )
+    return joined, spare
+
+
+def _give(fields: Fields, name: str, value: str, row: Row, file: Path) -> None:
+    earlier = fields.setdefault(name, value)
+    if earlier != value and emotion_name(earlier) != emotion_name(value):
+        raise XcError(
+            f"{row.place} gives {file.name} the {name} '{value}', but its path or an earlier row "
+            f"gives '{earlier}'."
+        )
 
 
 def _meant(cell: str, namesakes: list[Path], row: Row) -> list[Path]:
@@ -100,5 +132,7 @@ def _value(templates: list[str], row: Row, scale: tuple[float, float] | None) ->
 
 def _key(text: str) -> str:
     """Tables name a file with or without its folder, extension and leading zeros."""
-    name = _AUDIO_ENDING.sub("", text.casefold().replace("\\", "/").rpartition("/")[2])
+    name = text.casefold().replace("\\", "/").rpartition("/")[2]
+    stem, dot, ending = name.rpartition(".")
+    name = stem if dot + ending in _ENDINGS else name
     return str(int(name)) if name.isdecimal() else name

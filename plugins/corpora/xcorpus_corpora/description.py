@@ -5,22 +5,57 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal
 
 import pydantic
 
-from xcorpus import XcError
+from xcorpus import XcError, emotion_name
 from xcorpus_corpora.name_patterns import Pattern
 
 FIELD = re.compile(r"\{([^{}]+)\}")
 
-_RANGE = re.compile(r"(\d+)\.\.(\d+)")
-_FORMS = {"tables": " Start each with [[tables]].", "scale": " Write it as [1, 5]."}
+_RANGE = re.compile(r"(\d+(?:\.\d+)?)\.\.(\d+(?:\.\d+)?)")
+_PARITIES = ("even", "odd")
+_FORMS = {
+    "tables": " Start each with [[tables]].",
+    "downloads": " Start each with [[downloads]].",
+    "scale": " Write it as [1, 5].",
+}
 
 
 def filled(template: str, values: Mapping[str, str]) -> str:
     """Replace each `{name}` by its value."""
     return FIELD.sub(lambda field: values.get(field[1], ""), template)
+
+
+def covers(code: str, value: str) -> bool:
+    """Say whether a value is a code, lies in a range such as `1..24`, or is `odd` or `even`."""
+    if code.casefold() == value.casefold():
+        return True
+    if code in _PARITIES:
+        return value.isdecimal() and code == _PARITIES[int(value) % 2]
+    span = _RANGE.fullmatch(code)
+    is_number = span and value.replace(".", "", 1).isdecimal()
+    return bool(span and is_number and float(span[1]) <= float(value) <= float(span[2]))
+
+
+def _is_numeric(code: str) -> bool:
+    return code in _PARITIES or bool(_RANGE.fullmatch(code))
+
+
+def _meaning_themselves(codes: Any) -> Any:
+    """Take a list of codes for a table. A number in one of its ranges stays as it is."""
+    if isinstance(codes, list) and all(isinstance(code, str) for code in codes):
+        return {code: "" if _is_numeric(code) else code for code in codes}
+    return codes
+
+
+def _in_a_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+Codes = Annotated[dict[str, str], pydantic.BeforeValidator(_meaning_themselves)]
+Texts = Annotated[list[str], pydantic.BeforeValidator(_in_a_list)]
 
 
 class _Strict(pydantic.BaseModel, extra="forbid"):
@@ -31,22 +66,33 @@ class Table(_Strict):
     """A table of the corpus. A row belongs to the clips whose fields it matches."""
 
     name: str
-    match: dict[str, str]
-    take: dict[str, str | list[str]]
+    match: dict[str, str] = pydantic.Field(min_length=1)
+    take: dict[str, Texts]
+    sets: dict[str, str] = {}
     optional: bool = False
+    complete: bool = False
 
-    @property
-    def taken(self) -> dict[str, list[str]]:
-        """`take`, with a list for each field."""
-        return {key: [own] if isinstance(own, str) else own for key, own in self.take.items()}
+
+class Download(_Strict):
+    """An archive of the publisher's."""
+
+    url: str = pydantic.Field(pattern="^https?://")
+    md5: str = pydantic.Field("", pattern="^[0-9a-f]{32}$")
+    size: int | None = None
 
 
 class Expected(_Strict):
-    """The publisher's counts."""
+    """The publisher's figures."""
 
     clips: int | None = None
     speakers: int | None = None
     classes: dict[str, int] = {}
+    rate: int | None = None
+
+    @property
+    def by_emotion(self) -> dict[str, int]:
+        """`classes`, by their names in the common vocabulary."""
+        return {emotion_name(label): count for label, count in self.classes.items()}
 
 
 class Description(_Strict):
@@ -61,13 +107,18 @@ class Description(_Strict):
     checked: Literal["", "audio", "file list", "description"] = ""
     note: str = ""
     folder: str = "."
-    patterns: list[str] = pydantic.Field(min_length=1)
-    codes: dict[str, dict[str, str]] = {}
-    fields: dict[str, str] = {}
-    tables: list[Table] = []
+    within: str = ""
+    patterns: Texts = pydantic.Field(min_length=1)
+    most_strays: float = pydantic.Field(0.1, ge=0, le=1)
     tier: str = ""
     scale: tuple[float, float] | None = None
+    codes: dict[str, Codes] = {}
+    fields: dict[str, str] = {}
+    prefer: dict[str, list[str]] = pydantic.Field({}, max_length=1)
+    tables: list[Table] = []
     leave_out: dict[str, str] = {}
+    subsets: dict[str, dict[str, Texts]] = {}
+    downloads: list[Download] = []
     expected: Expected = Expected()
 
     @classmethod
@@ -75,49 +126,56 @@ class Description(_Strict):
         """Load and check a file."""
         try:
             found = cls.model_validate(tomllib.loads(file.read_text(encoding="utf-8-sig")))
+            fault = next(found._faults(), None)
         except pydantic.ValidationError as error:
             first = error.errors()[0]
             place = ".".join(map(str, first["loc"]))
             raise XcError(f"{file}: {place}: {first['msg']}.{_FORMS.get(place, '')}") from error
+        except XcError as error:
+            fault = str(error).replace("folder.pattern=", "the pattern ")
         except (OSError, ValueError) as error:
             raise XcError(f"Cannot read {file}: {error}.") from error
-        for fault in found._faults():
+        if fault:
             raise XcError(f"{file}: {fault}")
         return found
 
     def compiled(self) -> list[Pattern]:
         """Give the patterns, in which a field with codes matches only those."""
         choices = {
-            field: [r"\d+" if _RANGE.fullmatch(code) else re.escape(code) for code in own]
+            field: [r"\d+" if _is_numeric(code) else re.escape(code) for code in own]
             for field, own in self.codes.items()
         }
         return [Pattern(text, choices) for text in self.patterns]
 
-    def decoded(self, field: str, code: str) -> str:
-        """Give what a field's code means, or else the code."""
-        for key, meaning in self.codes.get(field, {}).items():
-            span = _RANGE.fullmatch(key)
-            within = span and code.isdecimal() and int(span[1]) <= int(code) <= int(span[2])
-            if within or key.casefold() == code.casefold():
-                return meaning
-        return code
+    def meaning(self, field: str, value: str) -> str | None:
+        """Give what a field's value means. None if the field has codes, and this is not one."""
+        if field not in self.codes:
+            return value
+        fitting = (own or value for code, own in self.codes[field].items() if covers(code, value))
+        return next(fitting, None)
 
     def _faults(self) -> Iterator[str]:
         """Name the slips that would otherwise give wrong labels without a word."""
         in_paths = {name for pattern in self.compiled() for name in pattern.fields}
-        known = {"file", *in_paths, *self.fields, *(name for t in self.tables for name in t.take)}
+        given = [name for table in self.tables for name in (*table.take, *table.sets)]
+        known = {"file", *in_paths, *self.fields, *given}
         named = [*self.codes, *(name for table in self.tables for name in table.match)]
+        named += [name for conditions in self.subsets.values() for name in conditions]
+        for section in (self.leave_out, self.fields, self.codes, self.prefer):
+            for key in sorted(section.keys() & type(self).model_fields.keys() - {"language"}):
+                if key not in in_paths:
+                    yield f"'{key}' belongs above the first [section]."
         for name in (name for name in named if name not in known):
             yield f"nothing gives '{name}'. The fields are: {', '.join(sorted(known))}."
+        for name in self.prefer.keys() - in_paths:
+            yield f"[prefer] names '{name}', which is in no pattern."
         for name, text in self.fields.items():
             if text in in_paths or not set(FIELD.findall(text)) <= in_paths:
                 yield f"the field {name} = '{text}' must name fields of the patterns, in braces."
-        for name, texts in (item for table in self.tables for item in table.taken.items()):
+        for name, texts in (item for table in self.tables for item in table.take.items()):
             if not all(map(FIELD.search, texts)):
                 yield f"take {name} must name a column in braces, as in '{{COLUMN}}'."
         for name, own in self.codes.items():
-            spans = sorted((int(m[1]), int(m[2])) for m in map(_RANGE.fullmatch, own) if m)
+            spans = sorted((float(m[1]), float(m[2])) for m in map(_RANGE.fullmatch, own) if m)
             if any(a[1] >= b[0] for a, b in itertools.pairwise(spans)):
                 yield f"the ranges of {name} overlap."
-        for key in (self.leave_out.keys() | self.fields.keys()) & {"folder", "tier", "licence"}:
-            yield f"'{key}' belongs above the first [section]."

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xcorpus import Clip, Corpus, LabelMapping, XcError, hookimpl
+from xcorpus import Archive, Clip, Corpus, LabelMapping, XcError, audio_files, hookimpl
 from xcorpus_corpora.levels import levels
-from xcorpus_corpora.named_files import clips_by_name
+from xcorpus_corpora.named_files import Named, named_files
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,6 +36,10 @@ class EmoDb(Corpus):
         "Speech, Interspeech 2005"
     )
     licence = "CC0-1.0 in its archive; reportedly CC BY 4.0 on Zenodo"
+    obtain = "https://zenodo.org/records/7447302"
+    archives = (
+        Archive(f"{obtain}/files/emodb.zip", "9d21362dbc5676ef3ab4745d83ced0db", 39_981_818),
+    )
     subsets = ("494",)
     expected = {
         None: dict(anger=127, boredom=81, disgust=46, fear=69, joy=71, neutral=79, sadness=62),
@@ -47,7 +50,14 @@ class EmoDb(Corpus):
     expected_rates = (16_000,)
 
     def clips(self, path: Path, subset: str | None) -> list[Clip]:
-        clips = clips_by_name(path, "EMO-DB", _NAME, _describe, not_speech=_laryngogram)
+        files = audio_files(path)
+        # Release 2.0 has a laryngogram for each take, under the take's name.
+        aside = {
+            file: "a laryngogram, not speech"
+            for file in files
+            if "laryngo" in str(file.parent.relative_to(path)).lower()
+        }
+        clips = list(map(_clip, named_files(path, files, "EMO-DB", _NAME, aside)))
         if subset:
             clips = [clip for clip in clips if clip.file.stem.lower() not in _NOT_IN_494]
             if sum(not clip.left_out for clip in clips) > 494:
@@ -90,12 +100,9 @@ def xcorpus_mappings() -> list[LabelMapping]:
     return [EmoDbLabels()]
 
 
-def _laryngogram(file: Path) -> str | None:
-    """Release 2.0 has one for each take, under the take's name."""
-    return "a laryngogram, not speech" if "laryngo" in str(file.parent).lower() else None
-
-
-def _describe(file: Path, name: re.Match[str]) -> Clip:
-    speaker = name["speaker"]
-    gender = "male" if speaker in _MEN else "female"
-    return Clip(file, speaker, name["emotion"].upper(), gender=gender)
+def _clip(named: Named) -> Clip:
+    file, name, left_out = named
+    if not name:
+        return Clip(file, None, None, left_out=left_out)
+    gender = "male" if name["speaker"] in _MEN else "female"
+    return Clip(file, name["speaker"], name["emotion"].upper(), gender=gender, left_out=left_out)

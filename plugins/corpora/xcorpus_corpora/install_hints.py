@@ -2,8 +2,16 @@
 
 from xcorpus import hookimpl
 
+_CATALOGUE = """
+    aesdd ased asvp_esd banglaser baved cafe casia coraa cremad csed demos dusha eaed eesc emns
+    emofilm emorynlp emotale emotiontts emouerj emovdb emovo emozionalmente erysac escorpus_pe
+    esd eseravd eyase iemocap indowavesentiment jl jvnv kannada kbes m3ed mead meld mesd mess
+    mlendsnd msppodcast oreau polish portuguese quechua resd savee shemo subesco tess thai_ser
+    thorsten turev urdu vivae
+""".split()
+
 _ELSEWHERE = {
-    "more-corpora": ("corpus", ["iemocap", "cremad", "msppodcast"]),
+    "more-corpora": ("corpus", _CATALOGUE),
     "embeddings": ("features", ["embeddings"]),
     "opensmile": ("features", ["egemaps", "compare", "opensmile-is12"]),
 }

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 import xcorpus
+from xcorpus import TEXT
 
 DOUBT_COLUMNS = ["clip", "emotion", "sounds like", "lead"]
 
@@ -44,13 +45,13 @@ def doubted_labels(argument: str, clips: pd.DataFrame, options: Mapping[str, Any
         return pd.DataFrame(columns=DOUBT_COLUMNS)
     table = results.predictions
     scores = table.filter(regex="^score_")
-    own = scores.columns.get_indexer(pd.Index("score_" + table["truth"].astype("str")))
+    own = scores.columns.get_indexer(pd.Index("score_" + table["truth"].astype(TEXT)))
     lead = scores.max(axis=1) - scores.to_numpy()[np.arange(len(table)), own]
     names = xcorpus.clip_names(results.utterances.set_index("clip").loc[table["clip"]])
     columns = [
         names,
-        table["truth"].astype("str"),
-        table["prediction"].astype("str"),
+        table["truth"].astype(TEXT),
+        table["prediction"].astype(TEXT),
         lead.astype(float).round(2),
     ]
     doubts = pd.DataFrame(dict(zip(DOUBT_COLUMNS, columns, strict=True)))

@@ -5,29 +5,29 @@ from collections.abc import Callable
 from typing import Any
 
 import xcorpus
-from xcorpus import Command, hookimpl, options, screen
-from xcorpus_corpora.download import ARCHIVES
+from xcorpus import Command, Corpus, hookimpl, options, screen
 
-_FACTS = ("language", "style", "licence", "commercial", "checked", "citation")
+_FACTS = ("language", "style", "licence", "commercial", "checked", "citation", "obtain")
 
 
 def list_corpora() -> list[dict[str, Any]]:
     """Describe each corpus that loads by name. `here` says whether it is in the data folder."""
-    rows = []
-    for entry in xcorpus.plugins().entries():
-        if entry.kind == "corpus" and not entry.error and (loader := entry.component).language:
-            clips = loader.expected_clips.get(None) or sum(loader.expected.get(None, {}).values())
-            obtain = loader.obtain or f"xc download {entry.name}" * (entry.name in ARCHIVES)
-            rows.append(
-                {
-                    "name": entry.name,
-                    "clips": clips or None,
-                    "speakers": loader.expected_speakers.get(None),
-                }
-                | {fact: getattr(loader, fact) for fact in _FACTS}
-                | {"obtain": obtain, "here": (xcorpus.data_folder() / entry.name).is_dir()}
-            )
-    return sorted(rows, key=lambda row: row["name"])
+    entries = (entry for entry in xcorpus.plugins().entries("corpus") if not entry.error)
+    return [_facts(entry.component) for entry in entries if entry.component.language]
+
+
+def _facts(loader: Corpus) -> dict[str, Any]:
+    clips = loader.expected_clips.get(None) or sum(loader.expected.get(None, {}).values())
+    folder = xcorpus.data_folder() / loader.name
+    return {
+        "name": loader.name,
+        "clips": clips or None,
+        "speakers": loader.expected_speakers.get(None),
+        **{fact: getattr(loader, fact) for fact in _FACTS},
+        "subsets": list(loader.subsets),
+        "download": bool(loader.archives),
+        "here": folder.is_dir() and any(folder.iterdir()),
+    }
 
 
 def _corpora(as_json: options.Json = False) -> None:
@@ -40,9 +40,14 @@ def _corpora(as_json: options.Json = False) -> None:
     screen.show_table(
         f"{len(rows)} corpora",
         [*columns, "here"],
-        [[*(row[name] for name in columns), "yes" * row["here"]] for row in rows],
-        f"Here means in {xcorpus.data_folder()}. --json says where to get each.",
+        [[*(row[name] for name in columns), _presence(row)] for row in rows],
+        f"Here means in {xcorpus.data_folder()}, and `xc download NAME` puts those marked "
+        "download there. --json says where to get each.",
     )
+
+
+def _presence(row: dict[str, Any]) -> str:
+    return "yes" if row["here"] else "download" * bool(row["download"])
 
 
 class Corpora(Command):

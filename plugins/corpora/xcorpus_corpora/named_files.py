@@ -2,56 +2,58 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import xcorpus
-from xcorpus import AUDIO_EXTENSIONS, Clip, UnusableAudio, XcError, audio_files
+from xcorpus import AUDIO_EXTENSIONS, UnusableAudio, XcError, audio_files
 
 _PROBED = 5  # pairs of files in one folder that differ in their extension only
 
 
-def clips_by_name(
+class Named(NamedTuple):
+    """An audio file, how its path fits its corpus's, and the reason if it is left out."""
+
+    file: Path
+    name: re.Match[str] | None
+    left_out: str | None
+
+
+def named_files(
     folder: Path,
+    files: Iterable[Path],
     corpus: str,
     pattern: str,
-    describe: Callable[[Path, re.Match[str]], Clip],
-    *,
+    aside: Mapping[Path, str],
     most_strays: float = 0.5,
-    not_speech: Callable[[Path], str | None] = lambda _: None,
-) -> list[Clip]:
-    """Describe each audio file whose path, less its extension, ends with names like `pattern`.
+) -> list[Named]:
+    """Match the end of each audio file's path, less its extension, with a regular expression.
 
     A folder with too large a share of other names is refused. Otherwise a stray file, or a second
-    copy of a name, is marked as left out; of several copies the lossless one is used.
-    `not_speech` says why a file is another signal than the speech that has its name.
+    copy of a name, is left out; of several copies the lossless one is used. So are those `aside`.
     """
-    files = _best_copies_first(folder)
-    if not files:
-        raise XcError(f"{folder} holds no audio files. Give the folder of {corpus}, unpacked.")
     ending = re.compile(rf"(?<=/)(?:{pattern})\Z", re.IGNORECASE)
-    names = {file: ending.search(file.with_suffix("").as_posix()) for file in files}
-    aside = {file: why for file in files if (why := not_speech(file.relative_to(folder)))}
-    strays = [file for file in files if not names[file] and file not in aside]
-    if len(strays) == len(files) or len(strays) > most_strays * len(files):
+    names = {f: ending.search(f.as_posix().rpartition(".")[0]) for f in _best_copies_first(files)}
+    if not names:
+        raise XcError(f"{folder} holds no audio files. Give the folder of {corpus}, unpacked.")
+    considered = [file for file in names if file not in aside]
+    strays = [file for file in considered if not names[file]]
+    if len(strays) > most_strays * len(considered) or 0 < len(strays) == len(considered):
         raise XcError(
-            f"{folder} is not {corpus}: {len(strays)} of its {len(files)} audio files have names "
-            f"that {corpus} does not use, such as {strays[0].relative_to(folder)}. "
+            f"{folder} is not {corpus}: {len(strays)} of its {len(considered)} audio files have "
+            f"names that {corpus} does not use, such as {strays[0].relative_to(folder)}. "
             "Use another loader, or a table."
         )
-    takes = {file: name[0].lower() for file, name in names.items() if name and file not in aside}
-    aside |= _second_copies(folder, takes)
-    return [
-        (clip := describe(file, name))._replace(left_out=aside.get(file, clip.left_out))
-        if name
-        else Clip(file, None, None, left_out=aside.get(file, f"not named like a file of {corpus}"))
-        for file, name in names.items()
-    ]
+    takes = {file: name[0].lower() for file in considered if (name := names[file])}
+    reasons = {**aside, **_second_copies(folder, takes)}
+    reasons |= dict.fromkeys(strays, f"not named like a file of {corpus}")
+    return [Named(file, name, reasons.get(file)) for file, name in names.items()]
 
 
 def audio_by_stem(folder: Path) -> dict[str, Path]:
     """Find the best copy of each audio file, by its name in lower case without the extension."""
-    stems = {file: file.stem.lower() for file in _best_copies_first(folder)}
+    stems = {file: file.stem.lower() for file in _best_copies_first(audio_files(folder))}
     copies = _second_copies(folder, stems)
     return {stem: file for file, stem in stems.items() if file not in copies}
 
@@ -89,9 +91,9 @@ def _is_readable(file: Path) -> bool:
         return False
 
 
-def _best_copies_first(folder: Path) -> list[Path]:
+def _best_copies_first(files: Iterable[Path]) -> list[Path]:
     """Sort audio files by name; among namesakes, lossless formats and upper folders come first."""
     return sorted(
-        audio_files(folder),
+        files,
         key=lambda f: (f.stem.lower(), AUDIO_EXTENSIONS.index(f.suffix.lower()), len(f.parts), f),
     )

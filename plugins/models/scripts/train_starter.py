@@ -22,10 +22,6 @@ from xcorpus_models.model_file import STARTER
 sys.path.insert(0, str(Path(__file__).parents[3] / "tests"))
 import real_corpora  # type: ignore[import-not-found]
 
-BANGLASER = {
-    "licence": "CC BY 4.0",
-    "citation": "Das et al., BanglaSER, Data in Brief, 2022, doi:10.1016/j.dib.2022.108091",
-}
 UNSEEN = ("ravdess", "nemo", "emotale", "urdu")
 
 
@@ -43,7 +39,7 @@ def scored(model: xcorpus_models.Model, name: str, argument: str, head: str) -> 
 
 
 def main(data: Path, scratch: Path) -> None:
-    named = {name: real_corpora.argument(name, data, scratch) for name in real_corpora.NAMES}
+    named = {name: real_corpora.argument(name, data) for name in real_corpora.NAMES}
     model = xcorpus_models.train(
         named["emodb"],
         named["banglaser"],
@@ -53,10 +49,8 @@ def main(data: Path, scratch: Path) -> None:
     )
     scores = [scored(model, name, named[name], head) for head in model.heads for name in UNSEEN]
     alone, grouped = (np.mean([s.uar for s in scores if s.head == head]) for head in model.heads)
-    emodb, banglaser = model.card.corpora
     card = dataclasses.replace(
         model.card,
-        corpora=(emodb, dataclasses.replace(banglaser, **BANGLASER)),  # type: ignore[arg-type]
         scores=tuple(scores),
         expect=(
             f"On four corpora that it never saw, this model's mean recall is {alone:.0%}, or "

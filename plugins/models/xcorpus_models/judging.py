@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from xcorpus import Floats, Ids, Side
+from xcorpus import TEXT, Floats, Ids, Side
 from xcorpus_models import calibration, rating
 from xcorpus_models.calibration import Doubles
 from xcorpus_models.model import Model
@@ -86,7 +86,7 @@ def judge(
         table = table.where((table["pitch"] > 0) & speech)
         winners = shares.argmax(axis=1)
         targets = np.full(len(shares), classes.index(aim)) if aim else winners
-        named = pd.Series(speakers).where(speakers >= 0).astype("str")
+        named = pd.Series(speakers).where(speakers >= 0).astype(TEXT)
         explained = explain(table, named, winners, targets, model.manners, classes)[speech].reindex(
             table.index
         )

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import xcorpus
-from xcorpus import Workers, XcError, screen
+from xcorpus import TEXT, Workers, XcError, screen
 from xcorpus_models import output_forms
 from xcorpus_models.judging import Judged
 from xcorpus_models.listening import Listener
@@ -68,7 +68,7 @@ def predict(
         if listed:
             given = xcorpus.load_inputs([each for _, each in group], loaders)
             reasons = (
-                given.skipped["reason"].astype("str") + ": " + given.skipped["detail"].astype("str")
+                given.skipped["reason"].astype(TEXT) + ": " + given.skipped["detail"].astype(TEXT)
             )
             left_out |= zip(xcorpus.clip_names(given.skipped), reasons, strict=True)
             found, rows, given = listener.corpora(given)
@@ -112,12 +112,12 @@ def _table(parts: Sequence[Judged], order: Sequence[int], classes: Sequence[str]
         None if p.reason else classes[row.argmax()] for p, row in zip(places, shares, strict=True)
     ]
     columns: list[tuple[str, Any]] = [
-        ("file", pd.array([place.file for place in places], "str")),
-        ("emotion", pd.array(emotions, "str")),
+        ("file", pd.array([place.file for place in places], TEXT)),
+        ("emotion", pd.array(emotions, TEXT)),
         *zip(classes, shares.T, strict=True),
         ("start", np.array([place.start for place in places], float)),
         ("end", np.array([place.end for place in places], float)),
-        ("speaker", pd.array([place.speaker for place in places], "str")),
+        ("speaker", pd.array([place.speaker for place in places], TEXT)),
     ]
     table = pd.DataFrame(dict(enumerate(values for _, values in columns)))
     table.columns = pd.Index([name for name, _ in columns])

@@ -171,7 +171,7 @@ def _described(
 ) -> tuple[TrainingCorpus, ...]:
     used, described = corpora.utterances[labels >= 0], []
     for source in corpora.sources:
-        clips, loader = used[used["corpus"] == source.name], components.get("corpus", source.loader)
+        clips, loader = used[used["corpus"] == source.name], source.corpus(components)
         counts = len(clips), clips["person"].nunique()
         described.append(TrainingCorpus(source.name, *counts, loader.licence, loader.citation))
     return tuple(described)

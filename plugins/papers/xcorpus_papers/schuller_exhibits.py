@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from xcorpus import Corpora, Exhibit, feature_set
+from xcorpus import TEXT, Corpora, Exhibit, feature_set
 from xcorpus_papers import schuller_figures as paper
 from xcorpus_papers.coverage import class_counts
 
@@ -122,7 +122,7 @@ def boxes(scores: pd.DataFrame) -> Exhibit:
     rows = scores[(scores["evaluator"] != "within") & (scores["normalizer"] == "speaker")]
     rows = rows.assign(dimension=rows["target"].replace("emotion", ""))
     rows = rows.sort_values(["dimension", "n_classes"], kind="stable", ignore_index=True)
-    x = rows["dimension"].where(rows["dimension"] != "", rows["n_classes"].astype("str"))
+    x = rows["dimension"].where(rows["dimension"] != "", rows["n_classes"].astype(TEXT))
     table = pd.DataFrame({"panel": rows["test"], "x": x, "value": 100 * rows["uar"]})
     title = "Figure 2: UAR in % on each test corpus, under speaker normalisation"
     return Exhibit("figure-2", title, table, "By number of classes, arousal and valence.", "boxes")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import xcorpus
-from xcorpus import CCC, Estimate, Ids, Results, Rows, Tallier, XcError
+from xcorpus import CCC, TEXT, Estimate, Ids, Results, Rows, Tallier, XcError
 
 SCORE = ["score", "score_low", "score_high"]
 DIFFERENCE = ["difference", "difference_low", "difference_high"]
@@ -101,8 +101,8 @@ def _groups(
     for column in columns or grouping_columns(results):
         if (name := xcorpus.column_called(clips, column)) not in clips:
             raise XcError(f"The run's clips have no column '{column}'.")
-        tested = pd.MultiIndex.from_frame(results.predictions[["test", "clip"]].astype("str"))
-        values = clips.set_index(["corpus", "clip"])[name].astype("str").reindex(tested)
+        tested = pd.MultiIndex.from_frame(results.predictions[["test", "clip"]].astype(TEXT))
+        values = clips.set_index(["corpus", "clip"])[name].astype(TEXT).reindex(tested)
         codes, names = pd.factorize(values.fillna(_UNKNOWN), sort=True)
         groups = {n: _split(tallier.rows[n], codes, names) for n in tallier.rows}
         yield column, {n: {} if list(own) == [_UNKNOWN] else own for n, own in groups.items()}

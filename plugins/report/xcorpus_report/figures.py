@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 import xcorpus
-from xcorpus import Exhibit, Results, XcError
+from xcorpus import TEXT, Exhibit, Results, XcError
 from xcorpus_report import charts
 from xcorpus_report.contrasts import (
     TRAINED_ON,
@@ -198,7 +198,7 @@ def exhibit_panels(exhibit: Exhibit) -> list[Panel]:
         return []
     bars = exhibit.chart == "bars"
     keys = ["panel", "x", "series"] if bars else ["panel", "x"]
-    table = exhibit.table[keys].astype("str").fillna("")
+    table = exhibit.table[keys].astype(TEXT).fillna("")
     amounts = exhibit.table.reindex(columns=["value", "error"]).astype(float)
     table[["value", "error"]] = amounts.where(np.isfinite(amounts)).to_numpy()
     if not bars:

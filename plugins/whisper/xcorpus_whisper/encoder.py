@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 
 import xcorpus
 from xcorpus import Floats, Workers, XcError
@@ -52,7 +51,7 @@ class Encoder:
         try:
             folder.parent.mkdir(parents=True, exist_ok=True)
             with (
-                FileLock(folder.parent / "lock"),
+                xcorpus.locked(folder.parent / "lease"),
                 tempfile.TemporaryDirectory(dir=folder.parent) as home,
             ):
                 if not folder.is_dir():

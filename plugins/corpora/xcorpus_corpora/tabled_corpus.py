@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class DescribedCorpus(Corpus):
+class TabledCorpus(Corpus):
     """Reads `NAME.csv`, or another kind of table with that name, in the corpus's folder."""
 
     labels: Sequence[str]

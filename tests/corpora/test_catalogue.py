@@ -1,0 +1,230 @@
+"""The catalogue, against real lists of files, or else against the layouts that sources describe."""
+
+import json
+import re
+from collections import Counter
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from praatio import textgrid
+
+import xcorpus
+from corpora.loading import lay_out
+from manual.catalogue_table import PAGE, table_of
+from xcorpus import XcError
+
+pytest.importorskip("xcorpus_more_corpora", reason="needs `pip install ./plugins/more-corpora`")
+
+NAMED = """aesdd ased asvp_esd banglaser baved cafe cafe_mojibake casia csed demos emofilm emotale
+emotiontts emovdb emovo esd eyase jl mead mesd mess oreau polish portuguese ravdess savee
+savee_kaggle shemo subesco tess thorsten turev urdu vivae""".split()
+TABLED = {
+    "emns": (
+        "metadata.csv",
+        "|",
+        dict(audio_recording="wavs/{name}", emotion="{label}", user_id=3, gender="Female"),
+    ),
+    "emozionalmente": (
+        "metadata/samples.csv",
+        ",",
+        dict(file_name="{name}", actor="x", emotion_expressed="{label}"),
+    ),
+    "m3ed": ("m3ed.csv", ",", dict(file="{name}", emotion="{label}")),
+    "resd": ("resd.csv", ",", dict(file="{name}", emotion="{label}")),
+    "mlendsnd": (
+        "MLEndSND_Audio_Attributes.csv",
+        ",",
+        {"Public filename": "{stem}", "Intonation": "{label}", "Speaker": 1},
+    ),
+}
+
+
+def stand_in(real_data, listing, folder):
+    names = (real_data / "catalogue/listings" / f"{listing}.txt").read_text("utf-8").splitlines()
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).touch()
+    return [Path(name) for name in names]
+
+
+@pytest.mark.parametrize("listing", NAMED)
+def test_a_listing_gives_its_clips_speakers_and_classes(real_data, listing, tmp_path):
+    stand_in(real_data, listing, tmp_path)
+    expected = pd.read_csv(real_data / "catalogue/listings/expected.csv", index_col=0).loc[listing]
+    name = re.sub("_(mojibake|kaggle)$", "", listing)
+    clips = xcorpus.load_corpora(f"{name}={tmp_path}").utterances
+    classes = (part.split("=") for part in expected["classes"].split(";"))
+    assert Counter(clips["emotion"]) == {xcorpus.emotion_name(c): int(n) for c, n in classes}
+    assert clips["person"].nunique() == (
+        0 if pd.isna(expected["speakers"]) else expected["speakers"]
+    )
+
+
+@pytest.mark.parametrize("name", TABLED)
+def test_labels_come_from_the_corpus_s_table(real_data, name, tmp_path):
+    files, (table, mark, cells) = stand_in(real_data, name, tmp_path), TABLED[name]
+    with pytest.raises(XcError, match=Path(table).name):
+        xcorpus.load_corpora(f"{name}={tmp_path}")
+    labels = {file.name: ["anger", "joy", "neutral"][at % 3] for at, file in enumerate(files)}
+    rows = [
+        {
+            k: str(v).format(name=n, stem=Path(n).stem.lstrip("0"), label=label)
+            for k, v in cells.items()
+        }
+        for n, label in labels.items()
+    ]
+    (tmp_path / table).parent.mkdir(exist_ok=True)
+    pd.DataFrame(rows[::-1]).to_csv(tmp_path / table, sep=mark, index=False)
+    clips = xcorpus.load_corpora(f"{name}={tmp_path}").utterances
+    assert len(clips) == len(files)
+    assert clips["emotion"].tolist() == [labels[Path(file).name] for file in clips["file"]]
+
+
+def test_meld_s_names_repeat_across_its_partitions(tmp_path):
+    folders = dict(
+        train="train_splits", dev="dev_splits_complete", test="output_repeated_splits_test"
+    )
+    for (part, folder), emotion in zip(folders.items(), ["anger", "joy", "fear"], strict=True):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "dia0_utt1.mp4").touch()
+        (tmp_path / f"{part}_sent_emo.csv").write_text(
+            f"Speaker,Emotion,Dialogue_ID,Utterance_ID\nRoss,{emotion},0,1\n"
+        )
+    clips = xcorpus.load_corpora(f"meld={tmp_path}").utterances.set_index("partition")
+    assert clips["emotion"].to_dict() == dict(train="anger", dev="joy", test="fear")
+
+
+@pytest.mark.parametrize(
+    ("name", "listing"),
+    [
+        ("asvp_esd", "ravdess"),
+        ("asvp_esd", "banglaser"),
+        ("oreau", "emodb"),
+        ("banglaser", "ravdess"),
+        ("ravdess", "banglaser"),
+    ],
+)
+def test_a_look_alike_is_refused(real_data, name, listing):
+    with pytest.raises(XcError):
+        xcorpus.load_corpora(f"{name}={real_data / 'corpora' / listing}")
+
+
+@pytest.mark.parametrize(
+    ("name", "clips", "speakers"),
+    [("emotale", 675, 15), ("banglaser", 1466, 34), ("urdu", 400, 29)],
+)
+def test_a_real_corpus_loads_from_its_folder(real_data, name, clips, speakers):
+    found = xcorpus.load_corpora(f"{name}={real_data / 'corpora' / name}").utterances
+    assert (len(found), found["person"].nunique()) == (clips, speakers)
+    if name == "emotale":
+        assert found["arousal_rating"][0] == pytest.approx((4 + 4 + 5) / 3)
+        assert set(found["gender"]) == {"female", "male"}
+
+
+DESCRIBED = {  # paths and tables as their sources word them, and a clip's speaker and emotion
+    "coraa": (["train/bfamdl26_segment140_neutral.wav"], {}, "", "neutral"),
+    "eaed": (["Series/NellyKarim/NellyKarim_happy_ 01.wav"], {}, "NellyKarim", "joy"),
+    "emouerj": (["w04s01.wav"], {}, "w04", "sadness"),
+    "erysac": (["Anger/17_f_9y_b.WAV"], {}, "17", "anger"),
+    "eseravd": (["02_Audio-Only/02/05/02-02-05-T-0001.wav"], {}, "", "sadness"),
+    "indowavesentiment": (["07-03-01-02.wav"], {}, "07", "surprise"),
+    "jvnv": (["F1/anger/F1_anger_free_01.wav"], {}, "F1", "anger"),
+    "kannada": (["04-05-03.wav"], {}, "04", "fear"),
+    "kbes": (["4-2-0-11.wav"], {}, "", "anger"),
+    "thai_ser": (
+        [f"studio001/{m}/s001_{m}_actor002_impro1_25.flac" for m in ("con", "clip", "middle")],
+        {
+            "emotion_label.json": json.dumps(
+                {
+                    f"s001_con_actor002_impro1_{n}.flac": [
+                        dict(assigned_emo="Sad", majority_emo="Angry", agreement=0.8, annotated=[])
+                    ]
+                    for n in (25, 26)
+                }
+            )
+        },
+        "002",
+        "anger",
+    ),
+    "emorynlp": (
+        ["sea1_ep15_sc1_utt1.mp4"],
+        {
+            f"emorynlp_{part}_final.csv": "Speaker,Emotion,Scene_ID,Utterance_ID,Season,Episode\n"
+            f"['Ross'],Sad,1,1,{season},15\n"
+            for season, part in enumerate(["train", "dev", "test"])
+        },
+        "['Ross']",
+        "sadness",
+    ),
+    "dusha": (
+        ["crowd_test/wavs/ab.wav"],
+        {
+            f"crowd_{part}/raw_crowd_{part}.tsv": "audio_path\tannotator_emo\t"
+            "speaker_emo\tsource_id\n"
+            "wavs/ab.wav\tneutral\tsad\tx\nwavs/ab.wav\tangry\tsad\tx\n"
+            for part in ("train", "test")
+        },
+        "",
+        "sadness",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", DESCRIBED)
+def test_a_described_layout_gives_its_one_clip(name, tmp_path):
+    files, tables, speaker, emotion = DESCRIBED[name]
+    lay_out(tmp_path, files)
+    for table, text in tables.items():
+        (tmp_path / table).parent.mkdir(exist_ok=True)
+        (tmp_path / table).write_text(text)
+    clips = xcorpus.load_corpora(f"{name}={tmp_path}").utterances.fillna({"speaker": ""})
+    assert clips[["file", "speaker", "emotion"]].values.tolist() == [
+        [str(tmp_path / files[0]), speaker, emotion]
+    ]
+
+
+def test_ratings_come_from_names_or_from_raters_columns(tmp_path):
+    lay_out(tmp_path, ["pe/Audio-5_12-02-04-03.wav", "q/10001.wav", "q/22415.wav"])
+    ratings = ["valence_rating", "arousal_rating", "dominance_rating"]
+    clips = xcorpus.load_corpora(f"escorpus_pe={tmp_path / 'pe'}").utterances
+    assert clips[ratings].values.tolist() == [[2, 4, 3]]
+    pd.DataFrame(dict(Audio=[10001], Actor=["a1"])).to_excel(tmp_path / "q/Data.xlsx")
+    for level, name in enumerate(["Valence", "Arousal", "Dominance"], start=1):
+        rows = f"Audio,N1,N2,N3,N4\n10001,{level},{level},{level},5\n22415,?,9,,\n"
+        (tmp_path / f"q/{name}.csv").write_text(rows)
+    clips = xcorpus.load_corpora(f"quechua={tmp_path / 'q'}").utterances
+    assert clips[["speaker", *ratings]].values.tolist() == [["a1", 2, 2.75, 3.5]]
+
+
+def test_eesc_s_labels_are_on_a_tier(real_data, tmp_path):
+    files = stand_in(real_data, "eesc", tmp_path)
+    labels = [["anger", "joy", "neutral", "sadness"][at % 4] for at in range(len(files) - 1)]
+    for file, label in zip(files, labels, strict=False):
+        grid = textgrid.Textgrid()
+        for tier, text in (("sentence", "Tere."), ("emotion", label)):
+            grid.addTier(textgrid.IntervalTier(tier, [(0, 1.5, text)]))
+        grid.save(str(tmp_path / file.with_suffix(".TextGrid")), "long_textgrid", True)
+    corpora = xcorpus.load_corpora(f"eesc={tmp_path}")
+    found = corpora.utterances.set_index("file")["emotion"]
+    assert found[[str(tmp_path / file) for file in files[:-1]]].tolist() == labels
+    assert corpora.skipped["file"].tolist() == [str(tmp_path / files[-1])]
+
+
+def test_meld_s_listing_gives_its_clips(real_data, tmp_path):
+    files = stand_in(real_data, "meld", tmp_path)
+    for part in ("train", "dev", "test"):
+        own = [re.findall(r"\d+", file.stem) for file in files if part in file.parent.name]
+        rows = "".join(f"{part},Joy,{dialogue},{turn}\n" for dialogue, turn in own)
+        header = "Speaker,Emotion,Dialogue_ID,Utterance_ID\n"
+        (tmp_path / f"{part}_sent_emo.csv").write_text(header + rows)
+    clips = xcorpus.load_corpora(f"meld={tmp_path}").utterances
+    assert len(clips) == len(files)
+    assert clips["speaker"].tolist() == clips["partition"].tolist()
+    assert set(xcorpus.load_corpora(f"meld:dev={tmp_path}").utterances["speaker"]) == {"dev"}
+
+
+def test_the_manual_lists_the_catalogue(xc):
+    rows = json.loads(xc("corpora", "--json").out)
+    assert len(rows) >= 50
+    assert table_of(rows) in PAGE.read_text("utf-8"), "Run tests/manual/catalogue_table.py."

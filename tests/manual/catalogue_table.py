@@ -1,0 +1,24 @@
+"""Writes the table in docs/catalogue.md from the installed corpora: run this file."""
+
+from pathlib import Path
+
+import xcorpus_corpora
+
+PAGE = Path(__file__).parents[2] / "docs" / "catalogue.md"
+
+
+def table_of(rows):
+    def line(row):
+        name = f"`{row['name']}`{' ↓' * row['download']}"
+        subsets = " ".join(f"`{subset}`" for subset in row["subsets"])
+        size = [f"{row[count]:,}" if row[count] else "" for count in ("clips", "speakers")]
+        return [name, row["language"], row["style"], *size, subsets, row["licence"], row["checked"]]
+
+    names = "Name|Language|Style|Clips|Speakers|Subsets|Licence|Checked against".split("|")
+    lines = [names, ["---"] * len(names), *map(line, rows)]
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
+
+
+if __name__ == "__main__":
+    start = PAGE.read_text("utf-8").partition("| Name |")[0]
+    PAGE.write_text(start + table_of(xcorpus_corpora.list_corpora()), "utf-8")
