@@ -108,10 +108,13 @@ def one_emotion(labels, speakers, random):
     return np.sort(kept)
 
 
-def conditions(labels, speakers):
+def conditions(labels, speakers, adapts):
     """Give each condition's test sets, as rows of one corpus."""
     random, draws = np.random.default_rng(0), range(DRAWS)
-    return {
+    own = [np.flatnonzero(speakers == speaker) for speaker in np.unique(speakers)]
+    cells = [rows[labels[rows] == label] for rows in own for label in range(len(FOUR))]
+    one_by_one = {"one speaker": own, "one speaker, one emotion": list(filter(len, cells))}
+    return ({} if adapts else one_by_one) | {  # an adapter would take hours on so many sets
         "lone": [np.arange(len(labels))],
         "mixed": [np.arange(len(labels))],
         "one emotion a speaker": [one_emotion(labels, speakers, random) for _ in draws],
@@ -135,7 +138,7 @@ def measure(setting, features):
         test, truth = side.take(side.corpora == corpus), labels[side.corpora == corpus]
         grouped = fit(method, side.corpora != corpus)
         alone = grouped.alone or fit(method.alone(components), side.corpora != corpus)
-        for condition, sets in conditions(truth, test.speakers).items():
+        for condition, sets in conditions(truth, test.speakers, setting.adapt).items():
             fitted = alone if condition == "lone" else grouped
             said = [fitted.predict(fitted.method.prepare(test.take(rows))).labels for rows in sets]
             rows, said = np.concatenate(sets), np.concatenate(said)

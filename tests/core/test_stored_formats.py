@@ -61,7 +61,7 @@ def test_a_folder_that_cannot_be_replaced_says_so_and_is_completed_later(tmp_pat
 
     with monkeypatch.context() as patch:
         patch.setattr(Path, "replace", held_open)
-        with pytest.raises(xcorpus.XcError, match=r"results.csv: in use.*partly replaced"):
+        with pytest.raises(xcorpus.XcError, match=r"partly replaced.*in use.*results.csv"):
             results.save(tmp_path)
     assert len(xcorpus.open_run(tmp_path).scores) == len(results.scores)
 

@@ -83,10 +83,12 @@ def test_normalize_refuses_what_needs_a_classifier(norm):
         xcorpus.normalize(np.eye(4), [0, 0, 1, 1], norm=norm)
 
 
-def test_one_speaker_with_one_emotion_is_judged_nearly_as_alone():
-    tests = [corpus([own], seed) for seed, own in enumerate(np.tile(MONOTONE[:4], (4, 1)))]
+@pytest.mark.parametrize("speakers", [1, 2, 8])
+def test_speakers_who_share_one_emotion_are_judged_nearly_as_alone(speakers):
+    counts = np.tile(MONOTONE[:4], (4, 1))
+    tests = [corpus([own] * speakers, seed) for seed, own in enumerate(counts)]
     scores = {
         norm: np.mean([(answer(norm, test).labels == labels).mean() for test, labels in tests])
         for norm in ("none", "speaker", "auto")
     }
-    assert scores["auto"] > scores["none"] - 0.07 > scores["speaker"] + 0.2
+    assert scores["auto"] > scores["none"] - 0.02 > scores["speaker"] + 0.2

@@ -28,7 +28,8 @@ def load_inputs(
 
     Each CORPUS is a corpus of its own, and so is each run of files and folders between them.
     """
-    tables, sources, skipped = [], list[Source](), [pd.DataFrame(columns=SKIPPED_COLUMNS)]
+    tables, sources = [], list[Source]()
+    skipped = [as_skipped(pd.DataFrame(columns=SKIPPED_COLUMNS))]
 
     notes: list[str] = []
 
