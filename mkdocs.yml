@@ -10,26 +10,29 @@ validation:
   anchors: warn
 nav:
   - Start: index.md
-  - Using it:
+  - Judge a recording:
+      - recordings.md
+      - models.md
+  - Run a study:
       - first-experiment.md
+      - catalogue.md
+      - corpora.md
       - own-corpus.md
+      - describing-a-corpus.md
       - report.md
       - results-section.md
       - adaptation.md
-      - models.md
-      - large-runs.md
-  - What it does:
-      - methods.md
       - studies.md
-      - corpora.md
-      - describing-a-corpus.md
-      - features.md
-      - accuracy.md
-      - performance.md
-  - Extending it:
+      - large-runs.md
+  - Write a plugin:
       - plugin-tutorial.md
       - plugin-reference.md
       - architecture.md
+  - How it works:
+      - methods.md
+      - features.md
+      - accuracy.md
+      - performance.md
   - Reference:
       - command-line.md
       - python-api.md

@@ -5,7 +5,9 @@ import tomllib
 
 import pytest
 
-from xcorpus.hooks.specs import KINDS
+from xcorpus.hooks import specs
+
+KINDS = [*specs.KINDS, "description"]
 
 
 def test_generated_plugins_pass_their_own_tests(xc, tmp_path):
@@ -26,7 +28,7 @@ def test_generated_plugins_pass_their_own_tests(xc, tmp_path):
         capture_output=True,
         text=True,
     )
-    assert f"{len(KINDS) + 6} passed" in done.stdout, done.stdout
+    assert f"{len(KINDS) + 7} passed" in done.stdout, done.stdout
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,8 @@ DESCRIPTORS = {
 }
 """A column belongs to the first of these that its name holds."""
 
+GAIN = 0.99
+
 
 def spearman(ours, theirs):
     a, b = (ranks - ranks.mean(0) for ranks in rankdata([ours, theirs], axis=1))
@@ -47,24 +49,35 @@ def spearman(ours, theirs):
 
 
 def against_opensmile(files):
-    """Correlate each column, for audio as xcorpus prepares it and for the files' own samples."""
+    """Correlate each column between the two, and in each with itself after a change of gain."""
     smile = opensmile.Smile(opensmile.FeatureSet.IS12, opensmile.FeatureLevel.Functionals)
     extractor = Is12()
     assert list(extractor.names()) == smile.feature_names
     theirs = [smile.process_file(str(file)).to_numpy()[0] for file in files]
+    samples = [soundfile.read(file, dtype="float32")[0] for file in files]
+    softer = [GAIN * own for own in samples]
     prepared = [extractor.extract(load_audio(file, keep_pauses=True)) for file in files]
-    raw = [extractor.extract(soundfile.read(file, dtype="float32")[0]) for file in files]
-    columns = {"prepared": spearman(prepared, theirs), "same_samples": spearman(raw, theirs)}
+    raw = list(map(extractor.extract, samples))
+    theirs_softer = [smile.process_signal(own, SAMPLE_RATE).to_numpy()[0] for own in softer]
+    columns = {
+        "prepared": spearman(prepared, theirs),
+        "same_samples": spearman(raw, theirs),
+        "opensmile_with_itself": spearman(theirs_softer, theirs),
+        "ours_with_itself": spearman(list(map(extractor.extract, softer)), raw),
+    }
     return pd.DataFrame(columns, pd.Index(extractor.names(), name="column"))
 
 
 def print_opensmile(table):
     kinds = table.index.map(lambda name: next(v for k, v in DESCRIPTORS.items() if k in name))
-    print("| Descriptors | Columns | Median | ≥ 0.9 | Same samples: median | ≥ 0.9 |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print(
+        "| Descriptors | Columns | Median | ≥ 0.9 | Same samples: median | ≥ 0.9 | openSMILE with itself | `is12` with itself |"
+    )
+    print("|---" + "|--:" * 7 + "|")
     for kind in (*DESCRIPTORS.values(), "all"):
         part = table if kind == "all" else table[kinds == kind]
-        cells = [f"{c.median():.3f} | {(c >= 0.9).mean():.1%}" for _, c in part.items()]
+        cells = [f"{c.median():.3f} | {(c >= 0.9).mean():.1%}" for _, c in part.iloc[:, :2].items()]
+        cells += [f"{median:.3f}" for median in part.iloc[:, 2:].median()]
         print(f"| {kind} | {len(part):,} | {' | '.join(cells)} |")
 
 

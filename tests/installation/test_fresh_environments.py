@@ -11,6 +11,7 @@ REPOSITORY = Path(__file__).parents[2]
 PYTHONS = os.environ.get("XC_TEST_PYTHONS", "").split()
 USES = {
     "corpus": ["mine=xc-demo/corpora/synthetic-room"],
+    "description": ["mine=xc-demo/corpora/synthetic-room"],
     "features": ["xc-demo/corpora/synthetic-room.csv", "--features", "mine"],
     "normalizer": ["xc-demo/corpora/synthetic-room.csv", "--norm", "mine"],
     "evaluator": ["xc-demo/corpora/synthetic-room.csv", "--evaluator", "mine"],
@@ -43,11 +44,20 @@ def test_it_installs_runs_the_demo_and_takes_plugins(tmp_path, empty_cache, pyth
     run("pip", "install", package)
     assert "synthetic" in run("xc", "demo")
     assert (tmp_path / "xc-demo" / "report.html").exists()
+    clip = tmp_path / "xc-demo/corpora/synthetic-studio/studio1-anger-1.wav"
+    if real := os.environ.get("XC_TEST_DATA"):
+        clip = Path(real, "corpora/emodb/wav/03a01Wa.wav").resolve()
+    run("xc", "predict", "starter", clip, "--out", "said.json")
+    (said,) = json.loads((tmp_path / "said.json").read_text())
+    assert said["emotion"] == "anger" or not real
+
+    run("pip", "install", f"git+{REPOSITORY.as_uri()}#subdirectory=plugins/more-corpora")
+    assert len(json.loads(run("xc", "corpora", "--json"))) >= 50
 
     for kind, arguments in USES.items() if source == "wheel" else ():
         run("xc", "new-plugin", "mine", "--kind", kind, "--out", kind)
         run("pip", "install", f"./{kind}")
-        assert installed() == [kind]
+        assert installed() == [kind.replace("description", "corpus")]
         run("xc", "check-plugin", "mine", "--data", "xc-demo/corpora/synthetic-room")
         assert "UAR" in run("xc", "run", *arguments, "--jobs", "2", "--out", "out")
         assert 'name = "mine"' in (tmp_path / "out" / "run.toml").read_text()

@@ -89,16 +89,20 @@ def test_the_readme_and_the_first_experiment(follow):
 
 def test_the_plugin_tutorial(follow, monkeypatch):
     shown = ""
-    for language, code in blocks("docs/plugin-tutorial.md", "sh", "python"):
+    for language, code in blocks("docs/plugin-tutorial.md", "sh", "python", "toml"):
         if language == "sh":
             shown += follow(code)
+        elif language == "toml":
+            if "patterns" in code:
+                Path("room/xcorpus_room/room.toml").write_text(code)
+                xcorpus.plugins.cache_clear()
         else:
             Path("brightness/xcorpus_brightness.py").write_text(code)
             monkeypatch.delitem(sys.modules, "xcorpus_brightness")
             xcorpus.plugins.cache_clear()
     assert "Paired comparisons" in shown
     assert '"brightness.hertz" = 1500' in Path("runs/brightness/run.toml").read_text()
-    assert pd.read_csv("runs/mine/results.csv")["n_test"].item() == 96
+    assert pd.read_csv("runs/room/breakdown.csv")["n_test"].tolist() == [48, 48]
 
 
 @pytest.mark.usefixtures("downloaded")

@@ -30,9 +30,17 @@ def test_each_pair_is_libsvm_s_balanced_machine(seed, solver, offset):
         rows = np.isin(labels, pair)
         reference = SVC(kernel="linear", C=1 / 30, class_weight="balanced", tol=1e-6)
         expected = -reference.fit(features[rows], labels[rows]).decision_function(features)
-        assert margins[:, column] == pytest.approx(
-            expected, abs=0.005 if solver == "gram" else 0.02
-        )
+        assert margins[:, column] == pytest.approx(expected, abs=0.005)
+
+
+@pytest.mark.parametrize("c", [1e-5, 1e-4, 1e-3])
+def test_descent_takes_the_middle_where_a_small_c_leaves_the_intercept_open(c):
+    features, labels = problem(0, sizes=(60, 25))
+    signed = np.where(labels == 0, c * 85 / 120, -c * 85 / 50)  # every clip is at its bound
+    products = features @ (signed @ features)
+    middle = -(products[labels == 0].max() + products[labels == 1].min()) / 2
+    margins = PairwiseSVM(c, "descent").fit(features, labels).pair_margins(features)
+    assert margins[:, 0] == pytest.approx(products + middle, abs=1e-3)
 
 
 @given(st.permutations(list("abcde")))

@@ -13,6 +13,7 @@ from xcorpus.system.argument_types import typed
 
 _USAGE = {
     "corpus": "xc run {name}=FOLDER",
+    "description": "xc run {name}=FOLDER",
     "features": "xc run CORPUS --features {name}",
     "normalizer": "xc run CORPUS --norm {name}",
     "evaluator": "xc run CORPUS --evaluator {name}",
@@ -40,10 +41,13 @@ def new_plugin(name: str, kind: str, out: str | os.PathLike[str]) -> list[Path]:
     module = "xcorpus_" + name.replace("-", "_")
     if name in plugins().names(kind) or importlib.util.find_spec(module):
         raise XcError(f"The name '{name}' is taken by a plugin that is installed. Choose another.")
+    described = kind == "description"  # a corpus without code, so the module is a package
+    code = Path(module, "__init__.py") if described else Path(f"{module}.py")
     files = {
         Path(out, "pyproject.toml"): "pyproject.toml",
         Path(out, "README.md"): "README.md",
-        Path(out, f"{module}.py"): f"{kind}.py",
+        Path(out, code): f"{kind}.py",
+        **({Path(out, module, f"{name}.toml"): "description.toml"} if described else {}),
         Path(out, "tests", f"test_{module}.py"): "test.py",
     }
     if taken := [file for file in files if file.exists()]:
@@ -52,7 +56,8 @@ def new_plugin(name: str, kind: str, out: str | os.PathLike[str]) -> list[Path]:
         loader=jinja2.PackageLoader("xcorpus.api"), keep_trailing_newline=True, trim_blocks=True
     )
     title = "My" + "".join(word.capitalize() for word in re.split("[-_]", name))
-    values = {"name": name, "kind": kind, "module": module, "title": title, "api": API_VERSION}
+    values = {"name": name, "module": module, "title": title, "api": API_VERSION}
+    values |= {"kind": "corpus" if described else kind, "source": code.parts[0]}
     for file, template in files.items():
         file.parent.mkdir(parents=True, exist_ok=True)
         text = templates.get_template(f"{template}.jinja").render(

@@ -18,7 +18,9 @@ def new_plugin(
     kind: Annotated[
         str,
         typer.Option(
-            "--kind", metavar="KIND", help="Any that xc list-plugins shows, such as features."
+            "--kind",
+            metavar="KIND",
+            help="Any that xc list-plugins shows, such as features; or description.",
         ),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the package.")],

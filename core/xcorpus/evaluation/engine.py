@@ -1,6 +1,7 @@
 """Runs experiments: corpora to features, features to predictions, predictions to results."""
 
 import dataclasses
+import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -87,7 +88,8 @@ def evaluate(
             job = job_of(method, split, utterances, votes=experiment.votes)
             work.append((parts, split, dataclasses.replace(job, **copies)))
 
-    jobs = [job for _, _, job in work]
+    spare = math.ceil(workers.threads(matrix.nbytes) / max(len(work), 1))
+    jobs = [dataclasses.replace(job, threads=spare) for _, _, job in work]
     answers = workers.in_threads(run_job, matrix, jobs, matrix.nbytes)
     evaluated = [
         columns.Evaluated(

@@ -1,8 +1,10 @@
 """Runs one method over one split's folds, on plain arrays."""
 
+import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from multiprocessing.pool import ThreadPool
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +51,8 @@ class Job:
     """Where in the matrix each degraded copy of it starts. They are tested after the clean one."""
     augmenting: Sequence[int] = ()
     """The same for copies that are trained on."""
+    threads: int = 1
+    """How many folds may run at once."""
 
 
 class Predicted(NamedTuple):
@@ -60,6 +64,10 @@ class Predicted(NamedTuple):
     """Clips × classes."""
     chosen: tuple[str, ...] = ()
     """What tuning chose in each fold."""
+
+
+Found = tuple[int, list[Predicted]]
+"""A condition's number, and what one fold predicted in it for each target."""
 
 
 class _Clips:
@@ -128,26 +136,25 @@ def _sharing(job: Job) -> list[list[int]]:
     return list(groups.values())
 
 
-def _rated(
-    job: Job, clips: _Clips, targets: Sequence[Target]
-) -> Iterator[tuple[int, list[Predicted]]]:
+def _rated(job: Job, clips: _Clips, targets: Sequence[Target]) -> Iterator[Found]:
     (target,) = targets
-    assert target.rating
     assert target.values is not None
-    for train, test in job.folds:
+    values = target.values
+
+    def of_fold(at: int) -> Iterator[Found]:
+        assert target.rating
+        train, test = job.folds[at]
         if len(test := test[target.scored[test]]):
             train = train[clips.seen[train]]
-            fitted = fit_rating(
-                job.method, target.rating, *clips.training(train, target.values[train])
-            )
+            fitted = fit_rating(job.method, target.rating, *clips.training(train, values[train]))
             for condition, copy in enumerate(clips.tested):
-                values = fitted.predict(copy, clips.places[test])
-                yield condition, [Predicted(test, values, np.zeros((len(test), 0), np.float32))]
+                found = fitted.predict(copy, clips.places[test])
+                yield condition, [Predicted(test, found, np.zeros((len(test), 0), np.float32))]
+
+    return _over_folds(job, of_fold)
 
 
-def _classified(
-    job: Job, clips: _Clips, targets: Sequence[Target]
-) -> Iterator[tuple[int, list[Predicted]]]:
+def _classified(job: Job, clips: _Clips, targets: Sequence[Target]) -> Iterator[Found]:
     """Fit on each fold, and let it judge all the fold's test rows in each condition."""
     scored = np.logical_or.reduce([target.scored for target in targets])
     labels = np.max([target.labels for target in targets], axis=0)
@@ -176,9 +183,10 @@ def _classified(
         known = labelled[dev]
         return UAR.tally(labels[dev][known], said.labels[known], 0 * dev[known]).value
 
-    for (train, test), tuning in zip(job.folds, job.tuning, strict=True):
+    def of_fold(at: int) -> Iterator[Found]:
+        (train, test), tuning = job.folds[at], job.tuning[at]
         if not scored[test].any():
-            continue
+            return
         method, test = job.method, test[clips.seen[test]]
         if tuning and all(labelled[rows].any() for rows in tuning):
             grid = method.learner.grid(clips.clean.normalized.features.shape[1]) or [{}]
@@ -192,7 +200,18 @@ def _classified(
             answer = fitted.predict(copy, clips.places[test])
             found = (_of_target(target, test, fitted.classes, answer) for target in targets)
             yield condition, [own._replace(chosen=(chosen,) * bool(chosen)) for own in found]
-        del fitted
+
+    return _over_folds(job, of_fold)
+
+
+def _over_folds(job: Job, work: Callable[[int], Iterator[Found]]) -> Iterator[Found]:
+    """Chain what `work` yields for each fold's number, in their order."""
+    numbers = range(len(job.folds))
+    if min(job.threads, len(numbers)) <= 1:
+        yield from itertools.chain.from_iterable(map(work, numbers))
+        return
+    with ThreadPool(min(job.threads, len(numbers))) as threads:
+        yield from itertools.chain.from_iterable(threads.imap(lambda at: list(work(at)), numbers))
 
 
 def _with(method: Method, parameters: Mapping[str, Any]) -> Method:

@@ -63,7 +63,8 @@ def fit_and_validate(
     def work(_: None, fold: tuple[Rows, Rows | None]) -> FittedMethod | Answer:
         train, test = fold
         own = in_gram[train[labels[train] >= 0]]
-        products = None if gram is None else gram[np.ix_(own, own)]
+        # The last fit is a run's to the last bit, and a run that fits once shares no matrix.
+        products = None if gram is None or test is None else gram[np.ix_(own, own)]
         fitted = method.fit(clips, train, labels[train], products)
         return fitted if test is None else fitted.predict(clips, test)
 

@@ -38,6 +38,9 @@ class Outcome(NamedTuple):
     detail: str | None = None
     flaws: Sequence[str] = ()
     cues: Sequence[float] = (math.nan,) * 3
+    rate: int | None = None
+    saved_seconds: float | None = None
+    flaw_details: Sequence[Sequence[str]] = ()
 
 
 class FeatureCache:

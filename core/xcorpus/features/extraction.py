@@ -53,6 +53,10 @@ class Features:
     """How many clips were not in the cache."""
     kept: Rows
     """Each row's place in the utterance table before unusable clips were skipped."""
+    audio: pd.DataFrame | None = None
+    """For each clip of that table, what decoding found: its `fault` and `detail`, or else its
+    `rate`, `saved_seconds`, and `flaw_details` as pairs of kind and detail. Clips that an older
+    release cached lack those three."""
 
     def only(self, columns: Rows) -> "Features":
         """Keep some columns."""
@@ -118,7 +122,8 @@ def extract_features(
     notes = dict.fromkeys([*corpora.notes, *_flaw_notes(utterances["corpus"], found["flaws"])])
     usable = replace(corpora, notes=list(notes)).with_recordings(described).without(faulty)
     kept = np.delete(np.arange(len(matrix)), faulty.index)
-    return Features(usable, feature_set, _close_gaps(matrix, kept), len(extracted), kept)
+    audio = found[["fault", "detail", "rate", "saved_seconds", "flaw_details"]]
+    return Features(usable, feature_set, _close_gaps(matrix, kept), len(extracted), kept, audio)
 
 
 def _requests(utterances: pd.DataFrame, workers: Workers) -> list[Request]:

@@ -70,7 +70,16 @@ def _load(request: Request, keep_pauses: bool, as_saved: bool) -> tuple[Outcome,
         return Outcome(None, fault=error.fault, detail=error.detail), None
     flaws = [flaw.summary for flaw in found.flaws]
     heard, seconds = found.signal if keep_pauses else found.speech, len(found.signal) / SAMPLE_RATE
-    outcome = Outcome(None, found.fingerprint, seconds, flaws=flaws, cues=cues_of(heard))
+    outcome = Outcome(
+        None,
+        found.fingerprint,
+        seconds,
+        flaws=flaws,
+        cues=cues_of(heard),
+        rate=found.rate,
+        saved_seconds=found.seconds,
+        flaw_details=[(flaw.kind, flaw.detail) for flaw in found.flaws],
+    )
     if as_saved:
         return outcome, prepare_as_saved(found.samples, found.rate, keep_pauses=keep_pauses)
     return outcome, heard

@@ -108,9 +108,12 @@ class Workers:
 
         from threadpoolctl import threadpool_limits
 
-        most = _WORKING_MEMORY // max(2 * size, 1)
-        with ThreadPool(max(1, min(self.cores, most))) as threads, threadpool_limits(1):
+        with ThreadPool(self.threads(size)) as threads, threadpool_limits(1):
             yield from threads.imap(functools.partial(work, shared), items)
+
+    def threads(self, size: int) -> int:
+        """Give the number of calls that `in_threads` runs at once on this machine."""
+        return 1 if self.scheduler else max(1, min(self.cores, _WORKING_MEMORY // max(2 * size, 1)))
 
     def track(self, items: Iterable[Item], total: int, description: str) -> Iterator[Item]:
         """Pass items through, with a progress bar on standard error if that was asked for."""

@@ -3,6 +3,7 @@ from .auditory import loudness as loudness
 from .auditory import mel_spectrum as mel_spectrum
 from .auditory import mfcc as mfcc
 from .auditory import rasta_spectrum as rasta_spectrum
+from .compilation import kernel as kernel
 from .contours import deltas as deltas
 from .contours import fill_gaps as fill_gaps
 from .contours import smooth as smooth

@@ -44,7 +44,7 @@ def kernel_layout(array: Floats) -> Floats:
 @cache
 def _warn_of_no_cache() -> None:
     warnings.warn(
-        "Neither the package's folder nor the home folder is writable, so the acoustic features "
+        "Neither the package's folder nor the home folder is writable, so xcorpus's loops "
         "are compiled again in every process. Set NUMBA_CACHE_DIR to a writable folder.",
         stacklevel=1,
     )

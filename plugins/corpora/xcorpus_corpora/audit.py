@@ -1,7 +1,7 @@
 """What is in a corpus, and what is wrong with it."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -14,16 +14,12 @@ from xcorpus import (
     Corpus,
     Workers,
     clip_names,
-    clip_places,
     load_corpora,
-    recordings,
 )
 from xcorpus_corpora import label_checks
-from xcorpus_corpora.clip_checks import Examination, Segment, examine_clips
+from xcorpus_corpora.clip_checks import VoiceCheck
 from xcorpus_corpora.published_counts import published_counts
 
-_BATCH = 32
-_CRASH = Examination(faults=(("unreadable", "it crashed the process that decoded it"),))
 _ENOUGH_TO_COMPARE = 20  # clips, for equal lengths to mean something
 _SAME_TOTAL = 0.02
 
@@ -106,7 +102,7 @@ def inspect_corpus(
     progress: bool = False,
     model: bool = True,
 ) -> Audit:
-    """Decode every clip of a CORPUS and list all problems, instead of stopping at the first.
+    """Listen to every clip of a CORPUS and list all problems, instead of stopping at the first.
 
     Without `model`, no features are extracted to look for doubtful labels.
     """
@@ -115,13 +111,17 @@ def inspect_corpus(
     components.check_all_used()
     source = corpora.sources[0]
     loader = source.corpus(components)
-    found = _examine(corpora.utterances, Workers(jobs, scheduler, progress))
-    clips = corpora.utterances.assign(
-        usable=pd.array([each.fingerprint is not None for each in found], dtype=bool),
-        rate=pd.array([each.rate for each in found], dtype="Int64"),
-        seconds=pd.array([each.seconds for each in found], dtype="float64"),
-        **{name: [each.cues[at] for each in found] for at, name in enumerate(xcorpus.CUES)},
+    checks = xcorpus.FeatureSet([VoiceCheck()], keep_pauses=False)
+    workers = Workers(jobs, scheduler, progress)
+    found = xcorpus.extract_features(corpora, checks, workers, lenient=True)
+    assert found.audio is not None
+    heard = found.corpora.utterances.set_axis(found.kept.tolist())
+    clips = corpora.utterances.join(heard[list(xcorpus.CUES)]).assign(
+        usable=found.audio["fault"].isna(),
+        rate=found.audio["rate"].astype("Int64"),
+        seconds=found.audio["saved_seconds"].astype("float64"),
     )
+    speechless, unvoiced = (found.kept[column == 0] for column in found.matrix.T)
     cues = label_checks.shortcuts(clips)
     options = dict(
         mapping=mapping, settings=settings, jobs=jobs, scheduler=scheduler, progress=progress
@@ -138,12 +138,8 @@ def inspect_corpus(
         *_alterations(clips, loader, source.subset),
         *_gaps(clips, names),
         *_shortcut(cues),
-        *(
-            Problem(kind, name, detail)
-            for name, each in zip(names, found, strict=True)
-            for kind, detail in each.faults
-        ),
-        *_duplicates(clips, names, found),
+        *_faults(found.audio, names, set(unvoiced)),
+        *_duplicates(clips, names, heard["recording"]),
         *map(Problem, skipped["reason"], clip_names(skipped), skipped["detail"]),
     ]
     table = pd.DataFrame(problems, columns=Problem._fields, dtype=object)
@@ -155,7 +151,7 @@ def inspect_corpus(
             f"These labels are outside the common vocabulary, so each is a class of its own: "
             f"{shown}. --mapping can rename them."
         )
-    if odd := [name for name, each in zip(names, found, strict=True) if each.speechless]:
+    if odd := [names[at] for at in speechless]:
         notes.append(
             f"{len(odd)} clips, such as {odd[0]}, do not sound like speech. "
             "`xc predict` gives such clips no emotion."
@@ -168,12 +164,16 @@ def _outside_vocabulary(clips: pd.DataFrame) -> dict[str, int]:
     return {str(name): int(count) for name, count in counts.items() if name not in EMOTIONS}
 
 
-def _examine(clips: pd.DataFrame, workers: Workers) -> list[Examination]:
-    segments = [Segment(*place) for place in clip_places(clips)]
-    by_file = sorted(segments, key=lambda segment: (segment.file, segment.start or 0))
-    finished = workers.in_processes(examine_clips, by_file, _BATCH)
-    found = dict(workers.track(finished, len(segments), "Inspecting"))
-    return [found[segment] or _CRASH for segment in segments]
+def _faults(audio: pd.DataFrame, names: Sequence[str], unvoiced: Set[int]) -> Iterator[Problem]:
+    rows = audio[["fault", "detail", "flaw_details"]].itertuples(index=False)
+    for at, (fault, detail, flaws) in enumerate(rows):
+        if isinstance(fault, str):
+            kind = "truncated" if detail.startswith("truncated: ") else fault
+            yield Problem(kind, names[at], detail.removeprefix("truncated: "))
+        yield from (Problem(kind, names[at], particulars) for kind, particulars in flaws)
+        if at in unvoiced:
+            why = "it sounds like noise, and an emotion found in it means little"
+            yield Problem("no voiced speech", names[at], why)
 
 
 def _alterations(clips: pd.DataFrame, loader: Corpus, subset: str | None) -> Iterator[Problem]:
@@ -220,13 +220,12 @@ def _shortcut(cues: Mapping[str, float]) -> Iterator[Problem]:
 
 
 def _duplicates(
-    clips: pd.DataFrame, names: Sequence[str], found: Sequence[Examination]
+    clips: pd.DataFrame, names: Sequence[str], copies: "pd.Series[str]"
 ) -> Iterator[Problem]:
     first: dict[str, int] = {}
-    copies = recordings([each.fingerprint for each in found], clips["file"].tolist())
     about = clips[["person", "emotion"]].fillna("").to_numpy()
-    for at, recording in enumerate(copies):
-        if recording and (earlier := first.setdefault(recording, at)) != at:
+    for at, recording in zip(copies.index, copies, strict=True):
+        if (earlier := first.setdefault(recording, at)) != at:
             differing = zip(("speaker", "label"), about[at] != about[earlier], strict=True)
             under = "".join(f", under another {what}" for what, differs in differing if differs)
             yield Problem("duplicate", names[at], f"the same recording as {names[earlier]}{under}")

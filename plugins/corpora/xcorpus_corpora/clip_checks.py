@@ -1,54 +1,25 @@
-"""Listens to one clip for faults. This is all that a worker of `xc inspect` imports."""
+"""Listens to a clip for speech. This is all that a worker of `xc inspect` imports."""
 
-import math
-from collections.abc import Sequence
-from typing import NamedTuple
+import numpy as np
 
 import xcorpus_acoustics
-from xcorpus import UnusableAudio, cues_of, examine_audio
+from xcorpus import FeatureExtractor, Floats
 
 
-class Segment(NamedTuple):
-    """A file, or the seconds from `start` to `end` of it, and perhaps one channel."""
+class VoiceCheck(FeatureExtractor):
+    """Whether a clip is speech, and whether it is at least voiced.
 
-    file: str
-    start: float | None
-    end: float | None
-    channel: int | None
+    It is not offered as a feature set. Being an extractor gets it the cache and the workers.
+    """
 
+    name, version = "inspection", "1"
 
-class Examination(NamedTuple):
-    """A clip's properties, and each fault's kind and detail. An unusable clip has only faults."""
+    def names(self) -> list[str]:
+        return ["speech", "voiced"]
 
-    rate: int | None = None
-    seconds: float | None = None
-    fingerprint: str | None = None
-    faults: tuple[tuple[str, str], ...] = ()
-    speechless: bool = False
-    cues: tuple[float, float, float] = (math.nan,) * 3
+    def groups(self) -> list[str]:
+        return ["prosodic", "prosodic"]
 
-
-def examine_clips(segments: Sequence[Segment]) -> list[Examination]:
-    """Decode and check each clip."""
-    return [_examine(segment) for segment in segments]
-
-
-def _examine(segment: Segment) -> Examination:
-    try:
-        found = examine_audio(*segment)
-    except UnusableAudio as error:
-        return Examination(faults=((error.fault, error.detail),))
-    faults: list[tuple[str, str]] = [(flaw.kind, flaw.detail) for flaw in found.flaws]
-    speech = xcorpus_acoustics.is_speech(found.speech)
-    if not (speech or xcorpus_acoustics.is_voiced(found.speech)):
-        faults.append(
-            ("no voiced speech", "it sounds like noise, and an emotion found in it means little")
-        )
-    return Examination(
-        found.rate,
-        found.seconds,
-        found.fingerprint,
-        tuple(faults),
-        not speech,
-        cues_of(found.speech),
-    )
+    def extract(self, signal: Floats) -> Floats:
+        speech = xcorpus_acoustics.is_speech(signal)
+        return np.array([speech, speech or xcorpus_acoustics.is_voiced(signal)], np.float32)

@@ -12,8 +12,13 @@ _FACTS = ("language", "style", "licence", "commercial", "checked", "citation", "
 
 def list_corpora() -> list[dict[str, Any]]:
     """Describe each corpus that loads by name. `here` says whether it is in the data folder."""
-    entries = (entry for entry in xcorpus.plugins().entries("corpus") if not entry.error)
-    return [_facts(entry.component) for entry in entries if entry.component.language]
+    rows = []
+    for entry in (entry for entry in xcorpus.plugins().entries("corpus") if not entry.error):
+        try:
+            rows += [_facts(entry.component)] if entry.component.language else []
+        except xcorpus.XcError as error:  # a faulty description must not hide the others
+            screen.say(f"{entry.name} is left out: {error}", "yellow", stderr=True)
+    return rows
 
 
 def _facts(loader: Corpus) -> dict[str, Any]:

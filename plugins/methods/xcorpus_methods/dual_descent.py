@@ -8,12 +8,12 @@ intercept the rows can be centred, without which a shared offset makes each step
 
 from typing import Any
 
-import numba
 import numpy as np
 
-from xcorpus import Floats, Ids, Moments, Rows, XcError
+from xcorpus import Floats, Ids, Rows, XcError
+from xcorpus_acoustics import kernel
 
-_TOLERANCE = 0.002  # the most by which any clip's margin may miss its optimality condition
+_TOLERANCE = 2e-4  # the most by which any clip's margin may miss its optimality condition
 _MOST_PASSES = 5000  # in units of all rows
 
 
@@ -22,7 +22,7 @@ def solve(features: Floats, rows: Rows, positive: Ids, costs: Ids, seed: int) ->
     features = features.view()
     features.flags.writeable = False  # one array type, and so one compilation
     signs = np.where(positive, 1.0, -1.0)
-    mean = Moments.of(features, rows).mean.astype(np.float32)
+    mean = _mean(features, rows)
     norms = _squared_norms(features, rows, mean)
     penalty = max(float(norms.mean()) / 100, 1e-12)
     alphas, weights = np.zeros(len(rows)), np.zeros(features.shape[1], np.float32)
@@ -41,7 +41,8 @@ def solve(features: Floats, rows: Rows, positive: Ids, costs: Ids, seed: int) ->
         if max(worst, abs(imbalance) * max(penalty, 1 / unit)) < _TOLERANCE:
             if len(order) == len(rows):
                 duals = signs * alphas  # less their mean, they give `weights` from uncentred rows
-                return duals - duals.mean(), multiplier - float(weights @ mean)
+                shift = _to_the_middle(signs[order], alphas[order] / costs[order], slopes)
+                return duals - duals.mean(), multiplier + shift - float(weights @ mean)
             active, slack = everyone, np.inf
             continue
         # Clips that press firmly against a bound will stay there: skip them until the last check.
@@ -51,16 +52,36 @@ def solve(features: Floats, rows: Rows, positive: Ids, costs: Ids, seed: int) ->
     raise XcError("The SVM did not converge. Try a smaller C, with --set svm.c=VALUE.")
 
 
-@numba.njit(nogil=True, fastmath=True)
+def _to_the_middle(signs: Any, filled: Any, slopes: Any) -> float:
+    """If every alpha is at a bound, a range of intercepts is optimal. libsvm takes its middle."""
+    at_cost = filled > 1 - _TOLERANCE
+    limits, is_upper = -signs * slopes, at_cost == (signs > 0)
+    if not (at_cost | (filled < _TOLERANCE)).all() or is_upper.all() or not is_upper.any():
+        return 0.0
+    return float(limits[is_upper].min() + limits[~is_upper].max()) / 2
+
+
+@kernel
+def _mean(features: Floats, rows: Rows) -> Floats:
+    total = np.zeros(features.shape[1])
+    for row in rows:
+        for j in range(len(total)):
+            total[j] += features[row, j]
+    return (total / len(rows)).astype(np.float32)
+
+
+@kernel
 def _squared_norms(features: Floats, rows: Rows, mean: Floats) -> Any:
     norms = np.zeros(len(rows))
     for at, row in enumerate(rows):
-        for j in range(len(mean)):
-            norms[at] += (features[row, j] - mean[j]) ** 2
+        x, total = features[row], np.float32(0)
+        for j in range(len(x)):
+            total += (x[j] - mean[j]) * (x[j] - mean[j])
+        norms[at] = total
     return norms
 
 
-@numba.njit(nogil=True, fastmath=True)
+@kernel
 def _sweep(
     features: Floats, rows: Rows, mean: Floats, signs: Any, costs: Any, norms: Any, order: Rows,
     alphas: Any, weights: Floats, multiplier: float, penalty: float,

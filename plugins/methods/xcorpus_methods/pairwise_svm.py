@@ -12,7 +12,9 @@ from sklearn.svm import SVC
 from xcorpus import Floats, Ids, Rows, vote
 
 LARGEST_GRAM_PAIR = 3000
-"""Clips in a pair of classes. Above this, `auto` changes to coordinate descent."""
+"""Clips. A larger pair of classes goes to coordinate descent, and a larger fit gets no matrix."""
+
+_LARGEST_PRODUCT = 2_000_000  # clips × features of a pair whose own matrix costs less than descent
 
 _TOLERANCE = 1e-4
 
@@ -71,7 +73,9 @@ class PairwiseSVM(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self, features: Floats, gram: Floats | None, rows: Rows, positive: Ids, costs: Ids
     ) -> tuple[Any, float]:
         """Give the signed dual coefficients of a pair's rows, and the intercept."""
-        if self.solver == "descent" or (self.solver == "auto" and len(rows) > LARGEST_GRAM_PAIR):
+        costly = gram is None and len(rows) * features.shape[1] > _LARGEST_PRODUCT
+        large = costly or len(rows) > LARGEST_GRAM_PAIR
+        if self.solver == "descent" or (self.solver == "auto" and large):
             from xcorpus_methods.dual_descent import solve
 
             return solve(features, rows, positive, costs, self.random_state)
