@@ -26,3 +26,11 @@ def test_normalize_takes_plain_lists_and_refuses_text():
     assert np.array_equal(found, [[-1], [1], [-1], [1]])
     with pytest.raises(xcorpus.XcError, match="drop file"):
         xcorpus.normalize(pd.DataFrame({"file": ["a.wav"], "x": [1]}), ["s"])
+
+
+@pytest.mark.parametrize("missing", [None, np.nan])
+def test_rows_without_a_speaker_are_not_taken_for_one_speaker(missing):
+    speakers = ["ann", "ann", missing, missing]
+    with pytest.raises(xcorpus.XcError, match="Row 2 has no speaker"):
+        xcorpus.normalize(np.eye(4), speakers)
+    assert xcorpus.normalize(np.eye(4), speakers, norm="corpus").std(axis=0) == pytest.approx(1)

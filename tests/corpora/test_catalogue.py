@@ -93,6 +93,11 @@ def test_meld_s_names_repeat_across_its_partitions(tmp_path):
         )
     clips = xcorpus.load_corpora(f"meld={tmp_path}").utterances.set_index("partition")
     assert clips["emotion"].to_dict() == dict(train="anger", dev="joy", test="fear")
+    (tmp_path / "train_sent_emo.csv").unlink()
+    with pytest.raises(XcError, match="needs the table train_sent_emo"):
+        xcorpus.load_corpora(f"meld={tmp_path}")
+    (tmp_path / "train_splits/dia0_utt1.mp4").unlink()
+    assert len(xcorpus.load_corpora(f"meld={tmp_path}").utterances) == 2
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from praatio import textgrid
 
 import xcorpus
 from corpora.loading import lay_out
@@ -125,6 +126,56 @@ def test_rows_without_audio_are_counted_and_json_may_be_keyed_by_name(tmp_path):
         """
     corpora = described(tmp_path, text, ["1.wav", "2.wav"])
     assert corpora.utterances["emotion"].tolist() == ["sadness", "joy"]
-    assert "1 files that t.json lists, such as 3.wav, are not here" in corpora.notes[0]
+    assert "t.json lists files that are not here: 1, such as 3.wav" in corpora.notes[0]
     with pytest.raises(XcError, match=r"lists 3\.wav, which is not in"):
         described(tmp_path, text + "complete = true", [])
+
+
+TAKES = [f"{speaker}-sad-{take}.wav" for speaker in ("01", "02", "10") for take in "12"]
+PATTERN = 'patterns = "{speaker}-{emotion}-{take}.wav"\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "clips"),
+    [
+        ('codes.take = { 1 = "near", 2 = "far" }\nprefer.take = ["far", "near"]', 3),
+        ("subsets.x = { speaker = [1, 10] }", 4),
+    ],
+)
+def test_meanings_and_plain_numbers_serve_for_codes(tmp_path, text, clips):
+    subset = ":x" * ("subsets" in text)
+    assert len(described(tmp_path, PATTERN + text, TAKES, subset).utterances) == clips
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('prefer.take = ["1", "3"]', "'3', which fits no file"),
+        ('subsets.x = { speaker = ["1", "11"] }', "'11', which fits no file"),
+        ('within = "finals"', "fits no folder"),
+        ('fields.gender = "{speaker}"\ncodes.gender = { "1-2" = "male" }', "its gender is 01"),
+        ('fields.gendr = "male"', "Did you mean 'gender'"),
+        ('fields.actor = "{speaker}"', "Did you mean 'speaker'"),
+        ("scale = [5, 1]", "low end first"),
+        ('[codes]\nwithin = "final"', "above the first"),
+    ],
+)
+def test_a_slip_that_would_change_the_clips_is_named(tmp_path, text, message):
+    with pytest.raises(XcError, match=message):
+        described(tmp_path, PATTERN + text, TAKES, ":x" * ("subsets" in text))
+
+
+def test_lists_of_files_give_partitions_and_a_tier_s_codes_are_decoded(tmp_path):
+    text = 'patterns = "{#}"\ntier = "felt"\ncodes.emotion = { A = "anger" }\n'
+    for number, part in enumerate(["train", "test"]):
+        (tmp_path / f"{part}.csv").write_text(f"name\n{number}.wav\n")
+        text += f'[[tables]]\nname = "{part}.csv"\nmatch.file = "{{name}}"\n'
+        text += f'sets.partition = "{part}"\n'
+        grid = textgrid.Textgrid()
+        grid.addTier(textgrid.IntervalTier("felt", [(0, 1, "A")]))
+        grid.save(str(tmp_path / f"{number}.TextGrid"), "long_textgrid", True)
+    clips = described(tmp_path, text, ["0.wav", "1.wav"]).utterances
+    assert clips[["partition", "emotion"]].values.tolist() == [
+        ["train", "anger"],
+        ["test", "anger"],
+    ]

@@ -1,5 +1,6 @@
 """`xc download`, against a server on loopback."""
 
+import functools
 import hashlib
 import http.server
 import io
@@ -105,6 +106,7 @@ def test_a_busy_server_is_waited_for_and_a_broken_transfer_resumed(server):
     assert all(agent.startswith("xcorpus/") for agent in agents)
 
 
+@functools.cache  # a zip file holds the time
 def large(seed=0):
     return zipped(*CLIPS, content=random.Random(seed).randbytes(300_000))
 
@@ -115,7 +117,7 @@ def test_a_later_call_goes_on_unless_the_file_has_changed(server, since):
     server.last = 400_000
     with pytest.raises(XcError, match="goes on from there"):
         download_corpus("emodb")
-    server.publish(body := large(since == "the file changed"), checksum=False)
+    server.publish(body := large(1) if since == "the file changed" else large(), checksum=False)
     server.ranges = since != "the server forgot ranges"
     folder = download_corpus("emodb")
     assert [start > 300_000 for _, start, _ in server.asked] == [since == "nothing"]
@@ -136,8 +138,10 @@ def test_too_few_clips_do_not_pass_for_the_corpus(xc, server, tmp_path):
     server.publish(zipped(CLIPS[0]), checksum=False)
     assert "0 clips of neutral, against 1 published" in xc("download", "emodb", status=1).err
     (aside,) = (tmp_path / "data").iterdir()
-    assert aside.name.startswith("emodb-unchecked")
+    assert aside.name == "emodb-unchecked"
     assert len(list(aside.rglob("*.wav"))) == 1
+    assert "delete it to download again" in xc("download", "emodb", status=1).err
+    assert len(server.asked) == 1
 
 
 def test_a_damaged_archive_without_a_checksum_is_noticed(xc, server, tmp_path):

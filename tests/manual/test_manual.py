@@ -127,10 +127,11 @@ def test_the_page_on_a_results_section(follow, real_data):
     assert len(pd.read_csv("runs/all/comparisons.csv")) == 3
     if not shutil.which("pdflatex"):
         pytest.skip("needs LaTeX")
-    ((_, example),) = blocks("docs/results-section.md", "latex")
+    ((_, example),) = blocks("docs/report.md", "latex")
     inputs = "".join(rf"\input{{{file}}}\clearpage" for file in Path("runs").glob("*/tables/*.tex"))
     body = rf"\begin{{document}}{inputs}\end{{document}}"
-    Path("paper.tex").write_text(rf"\documentclass{{article}}{example.splitlines()[0]}{body}")
+    preamble = example.partition("...")[0]
+    Path("paper.tex").write_text(rf"\documentclass{{article}}{preamble}{body}")
     subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], check=True, capture_output=True)
     assert "{tab:robustness}" in Path("paper.aux").read_text()
 

@@ -26,7 +26,8 @@ def compare_runs(*folders: str | os.PathLike[str]) -> Results:
         if digests.setdefault(corpus.name, corpus.labels_digest) != corpus.labels_digest:
             raise XcError(
                 f"'{corpus.name}' has other clips, speakers or labels in one of these runs, so a "
-                "difference would not be the methods'. Run them on the same data and mapping."
+                "difference would not be the methods'. Run them on the same data, mapping and "
+                "scale of ratings."
             )
     twice = results.scores[results.scores.duplicated([*SAME_TEST, "method", "seed"])]
     if len(twice):
@@ -36,7 +37,7 @@ def compare_runs(*folders: str | os.PathLike[str]) -> Results:
         )
     if results.comparisons.empty and not results.scores.duplicated([*SAME_TEST, "method"]).any():
         raise XcError(
-            "No two evaluations have the same training side, test clips and classes. Corpora go "
-            "by their names, so a table must keep its own."
+            "No two evaluations have the same training side, test clips, task and classes. Give "
+            "each run the same --task and --classes, and the same names for its corpora."
         )
     return results

@@ -67,6 +67,14 @@ def normalize(
         or not np.isfinite(matrix).all()
     ):
         raise XcError("Give finite clips × features, and a speaker and a corpus for each clip.")
+    for what, own, needed in zip(
+        ("speaker", "corpus"), ids, (normalizer.per_speaker, True), strict=True
+    ):
+        if needed and (own < 0).any():
+            raise XcError(
+                f"Row {own.argmin()} has no {what}, which norm='{norm}' needs. Drop such rows, or "
+                "give each an id."
+            )
     with blaming("normaliser", norm):
         result = np.asarray(normalizer.normalize(matrix, *ids), np.float32)
     if isinstance(features, pd.DataFrame):

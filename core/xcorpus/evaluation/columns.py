@@ -20,6 +20,7 @@ from xcorpus.hooks.registry import plugins
 from xcorpus.hooks.settings import Components, settings_of
 from xcorpus.results.method_names import method_name, parts_of
 from xcorpus.results.scores import EVALUATION_KEYS
+from xcorpus.system.text_columns import TEXT
 from xcorpus.training.method import Method
 
 
@@ -117,7 +118,7 @@ def prediction_table(
     numbers = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
     problems = [each.problem for each in evaluated]
     names = pd.Index(
-        sorted({n for p in problems if not p.rating for n in p.classes.names}), dtype=str
+        sorted({n for p in problems if not p.rating for n in p.classes.names}), dtype=TEXT
     )
     labels = np.full((2, len(numbers)), -1, np.int32)
     rated = ["true_rating", "predicted_rating"] * any(p.rating for p in problems)

@@ -59,7 +59,7 @@ def remarks(splits: Sequence[PlannedSplit], utterances: pd.DataFrame) -> Iterato
         for fold in split.folds:
             unplaced[np.concatenate(fold)] = False
     if unplaced.any():
-        yield f"{unplaced.sum()} clips are on no side of any split."
+        yield f"Clips that are on no side of any split: {unplaced.sum()}."
     for task, rows in used.items():
         left = utterances[involved & ~rows].groupby(["corpus", "emotion"]).size()
         parts = [

@@ -189,6 +189,6 @@ def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
         column: pd.CategoricalDtype(
             sorted({v for t in tables for v in t[column].dropna().unique()})
         )
-        for column in tables[0].select_dtypes("category")
+        for column in {name for table in tables for name in table.select_dtypes("category")}
     }
     return pd.concat([table.astype(shared) for table in tables], ignore_index=True)

@@ -20,6 +20,7 @@ from xcorpus_corpora import label_checks
 from xcorpus_corpora.clip_checks import VoiceCheck
 from xcorpus_corpora.published_counts import published_counts
 
+_RATINGS = [f"{name}_rating" for name in xcorpus.DIMENSIONS]
 _ENOUGH_TO_COMPARE = 20  # clips, for equal lengths to mean something
 _SAME_TOTAL = 0.02
 
@@ -151,9 +152,12 @@ def inspect_corpus(
             f"These labels are outside the common vocabulary, so each is a class of its own: "
             f"{shown}. --mapping can rename them."
         )
+    for name, rated in clips.filter(_RATINGS).items():
+        span = f"from {rated.min():.3g} to {rated.max():.3g}"
+        notes.append(f"{rated.count()} clips have {str(name).replace('_', ' ')}s, {span}.")
     if odd := [names[at] for at in speechless]:
         notes.append(
-            f"{len(odd)} clips, such as {odd[0]}, do not sound like speech. "
+            f"Clips that do not sound like speech: {len(odd)}, such as {odd[0]}. "
             "`xc predict` gives such clips no emotion."
         )
     return Audit(source.name, loader, published, clips, table, notes, corpora.errors, cues, doubts)
@@ -198,11 +202,11 @@ def _alterations(clips: pd.DataFrame, loader: Corpus, subset: str | None) -> Ite
 
 
 def _gaps(clips: pd.DataFrame, names: Sequence[str]) -> Iterator[Problem]:
-    for column, kind, consequence in (
-        ("emotion", "no label", "are neither trained on nor scored"),
-        ("person", "no speaker", "rule out --norm speaker and evaluation within the corpus"),
+    for columns, kind, consequence in (
+        (["emotion", *_RATINGS], "no label", "are neither trained on nor scored"),
+        (["person"], "no speaker", "rule out --norm speaker and evaluation within the corpus"),
     ):
-        if (lacking := clips[column].isna()).any():
+        if (lacking := clips.filter(columns).isna().all(axis=1)).any():
             first = names[int(lacking.argmax())]
             yield Problem(kind, "", f"{lacking.sum()} clips, such as {first}, {consequence}")
     for _, own in clips.dropna(subset="emotion").groupby("person"):

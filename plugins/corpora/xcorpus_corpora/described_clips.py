@@ -4,7 +4,7 @@ import fnmatch
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from xcorpus import AUDIO_EXTENSIONS, Clip, XcError, files_below
@@ -12,6 +12,8 @@ from xcorpus_corpora.annotations import annotated_clips
 from xcorpus_corpora.described_tables import Fields, join_tables
 from xcorpus_corpora.description import Description, covers, filled
 from xcorpus_corpora.named_files import Named, named_files
+
+Meaning = Callable[[str, str], str | None]
 
 _OF_A_CLIP = ("speaker", "emotion", "gender", "group")
 
@@ -31,17 +33,21 @@ def described_clips(
     except XcError as error:
         remedy = f" Or mend the patterns, {' and '.join(about.patterns)}, or their codes."
         raise XcError(f"{error}{remedy * own}") from error
-    for field, order in about.prefer.items():
-        named = _preferred(named, field, order)
     meaning = functools.cache(about.meaning)
+    for field, order in about.prefer.items():
+        named = _preferred(named, field, order, meaning, own)
     fields = {each.file: _fields(about, meaning, each, name) for each in named}
     left_out = {each.file for each in named if each.left_out}
-    note = " ".join([*notes, *join_tables(about, fields, left_out, files, folder)]) or None
+    note = " ".join([*notes, *join_tables(about, fields, left_out, files, folder, own)]) or None
     clips = [Clip(each.file, None, None, left_out=each.left_out) for each in named]
     if about.tier:
-        clips = _segments(about.tier, clips, files, f"{folder} is not {name}")
+        clips = _segments(about, clips, files, f"{folder} is not {name}")
     if subset:
-        clips = [clip for clip in clips if _meets(fields[clip.file], about.subsets[subset])]
+        conditions = about.subsets[subset]
+        for field, codes in conditions.items() if own else ():
+            values = {each.get(field, "") for each in fields.values()}
+            _check_used(f"{subset}'s {field}", codes, values)
+        clips = [clip for clip in clips if _meets(fields[clip.file], conditions)]
         if not clips:
             raise XcError(f"No clip of {folder} is in {name}'s subset '{subset}'.")
     return [_described(clip, fields[clip.file], note) for clip in clips]
@@ -63,7 +69,9 @@ def _sorted_out(
                 f"'{glob}' under [leave_out] fits no file in {folder}. Mend or remove it."
             )
         aside |= dict.fromkeys(fitting, reason)
-    part = f"/{about.within.lower().strip('/')}/"
+    part = f"/{about.within.lower().removeprefix('./').strip('/')}/"
+    if own and about.within and not any(part in path for path in paths.values()):
+        raise XcError(f"within = '{about.within}' fits no folder of audio in {folder}.")
     if inside := {file for file, path in paths.items() if about.within and part in path}:
         endings = {file.stem: file.suffix for file in inside}
         outside = [file for file in audio if file not in inside]
@@ -76,19 +84,33 @@ def _sorted_out(
     return audio, aside, notes
 
 
-def _preferred(named: Sequence[Named], field: str, order: Sequence[str]) -> list[Named]:
+def _check_used(what: str, codes: Sequence[str], values: Collection[str]) -> None:
+    for code in (code for code in codes if not any(covers(code, value) for value in values)):
+        shown = ", ".join(sorted(values)[:12])
+        raise XcError(f"{what} has '{code}', which fits no file. The files have: {shown}.")
+
+
+def _preferred(
+    named: Sequence[Named], field: str, order: Sequence[str], meaning: Meaning, own: bool
+) -> list[Named]:
     """Of the files that differ only in this field, leave out all but the first in the order."""
-    ranks = {code.casefold(): rank for rank, code in enumerate(order)}
-    takes = defaultdict(list)
+
+    @functools.cache
+    def rank_of(code: str) -> int | None:
+        seen.update(values := (code, meaning(field, code) or code))
+        return next((at for at, c in enumerate(order) if any(covers(c, v) for v in values)), None)
+
+    takes, seen = defaultdict(list), set[str]()
     for file, name, left_out in named:
         if name and not left_out and (group := _groups(name).get(field)):
             rest = name.string[name.start() : name.start(group)], name.string[name.end(group) :]
-            if (rank := ranks.get(name[group].casefold())) is not None:
+            if (rank := rank_of(name[group])) is not None:
                 takes[rest[0].lower(), rest[1].lower()].append((rank, file))
+    _check_used(f"[prefer] {field}", order if own else (), seen)
     reasons = {
-        file: f"the same take as {min(own)[1].name}"
-        for own in takes.values()
-        for _, file in sorted(own)[1:]
+        file: f"the same take as {min(take)[1].name}"
+        for take in takes.values()
+        for _, file in sorted(take)[1:]
     }
     return [each._replace(left_out=reasons.get(each.file, each.left_out)) for each in named]
 
@@ -98,16 +120,14 @@ def _groups(name: re.Match[str]) -> dict[str, str]:
     return {group.rpartition("_")[0]: group for group, text in name.groupdict().items() if text}
 
 
-def _fields(
-    about: Description, meaning: Callable[[str, str], str | None], named: Named, corpus: str
-) -> Fields:
+def _fields(about: Description, meaning: Meaning, named: Named, corpus: str) -> Fields:
     found = {"file": named.file.stem}
     if not named.name:
         return found
     in_path = {field: named.name[group] for field, group in _groups(named.name).items()}
     made = {field: filled(text, in_path) for field, text in about.fields.items()}
     for field, code in (in_path | made).items():
-        if (meant := meaning(field, code)) is None and field not in made and not named.left_out:
+        if (meant := meaning(field, code)) is None and not named.left_out:
             raise XcError(
                 f"{named.file} is outside {corpus}'s codes: its {field.strip('_')} is {code}, not "
                 f"{' or '.join(about.codes[field])}. Other corpora borrow name patterns and give "
@@ -117,15 +137,18 @@ def _fields(
     return found
 
 
-def _segments(tier: str, clips: Sequence[Clip], files: Sequence[Path], refusal: str) -> list[Clip]:
+def _segments(
+    about: Description, clips: Sequence[Clip], files: Sequence[Path], refusal: str
+) -> list[Clip]:
     """Replace each file by the labelled stretches in the TextGrid beside it."""
     grids = {file.with_suffix(""): file for file in files if file.suffix.lower() == ".textgrid"}
     if not grids:
         raise XcError(f"{refusal}: it has no TextGrid files.")
     used = [grids.get(clip.file.with_suffix("")) for clip in clips if not clip.left_out]
     stretches = defaultdict(list)
-    for stretch in annotated_clips(filter(None, used), tier, None, "tier"):
-        stretches[stretch.file.with_suffix("")].append(stretch)
+    for stretch in annotated_clips(filter(None, used), about.tier, None, "tier"):
+        label = stretch.label and about.cell_meaning("emotion", stretch.label, stretch.file)
+        stretches[stretch.file.with_suffix("")].append(stretch._replace(label=label))
     found = []
     for clip in clips:
         own = [] if clip.left_out else stretches[clip.file.with_suffix("")]

@@ -23,6 +23,7 @@ def join_tables(
     left_out: Collection[Path],
     files: Sequence[Path],
     folder: Path,
+    own: bool,
 ) -> Iterator[str]:
     """Give each clip's fields what its rows say. Yields notes on clips and rows that are lacking.
 
@@ -32,15 +33,21 @@ def join_tables(
     stems_left_out = {_key(file.name) for file in left_out}
     parts = defaultdict[tuple[str, ...], dict[str, set[Path]]](dict)
     for table in about.tables:
-        if not (path := _found(table, files, folder)):
+        fixed = {name: _key(text) for name, text in table.match.items() if not FIELD.search(text)}
+        due = any(all(_key(f.get(n, "")) == fixed[n] for n in fixed) for f in used.values())
+        if not (path := _found(table, files)):
+            if due and not table.optional:
+                columns = ", ".join(_columns(table))
+                raise XcError(f"{folder} needs the table {table.name}, with the columns {columns}.")
+            yield from [f"There is no table {table.name}."] * own
             continue
-        parts[tuple(sorted(table.take))][table.name], spare = _join(table, path, used, about)
+        parts[table.given][table.name], spare = _join(table, path, used, about)
         missing = [(row, name) for row, name in spare if _key(name) not in stems_left_out]
         if missing and table.complete:
             raise XcError(f"{missing[0][0].place} lists {missing[0][1]}, which is not in {folder}.")
         if missing:
             count = len({name for _, name in missing})
-            yield f"{count} files that {table.name} lists, such as {missing[0][1]}, are not here."
+            yield f"{table.name} lists files that are not here: {count}, such as {missing[0][1]}."
     for joined in parts.values():
         names, reached = " or ".join(joined), set[Path]().union(*joined.values())
         if used and not reached:
@@ -54,13 +61,9 @@ def _columns(table: Table) -> list[str]:
     return list(dict.fromkeys(name for text in templates for name in FIELD.findall(text)))
 
 
-def _found(table: Table, files: Sequence[Path], folder: Path) -> Path | None:
+def _found(table: Table, files: Sequence[Path]) -> Path | None:
     ending = f"/{table.name.lower().removeprefix('./')}"
     found = [file for file in files if file.as_posix().lower().endswith(ending)]
-    if not found and not table.optional:
-        raise XcError(
-            f"{folder} needs the table {table.name}, with the columns {', '.join(_columns(table))}."
-        )
     for other in (file for file in found[1:] if not filecmp.cmp(found[0], file, shallow=False)):
         raise XcError(f"{found[0]} and {other} differ. Give the folder that holds only one.")
     return found[0] if found else None
@@ -83,7 +86,7 @@ def _join(
             continue
         taken = {name: _value(texts, row, about.scale) for name, texts in table.take.items()}
         for name, code in (taken | table.sets).items():
-            if value := about.meaning(name, code) or code:
+            if value := about.cell_meaning(name, code, row.place):
                 for file in own:
                     _give(clips[file], name, value, row, file)
         joined.update(own)

@@ -1,5 +1,6 @@
 """The format of a corpus's description. docs/describing-a-corpus.md explains each key."""
 
+import difflib
 import itertools
 import re
 import tomllib
@@ -9,12 +10,14 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 
-from xcorpus import XcError, emotion_name
-from xcorpus_corpora.name_patterns import Pattern
+from xcorpus import AUDIO_EXTENSIONS, DIMENSIONS, XcError, emotion_name
+from xcorpus_corpora.name_patterns import SYNONYMS, Pattern
 
 FIELD = re.compile(r"\{([^{}]+)\}")
 
 _RANGE = re.compile(r"(\d+(?:\.\d+)?)\.\.(\d+(?:\.\d+)?)")
+_ENDING = re.compile(rf"(?i)(?:{'|'.join(map(re.escape, AUDIO_EXTENSIONS))})$")
+_MEANINGFUL = ("speaker", "emotion", "gender", "group", "partition", *DIMENSIONS)
 _PARITIES = ("even", "odd")
 _FORMS = {
     "tables": " Start each with [[tables]].",
@@ -32,6 +35,8 @@ def covers(code: str, value: str) -> bool:
     """Say whether a value is a code, lies in a range such as `1..24`, or is `odd` or `even`."""
     if code.casefold() == value.casefold():
         return True
+    if code.isdecimal() and value.isdecimal():
+        return int(code) == int(value)
     if code in _PARITIES:
         return value.isdecimal() and code == _PARITIES[int(value) % 2]
     span = _RANGE.fullmatch(code)
@@ -45,20 +50,20 @@ def _is_numeric(code: str) -> bool:
 
 def _meaning_themselves(codes: Any) -> Any:
     """Take a list of codes for a table. A number in one of its ranges stays as it is."""
-    if isinstance(codes, list) and all(isinstance(code, str) for code in codes):
-        return {code: "" if _is_numeric(code) else code for code in codes}
+    if isinstance(codes, list):
+        return {code: "" if _is_numeric(code) else code for code in map(str, codes)}
     return codes
 
 
 def _in_a_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
+    return value if isinstance(value, list) else [value]
 
 
 Codes = Annotated[dict[str, str], pydantic.BeforeValidator(_meaning_themselves)]
 Texts = Annotated[list[str], pydantic.BeforeValidator(_in_a_list)]
 
 
-class _Strict(pydantic.BaseModel, extra="forbid"):
+class _Strict(pydantic.BaseModel, extra="forbid", coerce_numbers_to_str=True):
     pass
 
 
@@ -67,17 +72,22 @@ class Table(_Strict):
 
     name: str
     match: dict[str, str] = pydantic.Field(min_length=1)
-    take: dict[str, Texts]
+    take: dict[str, Texts] = {}
     sets: dict[str, str] = {}
     optional: bool = False
     complete: bool = False
+
+    @property
+    def given(self) -> tuple[str, ...]:
+        """The fields that its rows give."""
+        return tuple(sorted([*self.take, *self.sets]))
 
 
 class Download(_Strict):
     """An archive of the publisher's."""
 
     url: str = pydantic.Field(pattern="^https?://")
-    md5: str = pydantic.Field("", pattern="^[0-9a-f]{32}$")
+    md5: str = pydantic.Field("", pattern="^[0-9a-fA-F]{32}$")
     size: int | None = None
 
 
@@ -130,7 +140,10 @@ class Description(_Strict):
         except pydantic.ValidationError as error:
             first = error.errors()[0]
             place = ".".join(map(str, first["loc"]))
-            raise XcError(f"{file}: {place}: {first['msg']}.{_FORMS.get(place, '')}") from error
+            hint = _FORMS.get(place, "")
+            if first["loc"][1:] and first["loc"][-1] in cls.model_fields:
+                hint = " That key belongs above the first [section]."
+            raise XcError(f"{file}: {place}: {first['msg']}.{hint}") from error
         except XcError as error:
             fault = str(error).replace("folder.pattern=", "the pattern ")
         except (OSError, ValueError) as error:
@@ -145,19 +158,27 @@ class Description(_Strict):
             field: [r"\d+" if _is_numeric(code) else re.escape(code) for code in own]
             for field, own in self.codes.items()
         }
-        return [Pattern(text, choices) for text in self.patterns]
+        return [Pattern(_ENDING.sub("", text), choices) for text in self.patterns]
 
     def meaning(self, field: str, value: str) -> str | None:
         """Give what a field's value means. None if the field has codes, and this is not one."""
         if field not in self.codes:
             return value
-        fitting = (own or value for code, own in self.codes[field].items() if covers(code, value))
-        return next(fitting, None)
+        codes = sorted(self.codes[field].items(), key=lambda item: item[0] != value)
+        return next((own or value for code, own in codes if covers(code, value)), None)
+
+    def cell_meaning(self, field: str, cell: str, place: object) -> str:
+        """Tables and tiers may spell a value out. A number that is no code is an error."""
+        if (meant := self.meaning(field, cell)) is None and cell.replace(".", "", 1).isdecimal():
+            codes = " or ".join(self.codes[field])
+            raise XcError(f"{place} has the {field} {cell}, which is not one of the codes {codes}.")
+        return meant or cell
 
     def _faults(self) -> Iterator[str]:
         """Name the slips that would otherwise give wrong labels without a word."""
         in_paths = {name for pattern in self.compiled() for name in pattern.fields}
-        given = [name for table in self.tables for name in (*table.take, *table.sets)]
+        given = [name for table in self.tables for name in table.given]
+        given += ["emotion"] * bool(self.tier)
         known = {"file", *in_paths, *self.fields, *given}
         named = [*self.codes, *(name for table in self.tables for name in table.match)]
         named += [name for conditions in self.subsets.values() for name in conditions]
@@ -167,6 +188,14 @@ class Description(_Strict):
                     yield f"'{key}' belongs above the first [section]."
         for name in (name for name in named if name not in known):
             yield f"nothing gives '{name}'. The fields are: {', '.join(sorted(known))}."
+        for name in sorted(known - {"file", *_MEANINGFUL}):
+            close = difflib.get_close_matches(name.lower(), _MEANINGFUL, 1, 0.8)
+            if name[0] != "_" and (meant := SYNONYMS.get(name.lower()) or "".join(close)):
+                yield f"it has the field '{name}'. Did you mean '{meant}'?"
+        for table in (table for table in self.tables if not table.given):
+            yield f"the table {table.name} needs `take` or `sets`."
+        if self.scale and self.scale[0] >= self.scale[1]:
+            yield "the scale must give its low end first."
         for name in self.prefer.keys() - in_paths:
             yield f"[prefer] names '{name}', which is in no pattern."
         for name, text in self.fields.items():

@@ -30,7 +30,7 @@ def fetch(archive: Archive, file: Path, *, progress: bool) -> None:
                 bar.update(task, completed=size // 1000, total=total and total // 1000)
                 if archive.size and size > archive.size:
                     break
-        wrong = archive.md5 and archive.md5 != _md5(file)
+        wrong = archive.md5 and archive.md5.lower() != _md5(file)
     except OSError as error:
         kept = "What has come is kept, so the same command goes on from there. "
         raise XcError(

@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import shutil
-import tempfile
 from pathlib import Path
 
 import xcorpus
@@ -26,6 +25,11 @@ def install(loader: Corpus, folder: Path, *, progress: bool) -> str:
                 return f"It was there already. {_counted(loader, folder)}"
             except XcError as error:
                 raise XcError(f"{folder} is not all of {loader.name}: {error} {remedy}") from error
+        if (aside := _aside(folder)).exists():
+            raise XcError(
+                f"An earlier download did not pass the checks, and is in {aside}. Use it as "
+                f"{loader.name}={aside}, or delete it to download again."
+            )
         staging = folder.with_name(f".{folder.name}.partial")
         staging.mkdir(exist_ok=True)
         try:
@@ -39,6 +43,10 @@ def install(loader: Corpus, folder: Path, *, progress: bool) -> str:
             if not any(file.stat().st_size for file in staging.glob("*.download")):
                 shutil.rmtree(staging, ignore_errors=True)
     return checked
+
+
+def _aside(folder: Path) -> Path:
+    return folder.with_name(f"{folder.name}-unchecked")
 
 
 def _staged(loader: Corpus, staging: Path, folder: Path, progress: bool) -> str:
@@ -57,8 +65,7 @@ def _staged(loader: Corpus, staging: Path, folder: Path, progress: bool) -> str:
     try:
         counted = _counted(loader, content)
     except XcError as error:
-        aside = Path(tempfile.mkdtemp(prefix=f"{folder.name}-unchecked-", dir=folder.parent))
-        content.rename(aside := aside / folder.name)
+        content.rename(aside := _aside(folder))
         shutil.rmtree(staging)
         cause = str(error).replace(str(content), str(aside))
         raise XcError(

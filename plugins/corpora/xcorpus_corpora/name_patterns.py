@@ -10,7 +10,7 @@ from xcorpus_corpora.default_mapping import is_emotion
 
 _TOKEN = re.compile(r"\{#\}|\{([^\W\d]\w*)(?::([1-9]\d?))?\}|\*+|.", re.DOTALL)
 _MEANINGFUL = ("speaker", "emotion", "gender", "group")
-_SYNONYMS = {"label": "emotion", "class": "emotion", "actor": "speaker", "spk": "speaker"}
+SYNONYMS = {"label": "emotion", "class": "emotion", "actor": "speaker", "spk": "speaker"}
 _SEPARATOR = re.compile(r"([-_. ]+)")
 
 
@@ -134,7 +134,7 @@ def _pieces(relative: str) -> list[str]:
 
 
 def _field(text: str, name: str) -> str:
-    name = _SYNONYMS.get(name.lower(), name.lower())
+    name = SYNONYMS.get(name.lower(), name.lower())
     if name not in _MEANINGFUL and (close := difflib.get_close_matches(name, _MEANINGFUL, 1, 0.75)):
         raise XcError(f"folder.pattern={text} has {{{name}}}. Did you mean {{{close[0]}}}?")
     return name
