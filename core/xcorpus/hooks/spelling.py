@@ -21,10 +21,12 @@ def check_members(component: Any, kind: Kind) -> None:
     written = _public(*classes) | set(getattr(component, "__dict__", ()))
     known = _public(*protocol.__mro__) | {"name"}
     for member in sorted(written - known):
+        if not any(_may_mean(member, other) for other in known - written):
+            continue  # the usual case, and every command checks every component
         own = _is_method(component, member)
         unwritten = [other for other in known - written if _is_method(protocol, other) == own]
         for meant in difflib.get_close_matches(member, unwritten, 1, _LIKENESS):
-            if abs(len(meant) - len(member)) <= 1 and meant[0] == member[0].lower():
+            if _may_mean(member, meant):
                 raise XcError(
                     f"{name} has `{member}`, which xcorpus would ignore. Did you mean `{meant}`? "
                     "If not, give it a name that is less like that."
@@ -35,8 +37,12 @@ def check_members(component: Any, kind: Kind) -> None:
             raise XcError(f"{name} needs the method `{method}` of {protocol.__name__}.")
 
 
+def _may_mean(member: str, meant: str) -> bool:
+    return abs(len(meant) - len(member)) <= 1 and meant[0] == member[0].lower()
+
+
 def _public(*classes: type) -> set[str]:
-    return {member for cls in classes for member in vars(cls) if not member.startswith("_")}
+    return {member for cls in classes for member in vars(cls) if member[0] != "_"}
 
 
 def _is_method(owner: object, member: str) -> bool:

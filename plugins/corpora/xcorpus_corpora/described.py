@@ -28,11 +28,11 @@ class Described(Corpus):
 
 
 def _fact(name: str) -> Any:
-    return property(lambda self: getattr(self.description, name))
+    return property(lambda self: getattr(self._description, name))
 
 
 def _derived(function: Any) -> Any:
-    return property(lambda self: function(self.description))
+    return property(lambda self: function(self._description))
 
 
 def _of_the_whole(figure: Any) -> dict[None, Any]:
@@ -54,7 +54,7 @@ class _Catalogued(Corpus):
         self.name, self._file = file.stem, file
 
     @functools.cached_property
-    def description(self) -> Description:
+    def _description(self) -> Description:
         from xcorpus_corpora.description import Description
 
         return Description.read(self._file)
@@ -62,13 +62,13 @@ class _Catalogued(Corpus):
     def clips(self, path: Path, subset: str | None) -> list[Clip]:
         from xcorpus_corpora.described_clips import described_clips
 
-        return described_clips(self.description, path, self.name, subset)
+        return described_clips(self._description, path, self.name, subset)
 
     def rating_scale(self, path: Path) -> tuple[float, float] | None:
-        return self.description.scale
+        return self._description.scale
 
     def remarks(self, utterances: pd.DataFrame, subset: str | None) -> Iterator[str]:
-        yield from filter(None, [self.description.note])
+        yield from filter(None, [self._description.note])
 
 
 class _Own(_Catalogued):
@@ -77,8 +77,8 @@ class _Own(_Catalogued):
     def clips(self, path: Path, subset: str | None) -> list[Clip]:
         from xcorpus_corpora.described_clips import described_clips
 
-        folder = path.parent / self.description.folder
-        return described_clips(self.description, folder, self.name, subset, own=True)
+        folder = path.parent / self._description.folder
+        return described_clips(self._description, folder, self.name, subset, own=True)
 
 
 def described_corpora(folder: Path) -> list[Corpus]:

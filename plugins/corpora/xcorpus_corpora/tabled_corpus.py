@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xcorpus import TABLE_EXTENSIONS, Clip, Corpus, XcError, emotion_name
+import xcorpus
+from xcorpus import Clip, Corpus, XcError, emotion_name
 from xcorpus_corpora.table import table_clips
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ class TabledCorpus(Corpus):
         """Find the table, or say what to write."""
         if path.is_file():
             return path
-        names = [self.name + extension for extension in TABLE_EXTENSIONS]
+        names = [self.name + extension for extension in xcorpus.TABLE_EXTENSIONS]
         found = sorted(file for file in path.iterdir() if file.name.lower() in names)
         if len(found) > 1:
             raise XcError(f"{path} has both {found[0].name} and {found[1].name}. Keep one.")

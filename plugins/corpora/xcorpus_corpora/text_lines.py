@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from xcorpus import read_text
+import xcorpus
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[str, str]]:
     """Yield each line that is not blank, stripped, after its place: `a.par, line 7`."""
-    for number, line in enumerate(read_text(path)[0].split("\n"), start=1):
+    for number, line in enumerate(xcorpus.read_text(path)[0].split("\n"), start=1):
         if line := line.strip():
             yield f"{path}, line {number}", line

@@ -16,8 +16,8 @@ _FULL_SPREAD = 0.4
 _WITHIN_SHARES = (0.3, 0.6)
 """Of the lone margins' variance that lies within a speaker: for no trust, and for full trust."""
 
-_OFFSET_SHARES = (0.3, 0.45)
-"""Of the lone margins' squares that their mean makes up: as any new corpus has, and too much."""
+_OFFSET_SHARES = (0.6, 0.75)
+"""Of the lone margins' squares that their mean makes up: as with a large class, and with one."""
 
 _AGREEMENTS = (0.8, 0.95)
 """Of a speaker's clips that get one class when judged alone: for full trust, and for none."""
@@ -41,7 +41,8 @@ def trust(
     varied = (_variances(margins, speakers) - within) / between / _FULL_SPREAD
 
     own, centres = _variances(lone_margins, speakers), _squares(lone_margins, speakers)[2]
-    share = own / (own + centres[speakers].var(axis=0).sum() + _lean(lone_margins) + _TINY)
+    apart = centres[speakers].var(axis=0).sum() + _lean(lone_margins, len(own))
+    share = own / (own + apart + _TINY)
     others = np.bincount(speakers) - 1
     count = int(np.sqrt(2 * margins.shape[1])) + 1
     votes = np.bincount(speakers * count + vote(lone_margins, count), minlength=len(others) * count)
@@ -51,14 +52,15 @@ def trust(
     return np.asarray((weights * others / (others + shrinkage + _TINY))[speakers], np.float32)
 
 
-def _lean(margins: Floats) -> float:
-    """Give the squared size of the mean margins, as far as it looks like one shared emotion.
+def _lean(margins: Floats, n_speakers: int) -> float:
+    """Give the squared size of the mean margins, as far as it may be the speakers' emotion.
 
     A single speaker, or a group that shares an emotion, differs from no other test speaker. They
     differ from the training speakers, whose margins lie around zero.
     """
     offset, spread = np.square(margins.mean(axis=0)).sum(), margins.var(axis=0).sum()
-    return float(offset * np.interp(offset / (offset + spread + _TINY), _OFFSET_SHARES, (0, 1)))
+    shared = np.interp(offset / (offset + spread + _TINY), _OFFSET_SHARES, (0, 1))
+    return float(offset * max(1 / n_speakers, shared))
 
 
 def _squares(margins: Floats, groups: Rows) -> tuple[Doubles, Doubles, Doubles]:
