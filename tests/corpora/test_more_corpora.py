@@ -34,6 +34,8 @@ def test_with_it_they_are_listed(installed, xc):
     entries = json.loads(xc("list-plugins", "--json").out)
     own = [entry for entry in entries if entry["distribution"] == "xcorpus-more-corpora"]
     assert {entry["name"] for entry in own if entry["kind"] == "corpus"} > set(NAMES)
+    shown = xc("list-plugins").out
+    assert all(entry["name"] in shown for entry in own)
 
 
 def evaluation(folder, lines):

@@ -10,14 +10,23 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 
-from xcorpus import AUDIO_EXTENSIONS, DIMENSIONS, XcError, emotion_name
+from xcorpus import AUDIO_EXTENSIONS, XcError, emotion_name
 from xcorpus_corpora.name_patterns import SYNONYMS, Pattern
 
 FIELD = re.compile(r"\{([^{}]+)\}")
 
 _RANGE = re.compile(r"(\d+(?:\.\d+)?)\.\.(\d+(?:\.\d+)?)")
 _ENDING = re.compile(rf"(?i)(?:{'|'.join(map(re.escape, AUDIO_EXTENSIONS))})$")
-_MEANINGFUL = ("speaker", "emotion", "gender", "group", "partition", *DIMENSIONS)
+_MEANINGFUL = (
+    "speaker",
+    "emotion",
+    "gender",
+    "group",
+    "partition",
+    "arousal",
+    "valence",
+    "dominance",
+)
 _PARITIES = ("even", "odd")
 _FORMS = {
     "tables": " Start each with [[tables]].",
