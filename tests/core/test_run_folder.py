@@ -46,7 +46,15 @@ def test_a_run_folder_opens_as_it_was_saved_and_holds_data_only(tmp_path, empty_
     for name in ("scores", "predictions", "comparisons"):
         found, expected = getattr(opened, name), getattr(saved, name)
         typed = not pd.__version__.startswith("2.")  # which keeps text in several types
-        pd.testing.assert_frame_equal(found, expected, check_dtype=typed, rtol=1e-14, atol=0)
+        pd.testing.assert_frame_equal(
+            found,
+            expected,
+            check_dtype=typed,
+            check_categorical=typed,
+            check_column_type=typed,
+            rtol=1e-14,
+            atol=0,
+        )
     assert opened.record.corpora == saved.record.corpora
     assert "\n=" not in (tmp_path / "out" / "results.csv").read_text()
     for data in [*contents(tmp_path / "out").values(), *contents(empty_cache).values()]:
