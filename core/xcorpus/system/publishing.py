@@ -119,9 +119,11 @@ def _move_in(folder: Path) -> None:
 
 def _check_closed(folder: Path, names: Iterable[str], consequence: str) -> None:
     """Windows replaces no file that a program has open, nor renames it, even to its own name."""
-    for path in (folder / name for name in names if (folder / name).is_file()):
+    for path in (folder / name for name in names):
         try:
             path.replace(path)
+        except FileNotFoundError:
+            continue
         except OSError as error:
             raise XcError(
                 f"Cannot replace {path}: {error.strerror or error}. If another program has it "

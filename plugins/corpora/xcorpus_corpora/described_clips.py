@@ -78,9 +78,8 @@ def _sorted_out(
         again = {file for file in outside if endings.get(file.stem, file.suffix) != file.suffix}
         aside |= dict.fromkeys(outside, f"not in {about.within}")
         audio = [file for file in audio if file not in again]
-        notes += [f"{len(again)} files repeat those in {about.within} in other formats."] * any(
-            again
-        )
+        if again:
+            notes.append(f"{len(again)} files repeat those in {about.within} in other formats.")
     return audio, aside, notes
 
 
