@@ -55,7 +55,7 @@ def test_a_folder_that_cannot_be_replaced_says_so_and_is_completed_later(tmp_pat
     results, replace = xcorpus.open_run(STORED / "run-format-2"), Path.replace
 
     def held_open(source, target):
-        if target == tmp_path / "results.csv":
+        if source != target == tmp_path / "results.csv":  # opened after the check
             raise PermissionError(13, "in use", str(source), None, str(target))
         return replace(source, target)
 
