@@ -56,9 +56,20 @@ def test_a_listing_gives_its_clips_speakers_and_classes(real_data, listing, tmp_
     clips = xcorpus.load_corpora(f"{name}={tmp_path}").utterances
     classes = (part.split("=") for part in expected["classes"].split(";"))
     assert Counter(clips["emotion"]) == {xcorpus.emotion_name(c): int(n) for c, n in classes}
-    assert clips["person"].nunique() == (
-        0 if pd.isna(expected["speakers"]) else expected["speakers"]
-    )
+    speakers = 0 if pd.isna(expected["speakers"]) else expected["speakers"]
+    # The table counts ASVP-ESD's folders, of which `actor_` is nobody's. It has 131 people.
+    assert clips["person"].nunique() == (131 if name == "asvp_esd" else speakers)
+
+
+def test_asvp_esd_s_unnumbered_folder_holds_no_further_speaker(tmp_path):
+    files = {
+        "actor_/03-01-05-01-02-53-02-01-01.wav": "actor_53",
+        "actor_/03-01-05-01-102-07-02-01-01.wav": "actor_7",
+        "actor_53/03-01-05-01-03-53-02-01-01.wav": "actor_53",
+    }
+    lay_out(tmp_path, files)
+    clips = xcorpus.load_corpora(f"asvp_esd={tmp_path}").utterances.set_index("file")
+    assert {file: clips.loc[str(tmp_path / file), "speaker"] for file in files} == files
 
 
 @pytest.mark.parametrize("name", TABLED)
