@@ -31,6 +31,7 @@ from .corpus.inputs import load_inputs as load_inputs
 from .corpus.labels import Rule as Rule
 from .corpus.labels import read_mapping as read_mapping
 from .corpus.ratings import DIMENSIONS as DIMENSIONS
+from .corpus.ratings import RATINGS as RATINGS
 from .corpus.ratings import check_levels as check_levels
 from .corpus.sources import Source as Source
 from .corpus.sources import parse_source as parse_source

@@ -14,6 +14,8 @@ DIMENSIONS = ("arousal", "valence", "dominance")
 """What can be rated. A clip's ratings are in columns such as `arousal_rating`."""
 
 RATINGS = [f"{name}_rating" for name in DIMENSIONS]
+"""Those columns of the utterance table."""
+
 SCALE = ["rating_low", "rating_high"]
 
 _MISSING = ("nan", "na", "n/a", "null", "none", "-")

@@ -10,6 +10,7 @@ import pandas as pd
 import xcorpus
 from xcorpus import (
     EMOTIONS,
+    RATINGS,
     Components,
     Corpus,
     Workers,
@@ -20,7 +21,6 @@ from xcorpus_corpora import label_checks
 from xcorpus_corpora.clip_checks import VoiceCheck
 from xcorpus_corpora.published_counts import published_counts
 
-_RATINGS = [f"{name}_rating" for name in xcorpus.DIMENSIONS]
 _ENOUGH_TO_COMPARE = 20  # clips, for equal lengths to mean something
 _SAME_TOTAL = 0.02
 
@@ -152,7 +152,7 @@ def inspect_corpus(
             f"These labels are outside the common vocabulary, so each is a class of its own: "
             f"{shown}. --mapping can rename them."
         )
-    for name, rated in clips.filter(_RATINGS).items():
+    for name, rated in clips.filter(RATINGS).items():
         span = f"from {rated.min():.3g} to {rated.max():.3g}"
         notes.append(f"{rated.count()} clips have {str(name).replace('_', ' ')}s, {span}.")
     if odd := [names[at] for at in speechless]:
@@ -203,7 +203,7 @@ def _alterations(clips: pd.DataFrame, loader: Corpus, subset: str | None) -> Ite
 
 def _gaps(clips: pd.DataFrame, names: Sequence[str]) -> Iterator[Problem]:
     for columns, kind, consequence in (
-        (["emotion", *_RATINGS], "no label", "are neither trained on nor scored"),
+        (["emotion", *RATINGS], "no label", "are neither trained on nor scored"),
         (["person"], "no speaker", "rule out --norm speaker and evaluation within the corpus"),
     ):
         if (lacking := clips.filter(columns).isna().all(axis=1)).any():

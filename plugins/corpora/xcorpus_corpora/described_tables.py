@@ -4,7 +4,7 @@ import filecmp
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import xcorpus
@@ -33,10 +33,8 @@ def join_tables(
     stems_left_out = {_key(file.name) for file in left_out}
     parts = defaultdict[tuple[str, ...], dict[str, set[Path]]](dict)
     for table in about.tables:
-        fixed = {name: _key(text) for name, text in table.match.items() if not FIELD.search(text)}
-        due = any(all(_key(f.get(n, "")) == fixed[n] for n in fixed) for f in used.values())
         if not (path := _found(table, files)):
-            if due and not table.optional:
+            if not table.optional and _is_due(table, used.values()):
                 columns = ", ".join(_columns(table))
                 raise XcError(f"{folder} needs the table {table.name}, with the columns {columns}.")
             yield from [f"There is no table {table.name}."] * own
@@ -54,6 +52,12 @@ def join_tables(
             raise XcError(f"No row of {names} in {folder} matches a clip. Check its `match`.")
         if lacking := [file for file in used if file not in reached]:
             yield f"{len(lacking)} clips, such as {lacking[0].name}, have no row in {names}."
+
+
+def _is_due(table: Table, clips: Iterable[Fields]) -> bool:
+    """Whether some clip meets what the table's `match` fixes, such as its partition."""
+    fixed = {name: _key(text) for name, text in table.match.items() if not FIELD.search(text)}
+    return any(all(_key(own.get(name, "")) == fixed[name] for name in fixed) for own in clips)
 
 
 def _columns(table: Table) -> list[str]:

@@ -173,8 +173,10 @@ class Description(_Strict):
         """Give what a field's value means. None if the field has codes, and this is not one."""
         if field not in self.codes:
             return value
-        codes = sorted(self.codes[field].items(), key=lambda item: item[0] != value)
-        return next((own or value for code, own in codes if covers(code, value)), None)
+        codes = self.codes[field]
+        if value in codes:
+            return codes[value] or value
+        return next((own or value for code, own in codes.items() if covers(code, value)), None)
 
     def cell_meaning(self, field: str, cell: str, place: object) -> str:
         """Tables and tiers may spell a value out. A number that is no code is an error."""

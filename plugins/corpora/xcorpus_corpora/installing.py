@@ -59,7 +59,7 @@ def _staged(loader: Corpus, staging: Path, folder: Path, progress: bool) -> str:
         try:
             unpack(file, content)
         except (BadArchive, OSError) as error:
-            if isinstance(error, BadArchive):
+            if isinstance(error, BadArchive):  # after a full disk, the download is still good
                 file.unlink()
             raise XcError(f"{archive.url} was not unpacked: {error}.") from error
     try:
