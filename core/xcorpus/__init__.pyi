@@ -66,6 +66,8 @@ from .experiment import Transfer as Transfer
 from .experiment import declare as declare
 from .features.cache import cache_usage as cache_usage
 from .features.cache import clear_cache as clear_cache
+from .features.degraded import Condition as Condition
+from .features.degraded import degraded_copies as degraded_copies
 from .features.extraction import Features as Features
 from .features.extraction import extract_features as extract_features
 from .features.sets import FeatureSet as FeatureSet

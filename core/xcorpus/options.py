@@ -62,6 +62,10 @@ By = Annotated[
     list[str] | None,
     typer.Option("--by", metavar="COLUMN", help="Score each group, such as gender, by itself too."),
 ]
+Augment = Annotated[
+    list[str] | None,
+    _method("--augment", "NAME[:AMOUNT]", "Also train on degraded copies, such as rooms."),
+]
 Jobs = Annotated[
     int | None,
     typer.Option("--jobs", metavar="N", help="Cores to use (default all).", rich_help_panel=_WORK),

@@ -29,9 +29,10 @@ from xcorpus.hooks.specs import KINDS
 from xcorpus.testing import check_plugin, examine, write_example_corpus
 
 BUNDLED = sorted(
-    {e.name for e in xcorpus.plugins().entries() if e.distribution == "xcorpus"} - {"whisper"}
+    {e.name for e in xcorpus.plugins().entries() if e.distribution == "xcorpus"}
+    - {"whisper", "w2v-bert"}
 )
-"""`whisper` is checked with its own tests, on a model that needs no download."""
+"""The encoders are checked with their own tests, on models that need no download."""
 
 
 def class_folders(folder):

@@ -16,10 +16,6 @@ def _splits(metavar: str, text: str) -> object:
     return typer.Option(metavar=metavar, help=text, rich_help_panel="Splits")
 
 
-def _audio(text: str) -> object:
-    return typer.Option(metavar="NAME[:AMOUNT]", help=text, rich_help_panel="Robustness")
-
-
 def _is_a_record(argument: str) -> bool:
     """Any other TOML file describes a corpus, and so has patterns."""
     path = Path(argument)
@@ -42,11 +38,10 @@ def run(
     ] = None,
     by: options.By = None,
     degrade: Annotated[
-        list[str] | None, _audio("Also test under noise:10, reverb:0.5, telephone or opus:12.")
+        list[str] | None,
+        _splits("NAME[:AMOUNT]", "Also test under noise:10, reverb:0.5, telephone or opus:12."),
     ] = None,
-    augment: Annotated[
-        list[str] | None, _audio("Also train on copies that are so degraded.")
-    ] = None,
+    augment: options.Augment = None,
     votes: Annotated[
         bool,
         typer.Option("--votes", help="Train on every rater's class.", rich_help_panel="Method"),

@@ -13,7 +13,7 @@ from xcorpus.hooks.component import Floats, Ids, Rows
 from xcorpus.hooks.normalizer import Side
 from xcorpus.hooks.others import Rating
 from xcorpus.results.metrics import UAR
-from xcorpus.training.method import Answer, FittedMethod, Method, Prepared, part
+from xcorpus.training.method import Answer, FittedMethod, Method, Prepared, part, stacked
 from xcorpus.training.regression import fit_rating
 from xcorpus.training.voting import class_scores, pairs_among, vote
 
@@ -87,19 +87,7 @@ class _Clips:
 
     def training(self, rows: Rows, values: Ids) -> tuple[Prepared, Rows, Ids]:
         """Give what `fit` takes for rows that may repeat, with their augmented copies."""
-        own = self.places[rows]
-        if len(self._trained) == 1 and (np.diff(own) > 0).all():
-            return self.clean, own, values
-
-        def joined(sides: Sequence[Side]) -> Side:
-            return Side(*map(np.concatenate, zip(*(s.take(own) for s in sides), strict=True)))
-
-        raw = [copy.raw for copy in self._trained if copy.raw]
-        clips = Prepared(
-            joined([c.normalized for c in self._trained]), joined(raw) if raw else None
-        )
-        values = np.tile(values, len(self._trained))
-        return clips, np.arange(len(values)), values
+        return stacked(self._trained, self.places[rows], values)
 
 
 def run_job(matrix: Floats, job: Job) -> list[list[Predicted]]:

@@ -1,5 +1,7 @@
 """Fits a method on whole corpora, and tries it on clips that were held out of other fits."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +12,9 @@ from xcorpus.evaluation.problems import Problem
 from xcorpus.evaluation.separation import Separator
 from xcorpus.evaluation.speaker_variety import check_speakers
 from xcorpus.features.extraction import Features
-from xcorpus.hooks.component import Ids, Rows
+from xcorpus.hooks.component import Floats, Ids, Rows
 from xcorpus.system.workers import Workers
-from xcorpus.training.method import Answer, FittedMethod, Method, Prepared, part
+from xcorpus.training.method import Answer, FittedMethod, Method, Prepared, part, stacked
 from xcorpus.training.regression import FittedRating, fit_rating
 from xcorpus.training.speaker_folds import held_out_folds
 
@@ -49,14 +51,22 @@ def prepare_corpora(
 
 
 def fit_and_validate(
-    method: Method, features: Features, problem: Problem, workers: Workers
+    method: Method,
+    features: Features,
+    problem: Problem,
+    workers: Workers,
+    copies: Sequence[Floats] = (),
 ) -> Validated:
-    """Fit on everything, and once more without each corpus, or else each group of speakers."""
+    """Fit on everything, and once more without each corpus, or else each group of speakers.
+
+    Each clip's `copies`, from `degraded_copies`, are trained on whenever it is.
+    """
     clips, seen, notes = prepare_corpora(method, features, problem)
+    trained = [clips, *_prepared(method, features, problem, copies)]
     utterances, labels = features.corpora.utterances[seen], problem.codes[seen].astype(np.intp)
     folds, by_corpus = _folds(clips, utterances, labels)
     gram = None
-    if method.normalizer.standardizes:
+    if method.normalizer.standardizes and not copies:
         gram = method.learner.gram(part(clips.normalized, np.flatnonzero(labels >= 0)).features)
     in_gram = np.cumsum(labels >= 0) - 1
 
@@ -65,12 +75,13 @@ def fit_and_validate(
         own = in_gram[train[labels[train] >= 0]]
         # The last fit is a run's to the last bit, and a run that fits once shares no matrix.
         products = None if gram is None or test is None else gram[np.ix_(own, own)]
-        fitted = method.fit(clips, train, labels[train], products)
+        fitted = method.fit(*stacked(trained, train, labels[train]), products)
         return fitted if test is None else fitted.predict(clips, test)
 
     method.learner.warm_up()
     steps = [(np.arange(len(labels)), None), *folds]
-    done = Workers(workers.jobs).in_threads(work, None, steps, features.matrix.nbytes)
+    size = len(trained) * features.matrix.nbytes
+    done = Workers(workers.jobs).in_threads(work, None, steps, size)
     fitted, *answers = workers.track(
         done, len(steps), f"Training with --norm {method.normalizer.name}"
     )
@@ -79,6 +90,12 @@ def fit_and_validate(
     kept = labels[tested] >= 0
     answer = Answer(*(np.concatenate(column)[kept] for column in zip(*answers, strict=True)))
     return Validated(fitted, np.flatnonzero(seen)[tested[kept]], answer, by_corpus, notes)
+
+
+def _prepared(
+    method: Method, features: Features, problem: Problem, copies: Sequence[Floats]
+) -> list[Prepared]:
+    return [prepare_corpora(method, replace(features, matrix=copy), problem)[0] for copy in copies]
 
 
 def _folds(
@@ -104,7 +121,7 @@ def _why_no_folds(utterances: pd.DataFrame) -> str:
 
 
 def rate_and_validate(
-    method: Method, features: Features, problem: Problem
+    method: Method, features: Features, problem: Problem, copies: Sequence[Floats] = ()
 ) -> tuple[FittedRating, Ids, bool]:
     """Fit a rating on everything, and give each clip's when its corpus or speakers were held out.
 
@@ -115,9 +132,10 @@ def rate_and_validate(
     clips, seen, _ = prepare_corpora(method, features, problem)
     utterances, values = features.corpora.utterances[seen], problem.values[seen]
     folds, by_corpus = _folds(clips, utterances, problem.codes[seen])
+    trained = [clips, *_prepared(method, features, problem, copies)]
     held_out = np.full(len(seen), np.nan)
     for train, test in folds:
-        fitted = fit_rating(method, problem.rating, clips, train, values[train])
+        fitted = fit_rating(method, problem.rating, *stacked(trained, train, values[train]))
         held_out[np.flatnonzero(seen)[test]] = fitted.predict(clips, test)
-    fitted = fit_rating(method, problem.rating, clips, np.arange(len(values)), values)
+    fitted = fit_rating(method, problem.rating, *stacked(trained, np.arange(len(values)), values))
     return fitted, held_out, by_corpus

@@ -58,6 +58,14 @@ class Condition(NamedTuple):
         return spoilt
 
 
+def degraded_copies(
+    features: Features, conditions: Sequence[Condition], seed: int, workers: Workers
+) -> list[Floats]:
+    """Give the whole matrix once more under each condition."""
+    rows = np.arange(len(features.matrix))
+    return [degraded_matrix(features, rows, each, seed, workers)[0] for each in conditions]
+
+
 def degraded_matrix(
     features: Features, rows: Rows, condition: Condition, seed: int, workers: Workers
 ) -> tuple[Floats, int]:

@@ -5,7 +5,7 @@ fitted = method.fit(clips, rows, labels)     sees the labels of the training row
 answer = fitted.predict(clips, other_rows)   sees no label, not even which rows have one
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -303,6 +303,19 @@ class FittedMethod:
             learn = replace(learner, memory=(training, known, self.learnt))
             labels = np.asarray(adapter.predict(learn, training, known, test))
         return checked_labels(labels, self.classes, len(test.features), f"adapter '{adapter.name}'")
+
+
+def stacked(copies: Sequence[Prepared], rows: Rows, values: Ids) -> tuple[Prepared, Rows, Ids]:
+    """Give what `fit` takes for rows that may repeat, from each copy of the same clips."""
+    if len(copies) == 1 and (np.diff(rows) > 0).all():
+        return copies[0], rows, values
+
+    def joined(sides: Sequence[Side]) -> Side:
+        return Side(*map(np.concatenate, zip(*(side.take(rows) for side in sides), strict=True)))
+
+    raw = [copy.raw for copy in copies if copy.raw]
+    clips = Prepared(joined([copy.normalized for copy in copies]), joined(raw) if raw else None)
+    return clips, np.arange(len(copies) * len(rows)), np.tile(values, len(copies))
 
 
 def part(side: Side, rows: Rows) -> Side:

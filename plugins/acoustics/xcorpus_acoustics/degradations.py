@@ -35,13 +35,7 @@ class Reverb(Degradation):
     name, unit, limits = "reverb", "s", (0.05, 5)
 
     def degrade(self, signal: Floats, amount: float, random: Generator) -> Any:
-        import numpy as np
-        from scipy.signal import oaconvolve
-
-        count = round(amount * SAMPLE_RATE)
-        tail = random.normal(size=count) * np.logspace(0, -3, count)
-        wet = oaconvolve(signal, np.r_[1, tail / np.linalg.norm(tail)])[: len(signal)]
-        return wet * signal.std() / max(wet.std(), 1e-12)
+        return _in_room(signal, _decayed(random.normal(size=round(amount * SAMPLE_RATE))), 0)
 
 
 class Telephone(Degradation):
@@ -82,6 +76,46 @@ class Opus(Degradation):
         return gain * np.pad(soundfile.read(stream)[0], (0, SAMPLE_RATE))[: len(signal)]
 
 
+class Rooms(Degradation):
+    """A synthetic room, noise and channel, drawn anew for each clip.
+
+    The RT60 is 0.15 to 0.9 s, and up to half as long in the treble. The echoes are from 12 dB below
+    the direct sound to 6 dB above it. The noise is white or pink, and 10 to 40 dB down. One clip in
+    three then goes through `telephone`.
+    """
+
+    name = "rooms"
+
+    def degrade(self, signal: Floats, amount: float, random: Generator) -> Any:
+        from scipy.signal import butter, sosfilt
+
+        seconds = random.uniform(0.15, 0.9)
+        echoes = random.normal(size=round(seconds * SAMPLE_RATE))
+        bass = sosfilt(butter(1, 2000, fs=SAMPLE_RATE, output="sos"), echoes)
+        tail = _decayed(bass) + _decayed(echoes - bass, random.uniform(1, 2))
+        heard = _in_room(signal, tail, random.uniform(-12, 6))
+        noise = Noise("white" if random.random() < 0.5 else "pink")
+        heard = noise.degrade(heard, random.uniform(10, 40), random)
+        return Telephone().degrade(heard, 0, random) if random.random() < 1 / 3 else heard
+
+
+def _decayed(noise: Any, speed: float = 1) -> Any:
+    """Fade by 60 dB over its length, or so many times as fast."""
+    import numpy as np
+
+    return noise * np.logspace(0, -3 * speed, len(noise))
+
+
+def _in_room(signal: Floats, tail: Any, decibels: float) -> Any:
+    """Add the echoes `tail`, so much stronger than the direct sound, and keep the level."""
+    import numpy as np
+    from scipy.signal import oaconvolve
+
+    response = np.r_[1, tail / np.linalg.norm(tail) * 10 ** (decibels / 20)]
+    wet = oaconvolve(signal, response)[: len(signal)]
+    return wet * signal.std() / max(wet.std(), 1e-12)
+
+
 @hookimpl
 def xcorpus_degradations() -> list[Degradation]:
-    return [Noise(), Reverb(), Telephone(), Opus()]
+    return [Noise(), Reverb(), Telephone(), Opus(), Rooms()]

@@ -8,7 +8,7 @@ import torch
 
 from xcorpus import SAMPLE_RATE, Floats, XcError
 from xcorpus_embeddings import devices, encoders
-from xcorpus_whisper import Checkpoint, Window, pooled
+from xcorpus_encoders import Checkpoint, Window, pooled
 
 _GPU_BATCH = 120 * SAMPLE_RATE  # samples, padding included
 _ONE_AT_A_TIME = threading.Lock()  # threads share the loaded model and its hooks

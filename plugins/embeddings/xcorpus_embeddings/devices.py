@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 import xcorpus
-from xcorpus_whisper import Checkpoint
+from xcorpus_encoders import Checkpoint
 
 _PROCESS_BYTES = 2**30  # PyTorch itself, and the activations of a 30 s window
 

@@ -11,7 +11,7 @@ from torch.nn.functional import gelu
 from torch.nn.utils.rnn import pad_sequence
 
 from xcorpus import SAMPLE_RATE, Floats, XcError
-from xcorpus_whisper import Checkpoint
+from xcorpus_encoders import Checkpoint
 
 _library: Any = transformers  # only partly annotated
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xcorpus import FeatureExtractor, Floats, hookimpl
-from xcorpus_whisper import Pretrained
+from xcorpus_encoders import Pretrained
 
 
 @dataclass

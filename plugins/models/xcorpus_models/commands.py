@@ -21,11 +21,13 @@ _MOST_SHOWN = 20
 def train(
     out: Annotated[Path, typer.Option(metavar="MODEL", help="The model file to write.")],
     corpora: options.Corpora = None,
+    augment: options.Augment = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     **flags: Any,
 ) -> None:
     """Train a model on corpora, for xc predict."""
+    flags["augment"] = augment
     card = xcorpus_models.train(
         *corpora or (), out=out, jobs=jobs, scheduler=scheduler, progress=True, **flags
     ).card

@@ -104,7 +104,10 @@ class Model:
     @functools.cached_property
     def _restored(self) -> tuple[FeatureSet, dict[str, FittedMethod]]:
         try:
-            settings = dict(self.card.method.settings)
+            unused = tuple(f"{text.partition(':')[0]}." for text in self.card.method.augment)
+            settings = {
+                k: v for k, v in self.card.method.settings.items() if not k.startswith(unused)
+            }
             for part in self.card.features:
                 xcorpus.plugins().get("features", part.name)
             for part in self.card.features:

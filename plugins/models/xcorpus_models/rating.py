@@ -12,7 +12,7 @@ from xcorpus_models.model import Head, Model, Score
 
 
 def train_head(
-    method: Method, features: Features, problems: Sequence[Problem]
+    method: Method, features: Features, problems: Sequence[Problem], copies: Sequence[Floats]
 ) -> tuple[Head, list[Score], tuple[float, float]]:
     """Give a plane for each rating, its CCC on held-out clips, and the scale of the answers.
 
@@ -24,7 +24,7 @@ def train_head(
     people = clips["person"].factorize()[0]
     for problem in problems:
         assert problem.values is not None
-        fitted, held_out, by_corpus = xcorpus.rate_and_validate(method, features, problem)
+        fitted, held_out, by_corpus = xcorpus.rate_and_validate(method, features, problem, copies)
         assert fitted.scaling
         weights = fitted.estimator.coef_
         planes.append(

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from xcorpus import (
     Components,
     Corpora,
     Features,
+    Floats,
     Method,
     Problem,
     Rows,
@@ -54,8 +55,8 @@ def train(
     """Do what `xc train` does. `flags` are the method's, as `xcorpus.declare` takes them."""
     asked, flags["norm"] = flags.get("norm"), flags.get("norm") or DEFAULT_NORMALIZER
     experiment = xcorpus.declare(*corpora, **flags)
-    if experiment.by or experiment.degrade or experiment.augment or experiment.votes:
-        raise XcError("by, degrade, augment and votes are for runs, not for models.")
+    if experiment.by or experiment.degrade or experiment.votes:
+        raise XcError("by, degrade and votes are for runs, not for models.")
     workers = Workers(jobs, scheduler, progress)
     if max(map(len, (experiment.features, experiment.normalizers, experiment.tasks))) > 1:
         raise XcError("A model has one feature set, one normaliser and one task. Give one of each.")
@@ -74,20 +75,22 @@ def train(
     feature_set, methods = methods_of(experiment, components)
     if "pair_planes" not in methods["alone"].learner.abilities:
         raise XcError(f"The classifier '{experiment.classifier}' cannot be stored as plain arrays.")
+    conditions = [xcorpus.Condition.of(text, components) for text in experiment.augment]
     components.check_all_used()
 
     features = xcorpus.extract_features(loaded, feature_set, workers)
+    copies = xcorpus.degraded_copies(features, conditions, experiment.seed, workers)
     utterances = features.corpora.utterances
     problems = xcorpus.problems_of(experiment, utterances, components)
     notes, scale = list(features.corpora.notes), None
     if rates:
         classes = tuple(problem.classes.names[0] for problem in problems)
         labels = np.max([problem.codes for problem in problems], axis=0)
-        head, scores, scale = rating.train_head(methods["alone"], features, problems)
+        head, scores, scale = rating.train_head(methods["alone"], features, problems, copies)
         heads = {"alone": head}
     else:
         classes, labels = problems[0].classes.names, problems[0].codes.astype(np.intp)
-        heads, scores, warnings = _heads(methods, features, problems[0], workers)
+        heads, scores, warnings = _heads(methods, features, problems[0], workers, copies)
         notes += [*_unused(utterances, labels), *warnings]
     if progress:
         screen.show_notes(notes, features.corpora.skipped)
@@ -115,12 +118,16 @@ def train(
 
 
 def _heads(
-    methods: Mapping[str, Method], features: Features, problem: Problem, workers: Workers
+    methods: Mapping[str, Method],
+    features: Features,
+    problem: Problem,
+    workers: Workers,
+    copies: Sequence[Floats],
 ) -> tuple[dict[str, Head], list[Score], list[str]]:
     heads, scores, notes = {}, list[Score](), list[str]()
     labels, count = problem.codes.astype(np.intp), len(problem.classes.names)
     for name, method in methods.items():
-        found = xcorpus.fit_and_validate(method, features, problem, workers)
+        found = xcorpus.fit_and_validate(method, features, problem, workers, copies)
         scores += _scores(name, found, features.corpora.utterances, labels)
         skill = max(0, (count * scores[-1].uar - 1) / (count - 1))
         evidence = calibration.evidence(found.answer.margins, found.answer.labels, count)

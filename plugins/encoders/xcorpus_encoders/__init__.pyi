@@ -1,4 +1,7 @@
 from .checkpoints import Checkpoint as Checkpoint
+from .graph import Graph as Graph
+from .network import Network as Network
 from .pooling import Window as Window
 from .pooling import pooled as pooled
+from .pretrained import OnnxEncoder as OnnxEncoder
 from .pretrained import Pretrained as Pretrained

@@ -1,4 +1,4 @@
-"""Whisper's encoder as a feature set, and a library for any pretrained encoder's features."""
+"""Pretrained speech encoders as feature sets, and a library for adding others."""
 
 import lazy_loader
 

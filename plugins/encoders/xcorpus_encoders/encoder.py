@@ -1,0 +1,81 @@
+"""Runs an encoder on ONNX Runtime, from a graph that is built once and kept in the cache."""
+
+import functools
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import xcorpus
+from xcorpus import Floats, Workers
+from xcorpus_acoustics import onnx_session
+from xcorpus_encoders import store
+from xcorpus_encoders.network import Network
+from xcorpus_encoders.pooling import Window, pooled
+from xcorpus_encoders.runtime import GRAPH, Products
+
+_LOADING = threading.Lock()  # or each thread would load a copy of its own
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Some states of one network."""
+
+    network: Network
+    states: tuple[int, ...]
+    products: Products
+
+    def embed(self, signals: Sequence[Floats]) -> list[Floats]:
+        """Give each signal's state means, joined. No signal affects another's, to the last bit."""
+        network = self.network
+        return pooled(
+            signals,
+            lambda windows: [self._sums(window) for window in windows],
+            network.longest,
+            network.hop,
+            network.count_frames,
+        )
+
+    def build(self, workers: Workers) -> Path:
+        """Fetch the weights and write the graph, unless the cache has it whole. Give its folder."""
+        network, states = self.network, "_".join(map(str, self.states))
+        facts = network.title, network.checkpoint.revision, states, self.products, network.version
+        name = store.home() / "-".join(map(str, facts)).lower()
+        if folder := store.find(name):
+            return folder
+        with store.writable(name.parent), xcorpus.locked(name.parent / "lease"):
+            while not (folder := store.find(name)):
+                with store.keeping(name) as draft:
+                    draft.mkdir()
+                    self._write(draft, workers)
+        return folder
+
+    def _write(self, folder: Path, workers: Workers) -> None:
+        from xcorpus_encoders.graph import write_graph
+        from xcorpus_encoders.weights import Weights
+
+        network = self.network
+        write_graph(
+            folder,
+            Weights(network.checkpoint, network.parts(max(self.states)), workers.progress),
+            network,
+            self.states,
+            self.products,
+            lambda layers: workers.track(layers, len(layers), f"Preparing {network.title}, once"),
+        )
+
+    def _sums(self, window: Window) -> Floats:
+        given = {
+            "frames": self.network.front_end(window.samples)[None],
+            "weights": window.weights[None, None],
+        }
+        with _LOADING:
+            session = _loaded(self)
+        sums: Floats = session.run(None, given)[0].ravel()
+        return sums
+
+
+@functools.lru_cache(maxsize=2)
+def _loaded(encoder: Encoder) -> Any:
+    return onnx_session(encoder.build(Workers()) / GRAPH)

@@ -1,0 +1,49 @@
+"""What tells one encoder from another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+from xcorpus import Floats
+from xcorpus_encoders.checkpoints import Checkpoint
+
+if TYPE_CHECKING:
+    from xcorpus_encoders.graph import Graph
+
+
+@dataclass(frozen=True)
+class Network:
+    """An encoder's front end in NumPy, and its layers as steps of a graph."""
+
+    checkpoint: Checkpoint
+
+    title: ClassVar[str]
+    version: ClassVar[int] = 1
+    """Raise it when `states` changes, so that cached graphs are built again."""
+    hop: ClassVar[int] = 320
+    """Samples from one frame of a state to the next."""
+    layer_size: ClassVar[int]
+    """A layer's weights, in units of the width squared."""
+
+    @property
+    def longest(self) -> int:
+        """The most samples that are encoded at once."""
+        raise NotImplementedError
+
+    def count_frames(self, samples: int) -> int:
+        """Give the frames that a state has for a window of so many samples."""
+        raise NotImplementedError
+
+    def front_end(self, window: Floats) -> Floats:
+        """Give the graph's input, as frames × values."""
+        raise NotImplementedError
+
+    def parts(self, depth: int) -> Sequence[str]:
+        """Give the starts of the tensors' names that the first `depth` layers use."""
+        raise NotImplementedError
+
+    def states(self, graph: Graph, frames: str) -> Iterator[str]:
+        """Add nodes, and yield the first layer's input and then each layer's output."""
+        raise NotImplementedError
