@@ -25,15 +25,20 @@ def test_the_front_end_is_that_of_transformers(folder, signals, length):
     np.testing.assert_allclose(network.front_end(signal), their_input(signal)[0], atol=2e-3)
 
 
-def test_float32_states_are_those_of_transformers(folder, signals):
+@pytest.mark.parametrize("state", ["attention", "output"])
+def test_float32_states_are_those_of_transformers(folder, signals, state):
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
     theirs, signal = transformers.AutoModel.from_pretrained(folder).eval(), signals[0]
+    gathered = []
+    for layer in theirs.encoder.layers:
+        layer.self_attn.linear_out.register_forward_pre_hook(lambda _, x: gathered.append(x[0]))
     with torch.inference_mode():
         states = theirs(torch.tensor(their_input(signal)), output_hidden_states=True).hidden_states
+    states = [states[0], *gathered] if state == "attention" else states
     weights = np.random.default_rng(0).dirichlet(np.ones(states[0].shape[1])).astype("f4")
-    ours = small_encoders.extractor("w2v-bert", folder, exact=True, layers="0,1,5,12")._encoder()
+    ours = small_encoders.extractor("w2v-bert", folder, exact=True, layers="0,1,5,12", state=state)
     expected = np.concatenate([weights @ states[n][0].numpy() for n in (0, 1, 5, 12)])
-    np.testing.assert_allclose(ours._sums(Window(signal, weights)), expected, atol=3e-4)
+    np.testing.assert_allclose(ours._encoder()._sums(Window(signal, weights)), expected, atol=3e-4)
 
 
 def test_8_bits_stay_near_float32(folder, signals):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from xcorpus import FeatureExtractor, hookimpl
 from xcorpus_encoders.pretrained import OnnxEncoder
@@ -21,7 +21,8 @@ class W2vBert(OnnxEncoder):
     """Early layers of w2v-BERT 2.0, averaged over the speech.
 
     `model` is a folder, a name on the Hugging Face hub, or NAME@REVISION. The deepest of `layers`
-    decides the cost. `exact` multiplies in float32, where the default does in 8 bits.
+    decides the cost. Their `state` is what the attention heads gather, or the layer's output.
+    `exact` multiplies in float32, where the default does in 8 bits.
     """
 
     name = "w2v-bert"
@@ -32,12 +33,16 @@ class W2vBert(OnnxEncoder):
     architectures = ("wav2vec2-bert",)
     recipe = "1"
     model: str = "facebook/w2v-bert-2.0"
-    layers: tuple[int, ...] = (4, 6, 8)
+    layers: tuple[int, ...] = (4, 5, 6)
+    state: Literal["attention", "output"] = "attention"
 
     def network(self) -> Network:
         from xcorpus_encoders.w2v_bert import W2vBertNetwork
 
-        return W2vBertNetwork(self.checkpoint)
+        return W2vBertNetwork(self.checkpoint, self.state == "attention")
+
+    def names(self) -> list[str]:
+        return self._names("attention" if self.state == "attention" else "layer")
 
 
 @dataclass

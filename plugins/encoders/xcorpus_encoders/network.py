@@ -20,12 +20,15 @@ class Network:
     checkpoint: Checkpoint
 
     title: ClassVar[str]
-    version: ClassVar[int] = 1
-    """Raise it when `states` changes, so that cached graphs are built again."""
     hop: ClassVar[int] = 320
     """Samples from one frame of a state to the next."""
     layer_size: ClassVar[int]
     """A layer's weights, in units of the width squared."""
+
+    @property
+    def version(self) -> str:
+        """Change it when `states` adds other nodes, so that cached graphs are built again."""
+        return "1"
 
     @property
     def longest(self) -> int:
@@ -45,5 +48,5 @@ class Network:
         raise NotImplementedError
 
     def states(self, graph: Graph, frames: str) -> Iterator[str]:
-        """Add nodes, and yield the first layer's input and then each layer's output."""
+        """Add nodes, and yield the first layer's input and then a state of each layer."""
         raise NotImplementedError

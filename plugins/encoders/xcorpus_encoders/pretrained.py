@@ -58,13 +58,16 @@ class Pretrained(FeatureExtractor):
         return range(self.checkpoint.layers + 1)
 
     def names(self) -> list[str]:
-        return _names(tuple(self.states()), self.checkpoint.width)
+        return self._names("layer")
 
     def groups(self) -> list[str]:
         return ["spectral"] * len(self.names())
 
     def extract(self, signal: Floats) -> Floats:
         return self.extract_batch([signal])[0]
+
+    def _names(self, word: str) -> list[str]:
+        return _names(word, tuple(self.states()), self.checkpoint.width)
 
 
 @dataclass
@@ -120,5 +123,5 @@ class OnnxEncoder(Pretrained):
 
 
 @functools.cache
-def _names(states: tuple[int, ...], width: int) -> list[str]:
-    return [f"layer{state}_{unit}" for state in states for unit in range(width)]
+def _names(word: str, states: tuple[int, ...], width: int) -> list[str]:
+    return [f"{word}{state}_{unit}" for state in states for unit in range(width)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,11 +21,19 @@ _POVEY = (np.hanning(_FRAME) ** 0.85).astype(np.float32)
 _EMPHASIS = np.float32(0.97)
 
 
+@dataclass(frozen=True)
 class W2vBertNetwork(Network):
     """Pairs of filter-bank frames, then layers of attention and convolution."""
 
+    attention: bool
+    """Whether a layer's state is what its heads gather, and not its output."""
+
     title, layer_size = "w2v-BERT", 23
     longest = 10 * SAMPLE_RATE  # attention costs the square of it
+
+    @property
+    def version(self) -> str:
+        return "attention1" if self.attention else "1"
 
     def count_frames(self, samples: int) -> int:
         return ((samples - _FRAME) // _STEP + 1) // 2
@@ -33,7 +42,10 @@ class W2vBertNetwork(Network):
         return filter_bank(window)[: 2 * self.count_frames(len(window))].reshape(-1, 2 * _BANDS)
 
     def parts(self, depth: int) -> list[str]:
-        return ["feature_projection."] + [f"layers.{n}." for n in range(depth)]
+        layers = [f"layers.{n}." for n in range(depth)]
+        if self.attention and layers:
+            layers[-1:] = [layers[-1] + part for part in ("ffn1", "self_attn")]
+        return ["feature_projection.", *layers]
 
     def states(self, graph: Graph, frames: str) -> Iterator[str]:
         self.checkpoint.require(
@@ -46,15 +58,20 @@ class W2vBertNetwork(Network):
         state = graph.node("MatMul", state, graph.weight("feature_projection.projection.weight").T)
         state = graph.node("Add", state, graph.weight("feature_projection.projection.bias"))
         distances = self._distances(graph)
+        yield state
         for name in (f"layers.{number}" for number in range(self.checkpoint.layers)):
-            yield state
             state = graph.node("Add", state, _feed_forward(graph, state, f"{name}.ffn1"))
             attended = self._attention(graph, state, f"{name}.self_attn", distances)
-            state = graph.node("Add", state, attended)
+            if self.attention:
+                yield attended
+            state = graph.node(
+                "Add", state, _linear(graph, attended, f"{name}.self_attn.linear_out")
+            )
             state = graph.node("Add", state, _convolution(graph, state, f"{name}.conv_module"))
             state = graph.node("Add", state, _feed_forward(graph, state, f"{name}.ffn2"))
             state = graph.norm(state, f"{name}.final_layer_norm")
-        yield state
+            if not self.attention:
+                yield state
 
     def _distances(self, graph: Graph) -> str:
         """Give 1 × heads × queries × keys: each pair's row in the table of distances."""
@@ -84,7 +101,7 @@ class W2vBertNetwork(Network):
         scores = graph.fused("FusedMatMul", query, key, transB=1, alpha=scale)
         shares = graph.node("Softmax", graph.node("Add", scores, near))
         attended = graph.node("Transpose", graph.node("MatMul", shares, value), perm=[0, 2, 1, 3])
-        return _linear(graph, graph.node("Reshape", attended, [0, 0, -1]), f"{name}.linear_out")
+        return str(graph.node("Reshape", attended, [0, 0, -1]))
 
 
 def _feed_forward(graph: Graph, state: str, name: str) -> str:
