@@ -1,6 +1,6 @@
-"""The six real corpora below $XC_TEST_DATA, as CORPUS arguments. Needs plugins/more-corpora."""
+"""The seven real corpora below $XC_TEST_DATA, as CORPUS arguments. Needs plugins/more-corpora."""
 
-NAMES = ("emodb", "ravdess", "nemo", "emotale", "banglaser", "urdu")
+NAMES = ("emodb", "ravdess", "nemo", "emotale", "banglaser", "urdu", "cremad")
 FOUR = ["anger", "joy", "neutral", "sadness"]
 
 

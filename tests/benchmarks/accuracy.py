@@ -1,8 +1,8 @@
-"""The six-corpus benchmark: measures docs/accuracy.csv, and prints the tables of docs/accuracy.md.
+"""The seven-corpus benchmark: measures docs/accuracy.csv, and prints the tables of docs/accuracy.md.
 
     XC_TEST_DATA=DATA python tests/benchmarks/accuracy.py [--features NAME ...] [--out FILE]
 
-Each corpus is tested after training on the other five. The whole table needs the openSMILE plugin.
+Each corpus is tested after training on the other six.
 """
 
 import argparse
@@ -21,11 +21,9 @@ import real_corpora
 import xcorpus
 from real_corpora import FOUR, NAMES
 from xcorpus import UAR
+from xcorpus.training.method import stacked
 
 DRAWS = 5
-FEATURES = {
-    "whisper.exact": ("whisper", {"whisper.exact": True}),
-}
 NEUTRAL = FOUR.index("neutral")
 
 
@@ -34,41 +32,26 @@ class Setting(NamedTuple):
     norm: str = "auto"
     classifier: str = "svm"
     adapt: str | None = None
-
-    def flags(self):
-        features, settings = FEATURES.get(self.features, (self.features, {}))
-        return self._asdict() | dict(features=features, settings=settings)
+    augment: str | None = None
 
 
-BEST = Setting("whisper", "auto", "offset-svm", "skewed-self-training")
-SHOWN = [
+WHISPER = Setting("whisper", "auto", "offset-svm", "skewed-self-training")
+BEST = WHISPER._replace(features="w2v-bert", classifier="centred-svm", adapt="auto-self-training")
+ROWS = [
     Setting("is12", "speaker"),
     Setting("is12"),
-    Setting("is12", "auto", "offset-svm"),
-    Setting("whisper", "speaker"),
-    Setting("whisper", "speaker-adaptive", "svm", "self-training"),
+    Setting("pros"),
     Setting("whisper"),
-    Setting("whisper", "auto", "offset-svm"),
+    WHISPER,
+    BEST._replace(features="whisper"),
+    Setting("w2v-bert", "speaker"),
+    Setting("w2v-bert", "speaker-adaptive"),
+    Setting("w2v-bert"),
+    BEST._replace(classifier="offset-svm"),
+    BEST._replace(adapt=None),
     BEST._replace(adapt="self-training"),
     BEST,
-]
-OTHERS = [
-    "pros",
-    "supra1406",
-    "egemaps",
-    "whisper.exact",
-    "is12+whisper",
-]
-ROWS = [
-    *SHOWN,
-    *(
-        Setting(name, norm)
-        for name in ("is12", "whisper")
-        for norm in ("corpus", "speaker-adaptive")
-    ),
-    *(BEST._replace(adapt=name) for name in ("coral", "instance-selection")),
-    *(Setting(name) for name in OTHERS),
-    *(BEST._replace(features=name) for name in ("is12", "whisper.exact")),
+    BEST._replace(augment="rooms"),
 ]
 
 
@@ -128,11 +111,20 @@ def measure(setting, features):
     """Give each measure's tallies, in the order of NAMES."""
     side, found = features.side(), {}
     labels = pd.Index(FOUR).get_indexer(features.corpora.utterances["emotion"])
-    components = xcorpus.Components(setting.flags()["settings"])
-    method = xcorpus.Method.of(xcorpus.declare(**setting.flags()), features.feature_set, components)
+    components = xcorpus.Components()
+    method = xcorpus.Method.of(
+        xcorpus.declare(**setting._asdict()), features.feature_set, components
+    )
+
+    conditions_trained = (
+        [xcorpus.Condition.of(setting.augment, components)] if setting.augment else []
+    )
+    copies = xcorpus.degraded_copies(features, conditions_trained, 0, xcorpus.Workers())
+    sides = [side, *(side._replace(features=copy) for copy in copies)]
 
     def fit(method, rows):
-        return method.fit(method.prepare(side.take(rows)), np.arange(rows.sum()), labels[rows])
+        prepared = [method.prepare(each.take(rows)) for each in sides]
+        return method.fit(*stacked(prepared, np.arange(rows.sum()), labels[rows]))
 
     for corpus in range(len(NAMES)):
         test, truth = side.take(side.corpora == corpus), labels[side.corpora == corpus]
@@ -174,7 +166,7 @@ def print_markdown(table):
 
 def print_runs(arguments):
     """These go through `xcorpus.run`, and the first checks the table's short cut."""
-    best = xcorpus.run(*arguments, classes=FOUR, evaluator="pooled", **BEST.flags()).scores
+    best = xcorpus.run(*arguments, classes=FOUR, evaluator="pooled", **BEST._asdict()).scores
     print(f"The best setting as a run: {100 * best['uar'].mean():.1f}")
     three = xcorpus.run(*arguments[:3], classes=FOUR, evaluator="pooled").scores["uar"]
     print(
@@ -184,8 +176,8 @@ def print_runs(arguments):
     six = dict(
         train=arguments[:2] + arguments[3:], test=arguments[2], classes=[*FOUR, "fear", "surprise"]
     )
-    for setting in (Setting("whisper", "none", "offset-svm"), BEST):
-        f1 = xcorpus.run(**six, **setting.flags()).scores["macro_f1"].item()
+    for setting in (BEST._replace(norm="none", adapt=None), BEST):
+        f1 = xcorpus.run(**six, **setting._asdict()).scores["macro_f1"].item()
         print(f"Six classes on nEMO, {setting}: macro-F1 {f1:.3f}")
 
 
@@ -200,8 +192,7 @@ def main():
     arguments = [real_corpora.argument(name, data) for name in NAMES]
     rows = []
     for name in options.features or known:
-        flags = {key: Setting(name).flags()[key] for key in ("features", "settings")}
-        features = xcorpus.extract(*arguments, **flags, jobs=options.jobs)
+        features = xcorpus.extract(*arguments, features=name, jobs=options.jobs)
         for setting in (row for row in ROWS if row.features == name):
             print(*filter(None, setting), file=sys.stderr)
             rows += table_of(setting, measure(setting, features))
@@ -210,7 +201,7 @@ def main():
         table.to_csv(options.out, index=False)
     means = table.pivot_table("mean", list(Setting._fields), "measure", sort=False)
     print_markdown(means.reset_index())
-    best = table[(table[list(BEST._fields)] == list(BEST)).all(axis=1)]
+    best = table[(table[list(BEST._fields)] == [x or "" for x in BEST]).all(axis=1)]
     if len(best):
         print_markdown(best.drop(columns=list(BEST._fields)))
         print_runs(arguments)

@@ -2,11 +2,12 @@
 
     XC_TEST_DATA=DATA python tests/benchmarks/performance.py [PART...]
 
-The parts are extraction, whisper, subsets, startup, scale, solvers and length.
-Needs the extra `peers`, and for whisper the embeddings plugin.
+The parts are extraction, w2v_bert, whisper, subsets, startup, scale, solvers and length.
+Needs the extra `peers`, and for the encoders the embeddings plugin.
 """
 
 import dataclasses
+import functools
 import itertools
 import json
 import os
@@ -46,9 +47,18 @@ for file in sorted(pathlib.Path(sys.argv[1]).rglob("*.wav"))[: int(sys.argv[2])]
     with torch.inference_mode():
         encoder(mel(soundfile.read(file)[0], sampling_rate=16000, return_tensors="pt").input_features)
 """
+WHOLE_W2V_BERT = """
+import pathlib, sys, soundfile, torch, transformers
+torch.set_num_threads(1)
+model = transformers.AutoModel.from_pretrained("facebook/w2v-bert-2.0").eval()
+front_end = transformers.AutoFeatureExtractor.from_pretrained("facebook/w2v-bert-2.0")
+for file in sorted(pathlib.Path(sys.argv[1]).rglob("*.wav"))[:: int(sys.argv[2])]:
+    with torch.inference_mode():
+        model(**front_end(soundfile.read(file)[0], sampling_rate=16000, return_tensors="pt"))
+"""
 WORKER = """
-import numpy, xcorpus
-xcorpus.feature_set("whisper").extract(numpy.random.default_rng(0).normal(0, 0.1, 480_000), 16_000)
+import sys, numpy, xcorpus
+xcorpus.feature_set(sys.argv[1]).extract(numpy.random.default_rng(0).normal(0, 0.1, 480_000), 16_000)
 print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
 
@@ -96,22 +106,48 @@ def extraction(scratch):
         yield f"{name} on RAVDESS: {cpu:.1f} s CPU; {theirs / cpu:.1f}× faster than openSMILE's IS12"
 
 
-def whisper(scratch):
-    def extract(*flags):
-        shutil.rmtree(scratch / "cache" / "features", ignore_errors=True)
-        flags = "--features", *flags, "--jobs", "1", "--out", scratch / "f.parquet"
-        return timed(*XC, "extract", EMODB, *flags, XC_CACHE=str(scratch / "cache"))[0]
+def encoded(scratch, *flags):
+    """Give the CPU seconds of `xc extract` on EMO-DB, with the graph but no features cached."""
+    shutil.rmtree(scratch / "cache" / "features", ignore_errors=True)
+    flags = "--features", *flags, "--jobs", "1", "--out", scratch / "f.parquet"
+    return timed(*XC, "extract", EMODB, *flags, XC_CACHE=str(scratch / "cache"))[0]
 
+
+def peak_of(scratch, name):
+    variables = os.environ | {"XC_CACHE": str(scratch / "cache")}
+    peak = subprocess.check_output([sys.executable, "-c", WORKER, name], env=variables)
+    return f"a process that encodes 30 s with {name} peaks at {int(peak) / 1024:.0f} MB"
+
+
+def w2v_bert(scratch):
+    def peer(step):
+        files = sorted((DATA / "emodb").rglob("*.wav"))[::step]
+        cpu = timed(sys.executable, "-c", WHOLE_W2V_BERT, DATA / "emodb", str(step))[0]
+        return np.array([cpu, sum(file.stat().st_size for file in files)])
+
+    peer(1000)  # fetches the weights
+    first, before = encoded(scratch, "w2v-bert"), encoded(scratch, "w2v-bert")
+    # Its time is a start-up plus so much per second of audio, so every fifth clip stands for all.
+    one, fifth = peer(1000), peer(5)
+    cpu, size = fifth - one
+    whole = sum(file.stat().st_size for file in (DATA / "emodb").rglob("*.wav"))
+    theirs, ours = (
+        one[0] + cpu / size * (whole - one[1]),
+        (before + encoded(scratch, "w2v-bert")) / 2,
+    )
+    yield f"w2v-bert on EMO-DB: {ours:.1f} s CPU ({first:.1f} s with building the graph); the whole model in transformers {theirs:.0f} s ({theirs / ours:.1f}×)"
+    yield peak_of(scratch, "w2v-bert")
+
+
+def whisper(scratch):
+    extract = functools.partial(encoded, scratch)
     first, before = extract("whisper"), extract("whisper")
     torch = extract("embeddings", "--keep-pauses")
     # Every clip costs the same when it is padded to 30 s, so twelve stand for all 535.
     two, fourteen = (timed(sys.executable, "-c", PADDED, DATA / "emodb", n)[0] for n in ("2", "14"))
     padded, ours = two + (fourteen - two) / 12 * 533, (before + extract("whisper")) / 2
     yield f"whisper on EMO-DB: {ours:.1f} s CPU ({first:.1f} s with building the graph); PyTorch unpadded {torch:.0f} s ({torch / ours:.1f}×); padded {padded:.0f} s ({padded / ours:.0f}×)"
-    peak = subprocess.check_output(
-        [sys.executable, "-c", WORKER], env=os.environ | {"XC_CACHE": str(scratch / "cache")}
-    )
-    yield f"a process that encodes a 30 s window peaks at {int(peak) / 1024:.0f} MB"
+    yield peak_of(scratch, "whisper")
 
 
 def subsets(_):
@@ -210,7 +246,8 @@ def length(_):
 
 
 PARTS = {
-    part.__name__: part for part in (extraction, whisper, subsets, startup, scale, solvers, length)
+    part.__name__: part
+    for part in (extraction, w2v_bert, whisper, subsets, startup, scale, solvers, length)
 }
 
 if __name__ == "__main__":

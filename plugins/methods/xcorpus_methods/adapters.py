@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from xcorpus import Adapter, Ids, Learn, Side, XcError, hookimpl
 
+_EVEN, _SKEWED = 0.5, 1.2  # the weight of a class's predicted size, as its prior
+
 
 @dataclass
 class SelfTraining(Adapter):
@@ -28,7 +30,7 @@ class SelfTraining(Adapter):
 
         guide = Guide.of_fitted(learn(train, labels), train.features, labels)
         return self_training.relabel(
-            test.features, guide, self.penalty, self.rounds, learn.seed, 0.5
+            test.features, guide, self.penalty, self.rounds, learn.seed, _EVEN
         )
 
 
@@ -45,7 +47,27 @@ class SkewedSelfTraining(SelfTraining):
 
         guide = Guide.of_fitted(learn(train, labels), train.features, labels)
         features, guide = majority.restarted(test.features, guide)
-        return self_training.relabel(features, guide, self.penalty, self.rounds, learn.seed, 1.2)
+        return self_training.relabel(
+            features, guide, self.penalty, self.rounds, learn.seed, _SKEWED
+        )
+
+
+@dataclass
+class AutoSelfTraining(SelfTraining):
+    """`skewed-self-training` if one class seems to hold most test clips, else `self-training`."""
+
+    name = "auto-self-training"
+    penalty: float = 1.0
+
+    def predict(self, learn: Learn, train: Side, labels: Ids, test: Side) -> Ids:
+        from xcorpus import Guide
+        from xcorpus_methods import majority, self_training
+
+        guide = Guide.of_fitted(learn(train, labels), train.features, labels)
+        features, guide = majority.restarted(test.features, guide)
+        skewed = majority.has_one(guide.predict(features), len(guide.classes))
+        weight = _SKEWED if skewed else _EVEN
+        return self_training.relabel(features, guide, self.penalty, self.rounds, learn.seed, weight)
 
 
 @dataclass
@@ -99,4 +121,4 @@ class InstanceSelection(Adapter):
 
 @hookimpl
 def xcorpus_adapters() -> list[Adapter]:
-    return [SelfTraining(), SkewedSelfTraining(), Coral(), InstanceSelection()]
+    return [SelfTraining(), SkewedSelfTraining(), AutoSelfTraining(), Coral(), InstanceSelection()]

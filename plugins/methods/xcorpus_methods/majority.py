@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xcorpus import Floats, Guide
+from xcorpus import Floats, Guide, Ids
 from xcorpus_methods.class_mixture import fit_mixture
 from xcorpus_methods.self_training import FEWEST_PER_CLASS, corner_scores
 
@@ -20,10 +20,19 @@ def restarted(features: Floats, guide: Guide) -> tuple[Floats, Guide]:
         return features, guide
     mixture = fit_mixture(points, corners, lambda rows: 0 * rows + rows.mean(axis=0))
     shares, labels = mixture.memberships.mean(axis=0), mixture.memberships.argmax(axis=1)
-    if shares.max() <= max(0.5, 1.5 / count):  # of two classes, one always holds half
+    if shares.max() <= _most(count):
         return features, guide
     if np.mean(guide.predict(features) == guide.classes[shares.argmax()]) < 0.5 / count:
         return features, guide  # no shift makes a majority of what the classifier hardly ever says
     moved = (features - features.mean(axis=0)) / np.float32(mixture.scale)
     moved += (shares @ guide.means).astype(np.float32)
     return moved, guide._replace(predict=lambda _: guide.classes[labels])
+
+
+def has_one(labels: Ids, n_classes: int) -> bool:
+    """Whether one class holds most of these labels."""
+    return bool(np.unique(labels, return_counts=True)[1].max() > _most(n_classes) * len(labels))
+
+
+def _most(n_classes: int) -> float:
+    return max(0.5, 1.5 / n_classes)  # of two classes, one always holds half

@@ -44,6 +44,28 @@ class OffsetSVM(PairwiseSVM):
         return super().fit(features, labels)
 
 
+class CentredSVM(OffsetSVM):
+    """Learns only from how each speaker's classes differ, and sums each class's margins.
+
+    On a new corpus the classes lie closer together, so a vote favours those in the middle. A sum
+    also counts how far a clip lies from the classes that it is least like.
+    """
+
+    C_DIVISOR = 2
+
+    def fit(  # type: ignore[override]
+        self, X: ArrayLike, y: ArrayLike, speakers: Ids, corpora: Ids
+    ) -> Self:
+        """Fit, and make each pair's margin the difference of its classes' mean margins."""
+        super().fit(X, y, speakers, corpora)
+        classes = np.eye(len(self.classes_))
+        first, second = np.triu_indices(len(classes), 1)
+        signs = classes[first] - classes[second]
+        summing = signs @ signs.T / len(classes)
+        self.coef_, self.intercept_ = summing @ self.coef_, summing @ self.intercept_
+        return self
+
+
 def remove_offsets(features: Floats, labels: Ids, groups: Ids, share: float) -> None:
     """Subtract, in place, a share of each group's offset in the model: class + group + noise.
 

@@ -1,4 +1,4 @@
-"""The classifier of both papers, and a variant for training on several corpora."""
+"""The classifier of both papers, and two variants for training on several corpora."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
@@ -79,6 +79,26 @@ class OffsetSvm(Svm):
         )
 
 
+@dataclass
+class CentredSvm(OffsetSvm):
+    """Like `offset-svm` without any of a speaker's offset, and with summed margins for a vote.
+
+    `c` defaults to half of that of `svm`.
+    """
+
+    name = "centred-svm"
+    _divisor = 2
+    speaker_share: float = 1.0
+
+    def estimator(self, seed: int) -> Any:
+        from xcorpus_methods.offset_svm import CentredSVM
+
+        return CentredSVM(self.c, self.solver, seed, self.speaker_share)
+
+    def describe_use(self, use: Use) -> str:
+        return f"{super().describe_use(use)}, and deciding by each class's summed margins"
+
+
 @hookimpl
 def xcorpus_classifiers() -> list[Classifier]:
-    return [Svm(), OffsetSvm()]
+    return [Svm(), OffsetSvm(), CentredSvm()]
