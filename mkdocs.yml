@@ -21,6 +21,7 @@ nav:
       - describing-a-corpus.md
       - report.md
       - results-section.md
+      - encoders.md
       - adaptation.md
       - studies.md
       - large-runs.md

@@ -17,7 +17,8 @@ from xcorpus import Method, Side, XcError
 from xcorpus.training.learning import Learner
 from xcorpus_methods import class_mixture, coral, instance_selection, self_training
 
-ADAPTERS = ["self-training", "skewed-self-training", "coral", "instance-selection"]
+ADAPTERS = ["self-training", "skewed-self-training", "auto-self-training"]
+ADAPTERS += ["coral", "instance-selection"]
 WIDTH = 40
 MEANS = np.random.default_rng(0).normal(0, 0.8, (4, WIDTH))
 EVEN = (10, 10, 10, 10)
@@ -64,9 +65,10 @@ def test_any_class_may_be_the_large_one(large):
 
 
 @pytest.mark.parametrize("large", range(4))
-def test_skewed_self_training_keeps_a_large_class_that_z_scores_have_cut_up(large):
+@pytest.mark.parametrize("adapter", ["skewed-self-training", "auto-self-training"])
+def test_self_training_can_keep_a_large_class_that_z_scores_have_cut_up(large, adapter):
     test, labels = corpus(np.roll([36, 3, 3, 3], large))
-    predicted = predict(test, adapt="skewed-self-training")
+    predicted = predict(test, adapt=adapter)
     assert (predicted[labels == large] == large).mean() > 0.97
     assert uar(labels, predicted) > 0.9
 

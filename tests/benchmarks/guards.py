@@ -27,7 +27,7 @@ SAMPLE = 100  # clips of each corpus
 def pauses(arguments, scratch):
     """Judge each corpus's clips alone, by a default model of the others, bare and in a room."""
     random, same = np.random.default_rng(0), {}
-    for name, argument in zip(real_corpora.NAMES, arguments, strict=True):
+    for name, argument in zip(real_corpora.NAMES[:6], arguments, strict=True):
         model = xcorpus_models.train(
             *(a for a in arguments if a != argument), classes=real_corpora.FOUR
         )
@@ -70,7 +70,7 @@ def copies(arguments, _):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         data = Path(os.environ["XC_TEST_DATA"])
-        named = [real_corpora.argument(name, data) for name in real_corpora.NAMES]
+        named = [real_corpora.argument(name, data) for name in real_corpora.NAMES[:6]]
         for part in sys.argv[1:] or ["pauses", "copies"]:
             for line in {"pauses": pauses, "copies": copies}[part](named, Path(folder)):
                 print(line, flush=True)

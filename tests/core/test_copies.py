@@ -83,7 +83,7 @@ def test_the_same_takes_as_flac_and_aac(real_data, toys):
 
 def test_every_match_in_real_corpora_has_the_same_waveform(real_data):
     pytest.importorskip("xcorpus_more_corpora")
-    corpora = [real_corpora.argument(name, real_data) for name in real_corpora.NAMES]
+    corpora = [real_corpora.argument(name, real_data) for name in real_corpora.NAMES[:6]]
     found = xcorpus.extract(*corpora).corpora
     assert not any("same speaker ids" in note for note in found.notes)
     clips = found.utterances

@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 
 from xcorpus import vote
 from xcorpus.training.voting import pairs_among
-from xcorpus_methods.offset_svm import OffsetSVM, remove_offsets
+from xcorpus_methods.offset_svm import CentredSVM, OffsetSVM, remove_offsets
 from xcorpus_methods.pairwise_svm import PairwiseSVM
 
 
@@ -96,3 +96,16 @@ def test_a_column_that_tells_only_the_corpus_gets_no_weight():
     assert (
         abs(own.coef_[0, 1] / own.coef_[0, 0]) < 0.2 < 0.5 < plain.coef_[0, 1] / plain.coef_[0, 0]
     )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_centred_machine_sums_margins_and_ignores_each_speaker_s_offset(seed):
+    features, labels = problem(seed, sizes=(40, 40, 40, 40))
+    speakers = np.argsort(np.argsort(labels, kind="stable")) % 4  # ten of each class
+    offsets = np.random.default_rng(seed).normal(0, 3, (4, 30)).astype("f4")
+    moved = features + (offsets - offsets.mean(axis=0))[speakers]
+    margins = OffsetSVM(1 / 60, speaker_share=1).fit(features, labels, speakers, 0 * speakers)
+    table = np.zeros((len(labels), 4, 4))
+    table[:, *np.triu_indices(4, 1)] = margins.pair_margins(3 * moved)
+    centred = CentredSVM(speaker_share=1).fit(moved, labels, speakers, 0 * speakers)
+    assert (centred.predict(3 * moved) == (table.sum(2) - table.sum(1)).argmax(axis=1)).all()

@@ -43,6 +43,8 @@ def predict(model, *inputs, **flags):
         {"task": "arousal"},
         {"keep_pauses": True},
         {"classifier": "offset-svm", "adapt": "skewed-self-training"},
+        {"classifier": "centred-svm", "adapt": "auto-self-training", "augment": "rooms"},
+        {"augment": ["noise:0", "telephone"], "norm": "speaker", "seed": 3},
         {"classes": "anger,sadness", "norm": "speaker-adaptive", "adapt": "self-training"},
         {"features": "bands+fragile"},
         *({"adapt": name} for name in xcorpus.plugins().names("adapter")),
@@ -79,10 +81,11 @@ def test_odd_rows_count_as_they_do_in_a_run(tables, flags):
     assert list(found[list(expected["file"])]) == list(expected["prediction"])
 
 
-def test_the_card_holds_the_scores_that_xc_run_gives(tables):
-    card = train(*tables).card
+@pytest.mark.parametrize("augment", [None, "noise:-5"])
+def test_the_card_holds_the_scores_that_xc_run_gives(tables, augment):
+    card = train(*tables, augment=augment).card
     scores = xcorpus.run(
-        *tables, features="bands", evaluator="pooled", norm=["none", "auto"]
+        *tables, features="bands", evaluator="pooled", norm=["none", "auto"], augment=augment
     ).scores
     assert [score.uar for score in card.scores] == pytest.approx(list(scores["uar"]))
     assert all(score.cross_corpus for score in card.scores)

@@ -272,8 +272,8 @@ def test_the_starter_model_is_small_and_says_what_it_is(xc, real_data):
     assert xcorpus_models.model_file.STARTER.stat().st_size < 500_000
     means = starter.scores().groupby("head")["uar"].mean()
     assert (means >= pd.Series({"alone": 0.58, "grouped": 0.66})).all()
-    if not os.environ.get("XC_TEST_WHISPER"):
-        pytest.skip("downloads 1 GB: set XC_TEST_WHISPER")
+    if not os.environ.get("XC_TEST_ENCODER"):
+        pytest.skip("downloads 1 GB: set XC_TEST_ENCODER")
     files = sorted((real_data / "corpora/nemo/samples").glob("*_[12]0.flac"))
     shown = xc("predict", "starter", *files).out
     said = re.findall(r"_(anger|neutral|sadness)_\d+.flac +(\w+)", shown)

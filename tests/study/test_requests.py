@@ -76,6 +76,10 @@ def test_degradations_do_what_they_say():
     assert power[hertz > 4600].max() < 1e-3 * power[hertz == 1000] > 0
     tail = degraded("reverb:0.5", np.eye(1, 16_000, dtype="f4")[0])
     assert 20 * np.log10(tail[1:800].std() / tail[4001:4800].std()) == pytest.approx(30, abs=1.5)
+    rooms = [degraded("rooms", np.roll(np.eye(1, 16_000, dtype="f4")[0], n)) for n in range(60)]
+    spectra = np.array([signal.welch(room, 16_000)[1] for room in rooms])
+    assert 10 < (spectra[:, hertz > 4600].sum(1) < 1e-3 * spectra.sum(1)).sum() < 30  # telephones
+    assert np.ptp([np.square(room[400:]).sum() / np.square(room).sum() for room in rooms]) > 0.4
     hum = np.sin(np.arange(16_000) ** 1.2 / 50).astype("f4") / 4
     errors = [(degraded(f"opus:{rate}", hum) - hum).std() / hum.std() for rate in (6, 64)]
     assert errors[1] < min(errors[0], 0.2)
