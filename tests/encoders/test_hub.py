@@ -3,7 +3,7 @@ import shutil
 import loky
 import numpy as np
 import pytest
-from huggingface_hub import constants, hf_hub_download
+from huggingface_hub import constants
 from safetensors.numpy import load_file
 
 import small_encoders
@@ -84,13 +84,11 @@ def test_a_damaged_download_is_fetched_again(hub, empty_cache):
     assert hub.sent == size
 
 
-def test_a_whole_file_in_the_hubs_own_cache_is_used(hub):
+def test_a_server_that_sends_no_parts_sends_the_whole_file_once(hub):
     hub.ranges = False
-    with pytest.raises(xcorpus.XcError, match="does not send parts of files"):
-        features()
-    hf_hub_download("our/small", "model.safetensors")
-    hub.requests = 0
     np.testing.assert_array_equal(features(), features(hub.folder))
+    hub.requests = 0
+    features(layers="3")
     assert not hub.requests
 
 
@@ -118,6 +116,7 @@ def test_a_model_keeps_its_commit_when_the_hub_moves_on(hub, tmp_path, monkeypat
     assert model.card.method.settings["whisper.model"] == f"our/small@{FIRST}"
     before = xcorpus_models.predict(model, c, jobs=1)
     hub.main = SECOND
+    shutil.rmtree(constants.HF_HUB_CACHE)
     assert small_encoders.extractor("whisper", "our/small").version.endswith(FIRST)
     assert small_encoders.extractor("whisper", "our/small@main").version.endswith(SECOND)
     assert xcorpus_models.predict(tmp_path / "model", c, jobs=1).equals(before)

@@ -29,11 +29,6 @@ class Checkpoint:
     config: Mapping[str, Any] = field(compare=False)
     """All of its config.json."""
 
-    @staticmethod
-    def is_folder(model: str) -> bool:
-        """Whether a `model` setting names a folder."""
-        return Path(model).expanduser().is_dir()
-
     def location(self) -> dict[str, Any]:
         """Give the arguments with which `from_pretrained` reads exactly these weights."""
         if self.local and _content_hash(Path(self.source)) != self.revision:
@@ -63,7 +58,7 @@ class Checkpoint:
 def find(model: str, setting: str, architectures: Sequence[str]) -> Checkpoint:
     """Resolve a folder, a hub name or NAME@REVISION. Of a hub model only config.json is fetched."""
     try:
-        if local := Checkpoint.is_folder(model):
+        if local := Path(model).expanduser().is_dir():
             source = str(Path(model).expanduser().resolve())
             text, revision = Path(source, hub.CONFIG).read_bytes(), _content_hash(Path(source))
         else:

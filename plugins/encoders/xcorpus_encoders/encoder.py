@@ -3,7 +3,7 @@
 import functools
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from xcorpus_encoders.network import Network
 from xcorpus_encoders.pooling import Window, pooled
 from xcorpus_encoders.runtime import GRAPH, Products
 
+_VERSION = 1  # raise it when graph.py adds other nodes
 _LOADING = threading.Lock()  # or each thread would load a copy of its own
 
 
@@ -40,16 +41,17 @@ class Encoder:
     def build(self, workers: Workers) -> Path:
         """Fetch the weights and write the graph, unless the cache has it whole. Give its folder."""
         network, states = self.network, "_".join(map(str, self.states))
-        facts = network.title, network.checkpoint.revision, states, self.products, network.version
-        name = store.home() / "-".join(map(str, facts)).lower()
+        options = [getattr(network, field.name) for field in fields(network)[1:]]
+        facts = network.title, network.checkpoint.revision, *options, states, self.products
+        name = store.home() / "-".join(map(str, (*facts, network.version, _VERSION))).lower()
         if folder := store.find(name):
             return folder
         with store.writable(name.parent), xcorpus.locked(name.parent / "lease"):
-            while not (folder := store.find(name)):
+            if not store.find(name):
                 with store.keeping(name) as draft:
                     draft.mkdir()
                     self._write(draft, workers)
-        return folder
+        return store.kept(name)
 
     def _write(self, folder: Path, workers: Workers) -> None:
         from xcorpus_encoders.graph import write_graph

@@ -31,7 +31,7 @@ class W2vBert(OnnxEncoder):
         "Translation, arXiv:2312.05187, 2023"
     )
     architectures = ("wav2vec2-bert",)
-    recipe = "1"
+    recipe, ignores_gain = "1", True
     model: str = "facebook/w2v-bert-2.0"
     layers: tuple[int, ...] = (4, 5, 6)
     state: Literal["attention", "output"] = "attention"

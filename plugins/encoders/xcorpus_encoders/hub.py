@@ -15,7 +15,8 @@ from xcorpus_encoders import store
 CONFIG = "config.json"
 
 _TRIES = 4  # in a row that bring nothing new
-_CHUNK = 2**20
+_BUSY = (429, 500, 502, 503, 504)
+_PIN = "commit"  # that a name without a revision stands for
 
 
 def config(name: str, wanted: str, setting: str) -> tuple[bytes, str]:
@@ -23,22 +24,19 @@ def config(name: str, wanted: str, setting: str) -> tuple[bytes, str]:
 
     Without a revision, what was fetched before is used: features do not move with the hub.
     """
-    if re.fullmatch("[0-9a-f]{40}", wanted) and (kept := store.read(_home(name) / wanted / CONFIG)):
-        return kept, wanted
-    try:
-        with _explained(name, CONFIG, f"--set {setting}=FOLDER gives a folder instead."):
-            path = _downloaded(name, CONFIG, wanted or None)
-    except XcError:
-        for older in sorted(_home(name).glob("*"), key=os.path.getmtime, reverse=True):
-            if not wanted and (kept := store.read(older / CONFIG)):
-                return kept, older.name
-        raise
+    home = _home(name)
+    commit = wanted or (store.read(home / _PIN) or b"").decode()
+    if re.fullmatch("[0-9a-f]{40}", commit) and (kept := store.read(home / commit / CONFIG)):
+        return kept, commit
+    with _explained(name, CONFIG, f"--set {setting}=FOLDER gives a folder instead."):
+        path = _downloaded(name, CONFIG, commit or None)
     if path is None:
         raise XcError(f"'{name}' has no {CONFIG}. Set {setting} to a transformers model.")
     text, commit = path.read_bytes(), path.parent.name  # snapshots/COMMIT/
-    if not store.find(_home(name) / commit / CONFIG):
-        with contextlib.suppress(XcError):  # a cache that is read-only may have all that is needed
-            store.write(_home(name) / commit / CONFIG, text)
+    with contextlib.suppress(XcError):  # a cache that is read-only may have all that is needed
+        store.write(home / commit / CONFIG, text)
+        if not wanted:
+            store.write(home / _PIN, commit.encode())
     return text, commit
 
 
@@ -66,11 +64,9 @@ class Repository:
 
     def read(self, file: str, span: range) -> bytes:
         """Give some bytes of a file. Raises FileNotFoundError if the model has no such file."""
-        if whole := self._whole(file):
-            return read_span(whole, span)
-        while (kept := store.read(self._part(file, span))) is None:
-            self.fetch(file, [span], lambda _: None)
-        return kept
+        self.fetch(file, self.lacking(file, [span]), lambda _: None)
+        whole = self._whole(file)
+        return read_span(whole, span) if whole else store.kept(self._part(file, span)).read_bytes()
 
     def lacking(self, file: str, spans: Sequence[range]) -> list[range]:
         """List the spans that are not on this machine, or are damaged."""
@@ -81,7 +77,8 @@ class Repository:
     def fetch(self, file: str, spans: Sequence[range], advance: Callable[[int], None]) -> None:
         """Keep each span as it arrives, so that a transfer that breaks loses only one.
 
-        Neighbours share a request. `advance` is told each span's size.
+        Neighbours share a request. `advance` is told each span's size. From a server that sends
+        no parts, the whole file goes to the hub's own cache.
         """
         waiting, fruitless = sorted(spans, key=lambda span: span.start), 0
         with _explained(self.name, file, "The same command goes on from what has come."):
@@ -92,6 +89,9 @@ class Repository:
                         waiting.remove(span)
                         advance(len(span))
                         fruitless = 0
+                except _NoPartsError:
+                    _downloaded(self.name, file, self.commit, progress=True)
+                    return
                 except _BrokenTransferError:
                     if (fruitless := fruitless + 1) == _TRIES:
                         raise
@@ -107,6 +107,7 @@ class Repository:
             headers=utils.build_hf_headers(headers=wanted),
             timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT,
             max_retries=2,
+            retry_on_status_codes=_BUSY,
         ) as response:
             try:
                 utils.hf_raise_for_status(response)
@@ -114,7 +115,7 @@ class Repository:
                 raise FileNotFoundError(file) from error
             answered = response.headers.get("Content-Range", "")
             if response.status_code != HTTPStatus.PARTIAL_CONTENT:
-                raise ValueError("the server does not send parts of files. Download it whole.")
+                raise _NoPartsError
             if not answered.startswith(f"bytes {first}-{last}/"):
                 raise ValueError("the file is cut off, or the server sent another part of it.")
             chunks, held = response.iter_bytes(), bytearray()
@@ -146,6 +147,10 @@ def read_span(file: Path, span: range) -> bytes:
         return stream.read(len(span))
 
 
+class _NoPartsError(Exception):
+    """The server would send the whole file."""
+
+
 class _BrokenTransferError(Exception):
     """The answer ended before the bytes that it promised."""
 
@@ -163,13 +168,13 @@ def _home(name: str) -> Path:
     return store.home() / "downloads" / quote(name, safe="")
 
 
-def _downloaded(name: str, file: str, revision: str | None) -> Path | None:
+def _downloaded(name: str, file: str, revision: str | None, progress: bool = False) -> Path | None:
     from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.utils.tqdm import disable_progress_bars
+    from huggingface_hub.utils.tqdm import disable_progress_bars, enable_progress_bars
 
     if not revision and isinstance(cached := try_to_load_from_cache(name, file), str):
         return Path(cached)
-    disable_progress_bars("huggingface_hub.http_get")
+    (enable_progress_bars if progress else disable_progress_bars)("huggingface_hub.http_get")
     try:
         return Path(hf_hub_download(name, file, revision=revision))
     except errors.RemoteEntryNotFoundError:
@@ -197,7 +202,7 @@ def _explained(name: str, file: str, advice: str = "") -> Iterator[None]:
     except Exception as error:  # the hub's errors and its HTTP client's share no base
         if isinstance(error, XcError) or type(error) is FileNotFoundError:
             raise
-        reason = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
+        reason = (str(error.__cause__ or "") or str(error)).strip().partition("\n")[0].rstrip(".")
         raise XcError(
             f"Cannot fetch {file} of '{name}' from the Hugging Face hub: {reason}. Check the name "
             f"and the network. {advice}".strip()

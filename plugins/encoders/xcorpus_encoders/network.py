@@ -15,20 +15,20 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Network:
-    """An encoder's front end in NumPy, and its layers as steps of a graph."""
+    """An encoder's front end in NumPy, and its layers as steps of a graph.
+
+    A subclass may add fields. Each choice of their values has a graph of its own.
+    """
 
     checkpoint: Checkpoint
 
     title: ClassVar[str]
+    version: ClassVar[int] = 1
+    """Raise it when `states` adds other nodes, and the feature set's `recipe` if values change."""
     hop: ClassVar[int] = 320
     """Samples from one frame of a state to the next."""
     layer_size: ClassVar[int]
     """A layer's weights, in units of the width squared."""
-
-    @property
-    def version(self) -> str:
-        """Change it when `states` adds other nodes, so that cached graphs are built again."""
-        return "1"
 
     @property
     def longest(self) -> int:

@@ -27,6 +27,13 @@ def find(name: Path) -> Path | None:
     return None
 
 
+def kept(name: Path) -> Path:
+    """Find what has just been written."""
+    if not (path := find(name)):
+        raise XcError(f"Cannot read {name.name} back from {name.parent}. Set XC_CACHE elsewhere.")
+    return path
+
+
 def read(name: Path) -> bytes | None:
     """Give the bytes that `write` kept."""
     path = find(name)
@@ -65,7 +72,7 @@ def writable(folder: Path) -> Iterator[None]:
 
 def _suffix(path: Path) -> str:
     digest = xxhash.xxh3_64()
-    for file in sorted(path.glob("encoder.*")) if path.is_dir() else [path]:
+    for file in sorted(path.iterdir()) if path.is_dir() else [path]:
         with file.open("rb") as stream:
             hashlib.file_digest(stream, lambda: digest)
     return f".{digest.hexdigest()}"

@@ -31,9 +31,13 @@ class W2vBertNetwork(Network):
     title, layer_size = "w2v-BERT", 23
     longest = 10 * SAMPLE_RATE  # attention costs the square of it
 
-    @property
-    def version(self) -> str:
-        return "attention1" if self.attention else "1"
+    def __post_init__(self) -> None:
+        self.checkpoint.require(
+            position_embeddings_type="relative_key",
+            feature_projection_input_dim=2 * _BANDS,
+            hidden_act="swish",
+            layer_norm_eps=1e-5,
+        )
 
     def count_frames(self, samples: int) -> int:
         return ((samples - _FRAME) // _STEP + 1) // 2
@@ -48,12 +52,6 @@ class W2vBertNetwork(Network):
         return ["feature_projection.", *layers]
 
     def states(self, graph: Graph, frames: str) -> Iterator[str]:
-        self.checkpoint.require(
-            position_embeddings_type="relative_key",
-            feature_projection_input_dim=2 * _BANDS,
-            hidden_act="swish",
-            layer_norm_eps=1e-5,
-        )
         state = graph.norm(frames, "feature_projection.layer_norm")
         state = graph.node("MatMul", state, graph.weight("feature_projection.projection.weight").T)
         state = graph.node("Add", state, graph.weight("feature_projection.projection.bias"))
@@ -78,7 +76,7 @@ class W2vBertNetwork(Network):
         left, right = (
             self.checkpoint.size(f"{x}_max_position_embeddings") for x in ("left", "right")
         )
-        count = graph.node("Cast", graph.node("Squeeze", graph.count()), to=6)  # int32
+        count = graph.node("CastLike", graph.node("Squeeze", graph.count()), np.int32(0))
         times = graph.node("Range", np.int32(0), count, np.int32(1))
         ahead = graph.node("Sub", times, graph.node("Unsqueeze", times, [1]))
         rows = graph.node("Add", ahead, np.int32(left))

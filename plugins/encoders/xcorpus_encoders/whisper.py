@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,10 +21,14 @@ _HANN = np.hanning(_FRAME + 1)[:-1].astype(np.float32)
 _RANGE = 8  # bels below the loudest value that are kept
 
 
+@dataclass(frozen=True)
 class WhisperNetwork(Network):
     """Two convolutions over a log-mel spectrogram, then transformer layers."""
 
     title, layer_size = "Whisper", 12
+
+    def __post_init__(self) -> None:
+        self.checkpoint.require(activation_function="gelu")
 
     @property
     def longest(self) -> int:
@@ -40,7 +45,6 @@ class WhisperNetwork(Network):
         return ends + [f"layers.{n}." for n in range(depth)]
 
     def states(self, graph: Graph, frames: str) -> Iterator[str]:
-        self.checkpoint.require(activation_function="gelu")
         state = graph.node("Transpose", frames, perm=[0, 2, 1])
         for name, stride in (("conv1", 1), ("conv2", 2)):
             kernel, bias = graph.weight(f"{name}.weight"), graph.weight(f"{name}.bias")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from xcorpus import Adapter, Ids, Learn, Side, XcError, hookimpl
+from xcorpus import Adapter, Floats, Guide, Ids, Learn, Side, XcError, hookimpl
 
 _EVEN, _SKEWED = 0.5, 1.2  # the weight of a class's predicted size, as its prior
 
@@ -25,13 +25,15 @@ class SelfTraining(Adapter):
             raise XcError(f"{self.name}.penalty and {self.name}.rounds must be above 0.")
 
     def predict(self, learn: Learn, train: Side, labels: Ids, test: Side) -> Ids:
-        from xcorpus import Guide
         from xcorpus_methods import self_training
 
         guide = Guide.of_fitted(learn(train, labels), train.features, labels)
-        return self_training.relabel(
-            test.features, guide, self.penalty, self.rounds, learn.seed, _EVEN
-        )
+        features, guide, weight = self._start(test.features, guide)
+        return self_training.relabel(features, guide, self.penalty, self.rounds, learn.seed, weight)
+
+    def _start(self, features: Floats, guide: Guide) -> tuple[Floats, Guide, float]:
+        """Give the clips and the classifier to start from, and the weight of a class's size."""
+        return features, guide, _EVEN
 
 
 @dataclass
@@ -41,33 +43,25 @@ class SkewedSelfTraining(SelfTraining):
     name = "skewed-self-training"
     penalty: float = 2.0
 
-    def predict(self, learn: Learn, train: Side, labels: Ids, test: Side) -> Ids:
-        from xcorpus import Guide
-        from xcorpus_methods import majority, self_training
+    def _start(self, features: Floats, guide: Guide) -> tuple[Floats, Guide, float]:
+        from xcorpus_methods import majority
 
-        guide = Guide.of_fitted(learn(train, labels), train.features, labels)
-        features, guide = majority.restarted(test.features, guide)
-        return self_training.relabel(
-            features, guide, self.penalty, self.rounds, learn.seed, _SKEWED
-        )
+        return *majority.restarted(features, guide), _SKEWED
 
 
 @dataclass
-class AutoSelfTraining(SelfTraining):
-    """`skewed-self-training` if one class seems to hold most test clips, else `self-training`."""
+class AutoSelfTraining(SkewedSelfTraining):
+    """Like `skewed-self-training`, but large classes attract more only if one holds most clips."""
 
     name = "auto-self-training"
     penalty: float = 1.0
 
-    def predict(self, learn: Learn, train: Side, labels: Ids, test: Side) -> Ids:
-        from xcorpus import Guide
-        from xcorpus_methods import majority, self_training
+    def _start(self, features: Floats, guide: Guide) -> tuple[Floats, Guide, float]:
+        from xcorpus_methods import majority
 
-        guide = Guide.of_fitted(learn(train, labels), train.features, labels)
-        features, guide = majority.restarted(test.features, guide)
-        skewed = majority.has_one(guide.predict(features), len(guide.classes))
-        weight = _SKEWED if skewed else _EVEN
-        return self_training.relabel(features, guide, self.penalty, self.rounds, learn.seed, weight)
+        features, guide, weight = super()._start(features, guide)
+        skewed = majority.has_majority(guide.predict(features), len(guide.classes))
+        return features, guide, weight if skewed else _EVEN
 
 
 @dataclass

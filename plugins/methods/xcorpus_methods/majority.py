@@ -20,7 +20,7 @@ def restarted(features: Floats, guide: Guide) -> tuple[Floats, Guide]:
         return features, guide
     mixture = fit_mixture(points, corners, lambda rows: 0 * rows + rows.mean(axis=0))
     shares, labels = mixture.memberships.mean(axis=0), mixture.memberships.argmax(axis=1)
-    if shares.max() <= _most(count):
+    if shares.max() <= _majority_share(count):
         return features, guide
     if np.mean(guide.predict(features) == guide.classes[shares.argmax()]) < 0.5 / count:
         return features, guide  # no shift makes a majority of what the classifier hardly ever says
@@ -29,10 +29,12 @@ def restarted(features: Floats, guide: Guide) -> tuple[Floats, Guide]:
     return moved, guide._replace(predict=lambda _: guide.classes[labels])
 
 
-def has_one(labels: Ids, n_classes: int) -> bool:
+def has_majority(labels: Ids, n_classes: int) -> bool:
     """Whether one class holds most of these labels."""
-    return bool(np.unique(labels, return_counts=True)[1].max() > _most(n_classes) * len(labels))
+    return bool(
+        np.unique(labels, return_counts=True)[1].max() > _majority_share(n_classes) * len(labels)
+    )
 
 
-def _most(n_classes: int) -> float:
+def _majority_share(n_classes: int) -> float:
     return max(0.5, 1.5 / n_classes)  # of two classes, one always holds half
