@@ -153,7 +153,7 @@ def main(folder, chosen, home):
         if not (folder / size / "a.zip").exists():
             make(folder / size, *shape)
     small = folder / "small"
-    xcorpus.extract(small / "a.csv", features="is12+supra1406")  # compiles, and fetches Whisper
+    xcorpus.extract(small / "a.csv", features="is12+supra1406")  # compiles, and fetches the encoder
     xcorpus_models.predict("starter", small / "long.flac")
     print("| Command | Input | Command line | Again | Python | Again |")
     for size in SIZES:

@@ -3,6 +3,8 @@
 XC_TEST_DATA=DATA python tests/benchmarks/predicting.py [timeline] [confidence] [speech] [speed]
 """
 
+import dataclasses
+import functools
 import os
 import subprocess
 import sys
@@ -48,15 +50,18 @@ def sample(argument, each=25):
 
 
 def timeline(named, _):
+    """Each turn is by another speaker, so each is judged alone."""
+    model = dataclasses.replace(load_model("starter"), usual_voice=None)
+    judged = functools.partial(predict, model, rate=RATE, priors="equal")
     figures = []
     for name in UNSEEN:
         signals, truth = sample(named[name])
         samples, turns = joined(signals, np.random.default_rng(0))
-        rows = best_rows(turns, predict("starter", samples, rate=RATE))
+        rows = best_rows(turns, judged(samples))
         cut = [samples[round(a * RATE) : round(b * RATE)] for a, b in turns.to_numpy()]
         said = [
             rows["emotion"].where(rows["covered"] > 0.5),
-            *(predict("starter", *own, rate=RATE)["emotion"] for own in (cut, signals)),
+            *(judged(*own)["emotion"] for own in (cut, signals)),
         ]
         figures.append(
             [
@@ -79,7 +84,7 @@ def confidence(named, _):
         ),
     }
     models = {"starter": load_model("starter")}
-    for features in ("whisper", "is12"):
+    for features in ("w2v-bert", "is12"):
         models[f"{features} on EMO-DB"] = train(
             named["emodb"], features=features, classes=real_corpora.FOUR
         )
@@ -90,7 +95,7 @@ def confidence(named, _):
             np.concatenate([t for _, t in samples]),
         )
         for name, model in models.items():
-            table = predict(model, *signals, rate=RATE)
+            table = predict(model, *signals, rate=RATE, priors="equal")
             heard = table["emotion"].notna()
             yield f"{name}, {change}: confidence {table[real_corpora.FOUR].max(axis=1).mean():.1%}; UAR {uar(truth[heard], table['emotion'][heard]):.1%}"
 
@@ -146,14 +151,15 @@ def speed(named, scratch):
     yield f"1,440 cached files: {as_files:.1f} s as arguments, {as_folder:.1f} s as a folder"
 
     minutes = np.resize(joined(signals, np.random.default_rng(0))[0], (600 * RATE, 1))
-    for hours in map(int, os.environ.get("XC_HOURS", "1 10").split()):
+    for hours in map(int, os.environ.get("XC_HOURS", "1").split()):
         with soundfile.SoundFile(scratch / "long.wav", "w", RATE, 1) as long:
-            for _ in range(6 * hours):
-                long.write(minutes)
-        cpu, wall, peak = timed(
-            *XC, "predict", "starter", scratch / "long.wav", "--out", scratch / "t.csv"
-        )
-        yield f"{hours} h: {cpu:.0f} s CPU, {wall:.0f} s wall, {peak:.0f} MB"
+            for _ in range(6 * hours):  # with noise of its own, or the cache would know it
+                long.write(minutes + np.random.default_rng().normal(0, 1e-3, minutes.shape))
+        for cache in ("empty", "filled"):
+            cpu, wall, peak = timed(
+                *XC, "predict", "starter", scratch / "long.wav", "--out", scratch / "t.csv"
+            )
+            yield f"{hours} h, {cache} cache: {cpu:.0f} s CPU, {wall:.0f} s wall, {peak:.0f} MB"
 
 
 if __name__ == "__main__":

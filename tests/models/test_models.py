@@ -27,6 +27,13 @@ def tables(tmp_path_factory):
     return write_corpora(tmp_path_factory.mktemp("speech"))
 
 
+@pytest.fixture
+def unlevelled(monkeypatch):
+    """Let a model hear the signals that a run hears."""
+    for toy in (toy_plugins.Bands, toy_plugins.Fragile):
+        monkeypatch.setattr(toy, "ignores_gain", True)
+
+
 def train(*corpora, **flags):
     return xcorpus_models.train(*corpora, **{"features": "bands", "jobs": 1} | flags)
 
@@ -52,6 +59,7 @@ def predict(model, *inputs, **flags):
     ],
     ids=str,
 )
+@pytest.mark.usefixtures("unlevelled")
 def test_a_stored_model_predicts_what_evaluation_predicts(tables, tmp_path, flags):
     *training, test = tables
     classes = train(*training, out=tmp_path / "model", **flags).card.classes
@@ -67,6 +75,7 @@ def test_a_stored_model_predicts_what_evaluation_predicts(tables, tmp_path, flag
 
 
 @pytest.mark.parametrize("flags", [{}, {"norm": "speaker"}, {"adapt": "self-training"}], ids=str)
+@pytest.mark.usefixtures("unlevelled")
 def test_odd_rows_count_as_they_do_in_a_run(tables, flags):
     """Unlabelled clips, a speaker with one clip, and a clip without speech all take part."""
     rows, noise = read_rows(tables[2]), np.random.default_rng(0).normal(0, 0.3, 16_000)
@@ -82,6 +91,7 @@ def test_odd_rows_count_as_they_do_in_a_run(tables, flags):
 
 
 @pytest.mark.parametrize("augment", [None, "noise:-5"])
+@pytest.mark.usefixtures("unlevelled")
 def test_the_card_holds_the_scores_that_xc_run_gives(tables, augment):
     card = train(*tables, augment=augment).card
     scores = xcorpus.run(
@@ -215,6 +225,8 @@ def test_a_model_from_two_real_corpora_does_on_a_third_what_xc_run_does(real_dat
     model = xcorpus_models.train(*training, classes=classes)
     clips = xcorpus.load_corpora([emodb]).utterances
     clips[["file", "speaker"]].to_csv(tmp_path / "table.csv", index=False)
+    corpora = xcorpus.load_corpora([*training, emodb])
+    levelled = xcorpus.extract_features(corpora, model.components()[0], xcorpus.Workers())
     for given, norm in (
         (real_data / "corpora" / "emodb", "none"),
         (tmp_path / "table.csv", "auto"),
@@ -223,8 +235,7 @@ def test_a_model_from_two_real_corpora_does_on_a_third_what_xc_run_does(real_dat
         assert found["emotion"].count() == 535
         hits = found.set_index("file")["emotion"][clips["file"]].to_numpy() == clips["emotion"]
         uar = hits.groupby(clips["emotion"]).mean()[classes.split(",")].mean()
-        expected = (
-            xcorpus.run(train=training, test=emodb, classes=classes, norm=norm).scores["uar"].item()
-        )
+        experiment = xcorpus.declare(train=training, test=emodb, classes=classes, norm=norm)
+        expected = xcorpus.evaluate(experiment, levelled).scores["uar"].item()
         print(f"{norm}: {uar:.3f} against {expected:.3f}")
         assert uar == pytest.approx(expected, abs=0.002)

@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 import re
 import shutil
 import tracemalloc
@@ -264,19 +263,18 @@ def test_the_page_plays_the_stretch_that_is_clicked(model, call, tmp_path):
         assert not errors
 
 
-def test_the_starter_model_is_small_and_says_what_it_is(xc, real_data):
-    starter = xcorpus_models.load_model("starter")
-    assert [corpus.name for corpus in starter.card.corpora] == ["emodb", "banglaser"]
-    assert all(corpus.licence for corpus in starter.card.corpora)
-    assert not any("features" in head.arrays for head in starter.heads.values())
-    assert xcorpus_models.model_file.STARTER.stat().st_size < 500_000
-    means = starter.scores().groupby("head")["uar"].mean()
-    assert (means >= pd.Series({"alone": 0.58, "grouped": 0.66})).all()
-    if not os.environ.get("XC_TEST_ENCODER"):
-        pytest.skip("downloads 1 GB: set XC_TEST_ENCODER")
-    files = sorted((real_data / "corpora/nemo/samples").glob("*_[12]0.flac"))
-    shown = xc("predict", "starter", *files).out
-    said = re.findall(r"_(anger|neutral|sadness)_\d+.flac +(\w+)", shown)
-    assert len(said) == 53
-    assert np.mean([truth == answer for truth, answer in said]) > 0.5
-    assert starter.card.expect in shown
+def test_a_file_of_over_10_s_gets_a_timeline_and_a_row_of_over_30(model, clips, tmp_path):
+    samples = joined(clips[:7], np.random.default_rng(0))[0]
+    assert 11 * RATE < len(samples) < 30 * RATE
+    soundfile.write(note := tmp_path / "note.wav", samples, RATE)
+    table = write_rows(tmp_path / "t.csv", [dict(file=note)])
+    for given, default in ((note, 7), (tmp_path, 7), (note.read_bytes(), 7), (table, 1)):
+        rows = [len(predict(model, given, timeline=t, jobs=1)) for t in (None, True, False)]
+        assert rows == [default, 7, 1]
+    assert len(predict(model, samples[: 10 * RATE], rate=RATE)) == 1
+
+
+def test_a_file_s_stretches_are_described_once(model, call, empty_cache, monkeypatch):
+    first = predict(model, call[0])
+    monkeypatch.setattr(xcorpus.FeatureSet, "_vector", None)
+    pd.testing.assert_frame_equal(predict(model, call[0]), first)

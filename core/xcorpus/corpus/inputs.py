@@ -26,7 +26,8 @@ def load_inputs(
 ) -> Corpora:
     """List the clips of audio files, folders and CORPUS arguments in order, without labels.
 
-    Each CORPUS is a corpus of its own, and so is each run of files and folders between them.
+    Each CORPUS is a corpus of its own, and so is each run of files and folders between them. The
+    column `loose` marks the clips of those.
     """
     tables, sources = [], list[Source]()
     skipped = [as_skipped(pd.DataFrame(columns=SKIPPED_COLUMNS))]
@@ -41,8 +42,8 @@ def load_inputs(
         sources.append(Source(f"input {len(sources) + 1} ({name})", "", None, path))
         return sources[-1]
 
-    def take(table: pd.DataFrame) -> None:
-        filled = table.assign(emotion=None, corpus=sources[-1].name)
+    def take(table: pd.DataFrame, loose: bool) -> None:
+        filled = table.assign(emotion=None, corpus=sources[-1].name, loose=loose)
         tables.append(filled.astype(_COLUMNS | {"corpus": TEXT}))
 
     named = (
@@ -56,12 +57,12 @@ def load_inputs(
             table, _ = clip_table(source_of(given[0], len(given) - 1), clips, (), stop)
             lost = table[table["left_out"].notna()].rename(columns={"left_out": "detail"})
             skipped.append(as_skipped(lost.assign(reason="left out", emotion=None)))
-            take(table.drop(lost.index).filter([*_COLUMNS, *CHANNEL_COLUMNS]))
+            take(table.drop(lost.index).filter([*_COLUMNS, *CHANNEL_COLUMNS]), loose)
             continue
         for argument in given:
             loaded = load_corpora([argument], None, components, labels="ignored")
             source_of(argument)
-            take(loaded.utterances)
+            take(loaded.utterances, loose)
             skipped.append(loaded.skipped)
             notes += loaded.notes
     if not tables:

@@ -57,6 +57,10 @@ class Condition(NamedTuple):
             )
         return spoilt
 
+    def before(self, extractor: FeatureExtractor, seed: int) -> FeatureExtractor:
+        """Give an extractor that hears every signal under this condition."""
+        return _Degraded(extractor, self, seed)
+
 
 def degraded_copies(
     features: Features, conditions: Sequence[Condition], seed: int, workers: Workers
@@ -71,7 +75,7 @@ def degraded_matrix(
 ) -> tuple[Floats, int]:
     """Give the matrix with some rows described anew, and how many were not in the cache."""
     chosen, corpora = features.feature_set, features.corpora
-    parts = [_Degraded(part, condition, seed) for part in chosen.parts]
+    parts = [condition.before(part, seed) for part in chosen.parts]
     clips = replace(
         corpora, utterances=corpora.utterances.iloc[rows].reset_index(drop=True), casts=None
     )

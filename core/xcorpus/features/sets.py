@@ -1,5 +1,6 @@
 """A feature set as users name it: one extractor, or several joined with `+`."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from xcorpus.audio.preparation import prepare_as_saved, prepare_audio
 from xcorpus.errors import XcError, blaming
+from xcorpus.features.cache import FeatureCache, Outcome
 from xcorpus.features.extractor_calls import checked_vectors
 from xcorpus.hooks.component import Floats
 from xcorpus.hooks.feature_extractor import FeatureExtractor
@@ -54,14 +56,29 @@ class FeatureSet:
         return np.repeat(np.sqrt(sizes.mean() / sizes), sizes).astype(np.float32)
 
     @typed
-    def extract(self, samples: ArrayLike, rate: float) -> Floats:
-        """Describe float samples as they would be described if they were read from a file."""
+    def extract(self, samples: ArrayLike, rate: float, *, cached: bool = False) -> Floats:
+        """Describe float samples as they would be described if they were read from a file.
+
+        If `cached`, the vector is kept in the cache under the content of the samples.
+        """
         vectors = []
         for part in self.parts:
             prepare = prepare_as_saved if part.as_saved else prepare_audio
             signal = prepare(samples, rate, keep_pauses=self.keep_pauses)
-            vectors += checked_vectors(part, [signal.copy()], ["the signal"])
+            vectors.append((self._cached if cached else self._vector)(part, signal))
         return np.concatenate(vectors)[list(self.columns) if self.columns else slice(None)]
+
+    def _vector(self, part: FeatureExtractor, signal: Floats) -> Floats:
+        return checked_vectors(part, [signal.copy()], ["the signal"])[0]
+
+    def _cached(self, part: FeatureExtractor, signal: Floats) -> Floats:
+        cache = FeatureCache(part, self.keep_pauses)
+        key = hashlib.sha256(signal.tobytes()).hexdigest()[:40]
+        if (stored := cache.get(key)) and stored.vector is not None:
+            return stored.vector
+        vector = self._vector(part, signal)
+        cache.put(key, Outcome(vector))
+        return vector
 
     def _kept(self, values: list[str]) -> list[str]:
         return [values[column] for column in self.columns] if self.columns else values

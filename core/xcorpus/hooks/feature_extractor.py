@@ -39,6 +39,8 @@ class FeatureExtractor(Component, Protocol):
     """How many signals `extract_batch` gains from seeing at once."""
     as_saved: bool = False
     """Whether it gets the DC offset, and with the pauses any padding, to match another program."""
+    ignores_gain: bool = False
+    """Whether a louder copy gives the same values. If not, a model brings clips to one level."""
 
     def names(self) -> Sequence[str]:
         """Name each feature."""

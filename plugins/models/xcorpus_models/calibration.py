@@ -62,6 +62,11 @@ def probabilities(found: Doubles, factors: Doubles, familiar: Doubles | None = N
         logits = (
             np.maximum(logits - logits.max(axis=1, keepdims=True), -_WIDEST) * familiar[:, None]
         )
+    return softmax(logits)
+
+
+def softmax(logits: Doubles) -> Doubles:
+    """Give each row's probabilities. SciPy's would cost a short prediction a third of its time."""
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 

@@ -40,7 +40,10 @@ def train(
         screen.show_table(f"CCC on held-out {held}", ["rating", "CCC", "95% from", "to"], ccc)
     else:
         _show_scores(card)
-    screen.say(f"\nSaved {out}. Use it with: xc predict {out} AUDIO --out emotions.csv")
+    for warning in card.warnings():
+        screen.say(f"\n{warning}", "yellow")
+    advice = "" if card.at_chance() else f" Use it with: xc predict {out} AUDIO --out emotions.csv"
+    screen.say(f"\nSaved {out}.{advice}")
 
 
 def _show_scores(card: "Card") -> None:
@@ -72,6 +75,20 @@ def predict(
         Path | None,
         typer.Option(metavar="FILE", help="A .csv, .json, .TextGrid, .vtt or .html file."),
     ] = None,
+    priors: Annotated[
+        str | None,
+        typer.Option(
+            metavar="everyday|equal|EMOTION=SHARE,...",
+            help="How common each emotion is taken to be (default: everyday for starter).",
+        ),
+    ] = None,
+    timeline: Annotated[
+        bool | None,
+        typer.Option(
+            "--timeline/--no-timeline",
+            help="A row for each stretch of speech (default: for a file of over 10 s).",
+        ),
+    ] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Describe pitch, energy and timing.")
     ] = False,
@@ -83,14 +100,13 @@ def predict(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Name the emotion of new audio, with a probability for each class.
-
-    A recording over 30 s gets a row for each stretch of speech.
-    """
+    """Name the emotion of new audio, with a probability for each class."""
     table = xcorpus_models.predict(
         model,
         *inputs,
         out=out,
+        priors=priors,
+        timeline=timeline,
         explain=explain,
         target=target,
         settings=options.parse_settings(settings),

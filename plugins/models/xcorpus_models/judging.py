@@ -11,8 +11,10 @@ from xcorpus import TEXT, Floats, Ids, Side
 from xcorpus_models import calibration, rating
 from xcorpus_models.calibration import Doubles
 from xcorpus_models.model import Model
+from xcorpus_models.priors import Priors
 
 NO_SPEECH = "no speech: nothing in it sounds like speech"
+UNLIKE_SPEECH = "unlike speech: it is far from all the speech that the model has learnt from"
 
 FEWEST_IN_A_TABLE = 8
 """Clips of speakers who have several. With fewer, a normaliser that cannot judge whether it helps
@@ -27,6 +29,12 @@ class Place(NamedTuple):
     end: float = math.nan
     speaker: str | None = None
     reason: str | None = None
+
+    @property
+    def name(self) -> str:
+        """The file, with the times if this is one of its stretches."""
+        whole = math.isnan(self.start) or "#t=" in self.file
+        return self.file if whole else f"{self.file}#t={self.start:.10g},{self.end:.10g}"
 
 
 class Judged(NamedTuple):
@@ -59,17 +67,22 @@ class Judged(NamedTuple):
 
 def judge(
     model: Model,
+    priors: Priors,
     places: Sequence[Place],
     side: Side,
     speech: Ids,
     measures: Floats | None,
     aim: str | None,
 ) -> Judged:
-    """Judge clips that have features. Those without `speech` take part, but get no emotion."""
+    """Judge clips that have features. Those without `speech` get no emotion."""
     speakers, classes = side.speakers, model.card.classes
-    places = [
-        p if ok else p._replace(reason=NO_SPEECH) for p, ok in zip(places, speech, strict=True)
-    ]
+    reasons = np.full(len(places), None)
+    if model.card.most_novelty:
+        novelty = calibration.novelty(side.features, model.heads["alone"].arrays["scaling"])
+        reasons[novelty > model.card.most_novelty] = UNLIKE_SPEECH
+    reasons[~speech] = NO_SPEECH
+    places = [place._replace(reason=reason) for place, reason in zip(places, reasons, strict=True)]
+    speech = pd.isna(reasons)
     if model.card.scale:
         ratings = np.where(speech[:, None], rating.rate(model, side.features), np.nan)
         return Judged(places, ratings, np.zeros(len(places)))
@@ -77,6 +90,11 @@ def judge(
         kept = np.where(speech, speakers, -1)
         side = side._replace(speakers=np.where(np.bincount(kept + 1)[kept + 1] > 1, kept, -1))
     shares, trust = _probabilities(model, side)
+    if model.usual_voice:
+        voices = np.where(speech, speakers, -1)
+        shares, trust = model.usual_voice.judge(side.features, voices, shares, priors)
+    else:
+        shares = priors.weigh(shares)
     explained = None
     if measures is not None:
         from xcorpus_models.explanation import explain

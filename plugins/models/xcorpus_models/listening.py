@@ -1,19 +1,31 @@
 """Describes and judges audio: a clip in this process, a recording over time, or many in workers."""
 
+import functools
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 import xcorpus
 import xcorpus_acoustics
-from xcorpus import SAMPLE_RATE, Block, Corpora, Floats, Side, UnusableAudio, Workers
+from xcorpus import (
+    SAMPLE_RATE,
+    Block,
+    Corpora,
+    FeatureSet,
+    Floats,
+    Ids,
+    Side,
+    UnusableAudio,
+    Workers,
+)
 from xcorpus_models.judging import NO_SPEECH, Judged, Place, judge
 from xcorpus_models.manner import Manner, SpeechCheck, described
 from xcorpus_models.model import Model
-from xcorpus_models.sounds import Sound
+from xcorpus_models.priors import Priors
+from xcorpus_models.sounds import LONGEST_FILE, LONGEST_ROW, Sound
 from xcorpus_models.stretches import Stretch, is_call, stretches
 
 _AT_ONCE = 16  # stretches whose audio is held
@@ -28,31 +40,32 @@ class Listener:
     workers: Workers
     explain: bool
     aim: str | None
+    priors: Priors
+    timelines: bool | None
+    """Whether whole files are cut into stretches. By default that goes by their length."""
 
     def sound(self, sound: Sound) -> list[Judged]:
-        """Judge one recording here, without the cache and without writing anything."""
-        self._set_up()
-        if sound.needs_timeline():
+        """Judge one recording here. Only a file's stretches go through the cache."""
+        if self._needs_timeline(sound, loose=True):
             return self.timeline(sound)
         try:
             samples, rate = sound.clip()
-            chosen = self.model.components()[0]
+            chosen = self._features
             signal = xcorpus.prepare_audio(samples, rate, keep_pauses=chosen.keep_pauses)
             vector = chosen.extract(samples, rate)
         except UnusableAudio as error:
-            if sound.may_hide_speech(error.fault):
+            if self._may_hide_speech(sound, error.fault):
                 return self.timeline(sound)
             return [Judged.rejected(self.model, [Place(sound.name, reason=_reason(error))])]
         speech = np.array([xcorpus_acoustics.is_speech(signal)])
-        if not speech[0] and sound.may_hide_speech():
+        if not speech[0] and self._may_hide_speech(sound):
             return self.timeline(sound)
         measures = Manner().extract(signal)[None] if self.explain else None
         side = Side(vector[None], np.array([-1]), np.array([0]))
-        return [judge(self.model, [Place(sound.name)], side, speech, measures, self.aim)]
+        return [self._judge([Place(sound.name)], side, speech, measures)]
 
     def timeline(self, sound: Sound) -> list[Judged]:
         """Judge each stretch of speech. What was read before a fault is kept."""
-        self._set_up()
         faults: list[str] = []
         heard = self._described(sound, faults)
         parts, call = [], False
@@ -64,12 +77,11 @@ class Listener:
                 names = ["left", "right"] if sound.info().channels == 2 else None
                 ids = [names[c] if names else f"channel {c + 1}" for c in channels]
                 places = tuple(p._replace(speaker=id) for p, id in zip(places, ids, strict=True))
-            speakers = channels if call else np.full(len(group), 0 if sound.speaker else -1)
+            one_voice = sound.speaker or self.model.usual_voice
+            speakers = channels if call else np.full(len(group), 0 if one_voice else -1)
             side = Side(np.array(vectors), speakers, 0 * speakers)
             manners = np.array(measures) if self.explain else None
-            parts.append(
-                judge(self.model, places, side, np.ones(len(group), bool), manners, self.aim)
-            )
+            parts.append(self._judge(places, side, np.ones(len(group), bool), manners))
         if faults or not parts:
             reason = faults[0] if faults else NO_SPEECH
             parts.append(Judged.rejected(self.model, [Place(sound.name, reason=reason)]))
@@ -87,7 +99,8 @@ class Listener:
             for row, (file, start, end, channel) in enumerate(xcorpus.clip_places(clips))
             if start is None and end is None
         }
-        long = [row for row, sound in sounds.items() if sound.needs_timeline()]
+        loose = clips["loose"].tolist()
+        long = [row for row, sound in sounds.items() if self._needs_timeline(sound, loose[row])]
         short = np.delete(np.arange(len(clips)), long)
         places = [
             Place(*row) for row in zip(names, clips["start"], clips["end"], speakers, strict=True)
@@ -106,13 +119,11 @@ class Listener:
                     else None
                 )
                 own = [places[row] for row in rows]
-                judged = judge(
-                    self.model, own, features.side(), signs[:, 0] > 0, measures, self.aim
-                )
+                judged = self._judge(own, features.side(), signs[:, 0] > 0, measures)
                 hidden = [
                     at
                     for at in np.flatnonzero(signs[:, 0] <= 0).tolist()
-                    if rows[at] in sounds and sounds[rows[at]].may_hide_speech()
+                    if rows[at] in sounds and self._may_hide_speech(sounds[rows[at]])
                 ]
                 long += [rows[at] for at in hidden]
                 parts.append(judged.without(hidden))
@@ -121,7 +132,7 @@ class Listener:
             lost = lost[~lost.index.duplicated(keep="last")]
             for row in np.delete(short, features.kept).tolist():
                 fault, detail = lost.loc[names[row], ["reason", "detail"]]
-                if row in sounds and sounds[row].may_hide_speech(str(fault)):
+                if row in sounds and self._may_hide_speech(sounds[row], str(fault)):
                     long.append(row)
                 else:
                     reason = f"{fault}: {detail}"
@@ -133,14 +144,31 @@ class Listener:
             rows += [row] * sum(len(part.places) for part in found)
         return parts, rows, given
 
-    def _set_up(self) -> None:
-        for part in self.model.components()[0].parts if self.workers.progress else ():
+    def _needs_timeline(self, sound: Sound, loose: bool) -> bool:
+        if self.timelines is None:
+            return sound.needs_timeline(LONGEST_FILE if loose else LONGEST_ROW)
+        return self.timelines
+
+    def _may_hide_speech(self, sound: Sound, fault: str = "unreadable") -> bool:
+        return self.timelines is None and sound.may_hide_speech(fault)
+
+    def _judge(
+        self, places: Sequence[Place], side: Side, speech: Ids, measures: Floats | None
+    ) -> Judged:
+        return judge(self.model, self.priors, places, side, speech, measures, self.aim)
+
+    @functools.cached_property
+    def _features(self) -> FeatureSet:
+        """The model's. Whatever they must fetch first is fetched where its progress can show."""
+        chosen = self.model.components()[0]
+        for part in chosen.parts if self.workers.progress else ():
             part.set_up(self.workers)
+        return chosen
 
     def _described(
         self, sound: Sound, faults: list[str]
     ) -> Iterator[tuple[Place, tuple[int, bool], Floats, Floats | None]]:
-        chosen = self.model.components()[0]
+        chosen = self._features
 
         def cut() -> Iterator[Stretch]:
             try:
@@ -153,7 +181,9 @@ class Listener:
         ) -> tuple[Place, tuple[int, bool], Floats, Floats | None]:
             place = Place(sound.name, round(stretch.start, 3), round(stretch.end, 3), sound.speaker)
             measures = Manner().extract(stretch.signal) if self.explain else None
-            vector = chosen.extract(stretch.signal, SAMPLE_RATE)
+            vector = chosen.extract(
+                stretch.signal, SAMPLE_RATE, cached=isinstance(sound.source, str)
+            )
             return place, (stretch.channel, stretch.apart), vector, measures
 
         found, threads = cut(), Workers(self.workers.jobs)

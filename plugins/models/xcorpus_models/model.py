@@ -10,6 +10,8 @@ import pandas as pd
 import xcorpus
 from xcorpus import Components, Experiment, FeatureSet, FittedMethod, Method, XcError
 from xcorpus_models.calibration import Doubles
+from xcorpus_models.levelling import levelled
+from xcorpus_models.usual_voice import UsualVoice
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,38 @@ class Card:
     """A line that `xc predict` prints."""
     scale: tuple[float, float] | None = None
     """Of a model that rates. Its `classes` are then dimensions, and each score is one's CCC."""
+    levelled: bool = False
+    """Whether its features hear every clip at one level, and so know nothing of the gain."""
+    priors: str = "equal"
+    """The default of `--priors`."""
+    most_novelty: float | None = None
+    """Above this, a clip is too unlike the training speech to get an answer."""
+    notice: str = ""
+    """What the licences of its sources ask to be kept with it."""
+
+    def at_chance(self) -> bool:
+        """Whether no held-out score is clearly above chance."""
+        return 0 < len(self._doubtful()) == len(self.scores)
+
+    def warnings(self) -> list[str]:
+        """Say plainly which held-out scores may be no better than chance."""
+        chance = "0" if self.scale else f"{1 / len(self.classes):.0%}"
+        if self.at_chance():
+            return [
+                f"This model is no better than chance ({chance}): no score on held-out clips has "
+                "a 95% interval above that. Do not rely on its answers. Train it on more speakers, "
+                "or with --features w2v-bert."
+            ]
+        places = [
+            s.held_out if self.scale else f"held-out {s.held_out} ({s.head})"
+            for s in self._doubtful()
+        ]
+        doubt = f"This model may be no better than chance ({chance}) for {', '.join(places)}."
+        return [doubt] if places else []
+
+    def _doubtful(self) -> list[Score]:
+        chance = 0 if self.scale else 1 / len(self.classes)
+        return [s for s in self.scores if (s.uar if s.uar_low is None else s.uar_low) <= chance]
 
 
 class Head(NamedTuple):
@@ -80,6 +114,8 @@ class Model:
     heads: dict[str, Head]
     manners: Doubles
     """See `explanation.typical_manners`."""
+    usual_voice: UsualVoice | None = None
+    """If it has one, that judges a speaker's clips together, and a recording as one speaker."""
 
     def scores(self) -> pd.DataFrame:
         """Give the held-out scores as a table."""
@@ -104,10 +140,7 @@ class Model:
     @functools.cached_property
     def _restored(self) -> tuple[FeatureSet, dict[str, FittedMethod]]:
         try:
-            unused = tuple(f"{text.partition(':')[0]}." for text in self.card.method.augment)
-            settings = {
-                k: v for k, v in self.card.method.settings.items() if not k.startswith(unused)
-            }
+            settings = dict(self.card.method.settings)
             for part in self.card.features:
                 xcorpus.plugins().get("features", part.name)
             for part in self.card.features:
@@ -127,7 +160,7 @@ class Model:
             fitted[name] = FittedMethod.of_arrays(
                 method, self.heads[name].arrays, fitted.get("alone")
             )
-        return features, fitted
+        return levelled(features) if self.card.levelled else features, fitted
 
 
 def methods_of(

@@ -15,13 +15,15 @@ import pydantic
 import xcorpus
 from xcorpus import XcError
 from xcorpus_models.model import Card, Head, Model
+from xcorpus_models.usual_voice import UsualVoice
 
-FORMAT = 2
+FORMAT = 3
 """The version of the model file's format."""
 
 STARTER = Path(__file__).with_name("starter.npz")
 """The built-in model."""
 
+_VOICE = "usual_voice"
 _ARRAYS = {
     *("weights", "intercepts", "columns", "scaling"),
     *("class_moments", "gauged", "features", "identities", "hidden_layer"),
@@ -37,6 +39,8 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
         for name, head in model.heads.items()
         for key, array in (head.arrays | {"factors": head.factors}).items()
     }
+    if model.usual_voice:
+        arrays |= {f"{_VOICE}.{key}": array for key, array in model.usual_voice._asdict().items()}
     with xcorpus.publishing_file(Path(path)) as draft, draft.open("wb") as stream:
         np.savez(stream, card=np.array(card), manners=model.manners, **arrays)
 
@@ -75,13 +79,14 @@ def _starter() -> Model:
 def _assembled(card: Card, arrays: dict[str, Any]) -> Model:
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise ValueError("an array is not finite")
-    heads = {}
+
+    def taken(name: str) -> dict[str, Any]:
+        keys = [key for key in arrays if key.startswith(f"{name}.")]
+        return {key.removeprefix(f"{name}."): arrays.pop(key) for key in keys}
+
+    heads, voice = {}, taken(_VOICE)
     for name in dict.fromkeys(score.head for score in card.scores):
-        own = {
-            key.removeprefix(f"{name}."): arrays.pop(key)
-            for key in list(arrays)
-            if key.startswith(f"{name}.")
-        }
+        own = taken(name)
         heads[name] = Head(own, own.pop("factors"))
         pairs = len(card.classes) * (len(card.classes) - 1) // 2
         pairs = len(card.classes) if card.scale else pairs
@@ -90,4 +95,4 @@ def _assembled(card: Card, arrays: dict[str, Any]) -> Model:
     manners = arrays.pop("manners")
     if arrays or "scaling" not in heads["alone"].arrays:
         raise ValueError("an array is unexpected or missing")
-    return Model(card, heads, manners)
+    return Model(card, heads, manners, UsualVoice(**voice) if voice else None)

@@ -10,6 +10,7 @@ import pandas as pd
 import xcorpus
 from xcorpus import XcError
 from xcorpus_models.model import Model
+from xcorpus_models.priors import Priors
 from xcorpus_models.turns import recordings
 
 
@@ -25,11 +26,11 @@ def check(path: Path, single: bool) -> None:
     xcorpus.check_file_free(path)
 
 
-def save(table: pd.DataFrame, model: Model, path: Path) -> None:
+def save(table: pd.DataFrame, model: Model, priors: Priors, path: Path) -> None:
     """Write the file. One that xc did not write is never replaced."""
     with xcorpus.publishing_file(path) as draft:
         if write := _WRITERS[path.suffix.lower()]:
-            draft.write_text(write(table, model, path), encoding="utf-8", newline="\n")
+            draft.write_text(write(table, model, priors, path), encoding="utf-8", newline="\n")
         else:
             xcorpus.write_csv(table, draft)
 
@@ -39,7 +40,7 @@ def _json(table: pd.DataFrame, *_: object) -> str:
     return json.dumps(rows, ensure_ascii=False, indent=1) + "\n"
 
 
-def _vtt(table: pd.DataFrame, model: Model, _: Path) -> str:
+def _vtt(table: pd.DataFrame, model: Model, *_: object) -> str:
     def time(seconds: float) -> str:
         minutes, thousandths = divmod(round(1000 * seconds), 60_000)
         return f"{minutes // 60:02}:{minutes % 60:02}:{thousandths / 1000:06.3f}"
@@ -58,7 +59,7 @@ def _vtt(table: pd.DataFrame, model: Model, _: Path) -> str:
     return "\n".join(["WEBVTT\n", *cues])
 
 
-def _text_grid(table: pd.DataFrame, model: Model, _: Path) -> str:
+def _text_grid(table: pd.DataFrame, model: Model, *_: object) -> str:
     from praatio import textgrid
     from praatio.utilities import textgrid_io
 
@@ -77,13 +78,15 @@ def _text_grid(table: pd.DataFrame, model: Model, _: Path) -> str:
     return str(textgrid_io.getTextgridAsStr(grid, "long_textgrid", includeBlankSpaces=True))
 
 
-def _page(table: pd.DataFrame, model: Model, path: Path) -> str:
+def _page(table: pd.DataFrame, model: Model, priors: Priors, path: Path) -> str:
     from xcorpus_models.timeline_page import page
 
-    return page(recordings(table, model), model, path.absolute().parent, table.attrs["rejected"])
+    return page(
+        recordings(table, model), model, priors, path.absolute().parent, table.attrs["rejected"]
+    )
 
 
-_WRITERS: dict[str, Callable[[pd.DataFrame, Model, Path], str] | None] = {
+_WRITERS: dict[str, Callable[[pd.DataFrame, Model, Priors, Path], str] | None] = {
     ".csv": None,
     ".json": _json,
     ".textgrid": _text_grid,

@@ -16,6 +16,7 @@ from xcorpus_models.judging import Judged
 from xcorpus_models.listening import Listener
 from xcorpus_models.model import Model
 from xcorpus_models.model_file import load_model
+from xcorpus_models.priors import Priors
 from xcorpus_models.sounds import Sound
 
 _FEW_FILES = 4  # are judged sooner than a worker process has started
@@ -27,6 +28,8 @@ def predict(
     *inputs: Any,
     rate: float | None = None,
     out: str | os.PathLike[str] | None = None,
+    priors: str | Mapping[str, float] | None = None,
+    timeline: bool | None = None,
     explain: bool = False,
     target: str | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -38,16 +41,18 @@ def predict(
 
     An input is a path, a DataFrame, a file's bytes, a binary file object, float samples at `rate`,
     or a pair of samples and their rate. A clip that is unusable or holds no speech has no emotion,
-    and the result's `attrs["rejected"]` says why. Threads may share a model.
+    and the result's `attrs["rejected"]` says why. `attrs["priors"]` has the shares that were
+    assumed, and `attrs["warnings"]` says if the model is no better than chance. Threads may share a
+    model.
     """
     model = model if isinstance(model, Model) else load_model(model)
     owners = tuple(f"{part.name}." for part in model.card.features)
     if moved := {key: value for key, value in (settings or {}).items() if key.startswith(owners)}:
         model = model.with_settings(moved)
     classes, aim = model.card.classes, xcorpus.emotion_name(target) if target else None
-    if model.card.scale and (explain or aim):
+    if model.card.scale and (explain or aim or priors):
         raise XcError(
-            "--explain and --target are for models of emotions, and this one gives ratings."
+            "--explain, --target and --priors are for models of emotions. This one gives ratings."
         )
     if aim and aim not in classes:
         raise XcError(f"--target must be one of the model's classes: {', '.join(classes)}.")
@@ -55,7 +60,9 @@ def predict(
         raise XcError("Name an audio file, a folder or a table.")
     if out is not None:
         output_forms.check(Path(out), len(inputs) == 1 and not _is_listed(inputs[0], few=True))
-    listener = Listener(model, Workers(jobs, scheduler, progress), explain or bool(aim), aim)
+    assumed = Priors.of(model.card.priors if priors is None else priors, classes)
+    workers = Workers(jobs, scheduler, progress)
+    listener = Listener(model, workers, explain or bool(aim), aim, assumed, timeline)
     model.components()
 
     loaders, few = (
@@ -86,13 +93,16 @@ def predict(
     if model.card.scale:
         table = table.drop(columns="emotion")
     table.attrs["rejected"] = left_out | {
-        place.file: place.reason for part in parts for place in part.places if place.reason
+        place.name: place.reason for part in parts for place in part.places if place.reason
     }
+    table.attrs["warnings"] = model.card.warnings()
+    if not model.card.scale:
+        table.attrs["priors"] = dict(zip(classes, assumed.shares.tolist(), strict=True))
     if progress:
         screen.show_notes(notes)
-        _say_how(model, parts, int(table.iloc[:, 1].count()))
+        _say_how(model, assumed, parts, int(table.iloc[:, 1].count()))
     if out is not None:
-        output_forms.save(table, model, Path(out))
+        output_forms.save(table, model, assumed, Path(out))
     return table
 
 
@@ -130,15 +140,20 @@ def _table(parts: Sequence[Judged], order: Sequence[int], classes: Sequence[str]
     return table
 
 
-def _say_how(model: Model, parts: Sequence[Judged], judged: int) -> None:
+def _say_how(model: Model, priors: Priors, parts: Sequence[Judged], judged: int) -> None:
     grouped = sum(int((part.trust >= 0.5).sum()) for part in parts)
     screen.say(f"Judged {grouped} clips grouped by speaker and {judged - grouped} alone.")
-    if grouped and model.components()[1]["grouped"].method.normalizer.per_speaker:
+    head = model.components()[1].get("grouped")
+    if grouped and head and head.method.normalizer.per_speaker:
         screen.say(
             f"This model's --norm {model.card.method.normalizers[0]} gives wrong answers for a "
             "speaker who shows one emotion only. A model trained with --norm auto does not."
         )
     if model.card.scale:
         screen.say("Ratings run from {:g} to {:g}.".format(*model.card.scale))
+    else:
+        screen.say(f"Priors: {priors}. --priors changes them.")
+    for warning in model.card.warnings():
+        screen.say(warning, "yellow")
     if model.card.expect:
         screen.say(model.card.expect)

@@ -12,8 +12,8 @@ import xcorpus
 from xcorpus import AudioInfo, Block, Floats, UnusableAudio, XcError
 from xcorpus_models.stretches import is_call, stretches
 
-LONGEST_CLIP = 30
-"""Seconds. A longer recording gets a timeline."""
+LONGEST_FILE, LONGEST_ROW = 10, 30
+"""Seconds. A longer file gets a timeline by default, and so does a table's longer row."""
 
 _BLOCK = 1 << 18  # frames
 _ONE_SOUND = 0.9  # correlation of the channels, above which no search for voices is needed
@@ -61,14 +61,14 @@ class Sound:
             return AudioInfo(self.rate, self.source.shape[1], len(self.source) / self.rate)
         return xcorpus.audio_info(self.source)
 
-    def needs_timeline(self) -> bool:
+    def needs_timeline(self, longest: float) -> bool:
         """Whether it is too long for one answer, or is a call. An unusable one does not."""
         try:
             info = self.info()
             if info.seconds is None:
-                long = any(b.first + len(b.samples) > LONGEST_CLIP * b.rate for b in self._blocks())
+                long = any(b.first + len(b.samples) > longest * b.rate for b in self._blocks())
             else:
-                long = info.seconds > LONGEST_CLIP
+                long = info.seconds > longest
             return long or (self._has_sides(info) and self._is_call())
         except UnusableAudio:
             return False

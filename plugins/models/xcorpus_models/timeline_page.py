@@ -10,6 +10,7 @@ from urllib.parse import quote
 import jinja2
 
 from xcorpus_models.model import Model
+from xcorpus_models.priors import Priors
 from xcorpus_models.turns import THIRDS, Recording, shares
 
 # Okabe and Ito's colours, which readers with any kind of colour vision tell apart
@@ -20,7 +21,11 @@ _STEPS = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 36_000)  # secon
 
 
 def page(
-    recordings: Sequence[Recording], model: Model, folder: Path, rejected: Mapping[str, str]
+    recordings: Sequence[Recording],
+    model: Model,
+    priors: Priors,
+    folder: Path,
+    rejected: Mapping[str, str],
 ) -> str:
     """Give the HTML. The audio is not copied: the page points to it from `folder`."""
     names = Counter(PurePath(recording.file).name for recording in recordings)
@@ -38,6 +43,8 @@ def page(
         colours={name: _USUAL.get(name) or next(further) for name in classes},
         rates=bool(model.card.scale),
         expect=model.card.expect,
+        priors=priors,
+        warnings=model.card.warnings(),
         rejected=rejected,
         shares=lambda turns: shares(turns, classes),
         address=lambda file: _address(file, folder),

@@ -15,6 +15,7 @@ import xcorpus
 from xcorpus import (
     Components,
     Corpora,
+    Experiment,
     Features,
     Floats,
     Method,
@@ -28,6 +29,7 @@ from xcorpus import (
 from xcorpus_models import calibration, rating
 from xcorpus_models.calibration import Doubles
 from xcorpus_models.explanation import typical_manners
+from xcorpus_models.levelling import levelled
 from xcorpus_models.manner import MEASURES, Manner, described
 from xcorpus_models.model import Card, Head, Model, Score, TrainingCorpus, describe, methods_of
 from xcorpus_models.model_file import save_model
@@ -78,7 +80,7 @@ def train(
     conditions = [xcorpus.Condition.of(text, components) for text in experiment.augment]
     components.check_all_used()
 
-    features = xcorpus.extract_features(loaded, feature_set, workers)
+    features = xcorpus.extract_features(loaded, levelled(feature_set), workers)
     copies = xcorpus.degraded_copies(features, conditions, experiment.seed, workers)
     utterances = features.corpora.utterances
     problems = xcorpus.problems_of(experiment, utterances, components)
@@ -95,26 +97,43 @@ def train(
     if progress:
         screen.show_notes(notes, features.corpora.skipped)
 
-    used = {f"{e.name}." for e in components.used() if e.kind not in ("corpus", "mapping", "task")}
-    settings = {k: v for k, v in components.settings().items() if k.startswith(tuple(used))}
-    for part in feature_set.parts:
-        settings |= components.for_version(part.name, part.version)
     novelty = calibration.novelty(features.matrix, heads["alone"].arrays["scaling"])
-    card = Card(
-        metadata.version("xcorpus"),
-        classes,
-        describe(feature_set),
-        dataclasses.replace(experiment, corpora=(), evaluators=(), settings=settings),
-        _described(features.corpora, labels, components),
-        tuple(scores),
+    card = dataclasses.replace(
+        card_of(experiment, components, features, labels, classes),
+        scores=tuple(scores),
         usual_novelty=_NOVELTY[scores[0].cross_corpus] * float(np.median(novelty)),
         scale=scale,
     )
-    manners = np.zeros(0) if rates else _manners(features, labels, len(classes), workers)
+    manners = np.zeros(0) if rates else manners_of(features, labels, len(classes), workers)
     model = Model(card, heads, manners)
     if out is not None:
         save_model(model, out)
     return model
+
+
+def card_of(
+    experiment: Experiment,
+    components: Components,
+    features: Features,
+    labels: Rows,
+    classes: Sequence[str],
+) -> Card:
+    """Say how and on what a model is trained. The features are `levelled`, or ignore the gain."""
+    chosen = xcorpus.feature_set(experiment.features[0], components)
+    needless = ("corpus", "mapping", "task", "degradation")  # for predicting
+    used = tuple(f"{entry.name}." for entry in components.used() if entry.kind not in needless)
+    settings = {key: value for key, value in components.settings().items() if key.startswith(used)}
+    for part in chosen.parts:
+        settings |= components.for_version(part.name, part.version)
+    return Card(
+        metadata.version("xcorpus"),
+        tuple(classes),
+        describe(chosen),
+        dataclasses.replace(experiment, corpora=(), evaluators=(), settings=settings),
+        _described(features.corpora, labels, components),
+        scores=(),
+        levelled=True,
+    )
 
 
 def _heads(
@@ -139,7 +158,7 @@ def _heads(
     return heads, scores, notes
 
 
-def _manners(features: Features, labels: Rows, n_classes: int, workers: Workers) -> Doubles:
+def manners_of(features: Features, labels: Rows, n_classes: int, workers: Workers) -> Doubles:
     """Measure how each class sounds, on a few clips of each speaker and class."""
     clips = features.corpora.utterances.assign(code=labels)[labels >= 0]
     cells = clips.sample(frac=1, random_state=0).groupby(["person", "code"], dropna=False)

@@ -1,0 +1,26 @@
+"""Keeps a recording's gain from a model's features."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from xcorpus import Condition, Degradation, FeatureSet, Floats
+
+_LEVEL = 0.05  # RMS: 26 dB below full scale, as is usual for speech
+
+
+class Level(Degradation):
+    """Brings every clip to one level."""
+
+    name = "level"
+
+    def degrade(self, signal: Floats, amount: float, random: Any) -> Any:
+        return signal * (_LEVEL / max(signal.std(dtype=np.float64), 1e-30))
+
+
+def levelled(features: FeatureSet) -> FeatureSet:
+    """Let each part that would hear the gain get every clip at one level."""
+    condition = Condition(Level.name, Level(), 0)
+    parts = [part if part.ignores_gain else condition.before(part, 0) for part in features.parts]
+    return replace(features, parts=parts)
