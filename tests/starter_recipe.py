@@ -58,7 +58,7 @@ class Recipe:
         numbers = (clips[column].factorize()[0] for column in ("voice", "corpus"))
         material = usual_voice_training.Material(features, copies, labels, *numbers)
         used = (labels >= 0) & (clips["corpus"] != without).to_numpy()
-        fitted = usual_voice_training.fit(material.take(used), FOUR.index("neutral"))
+        fitted = usual_voice_training.fit(material.take(used), FOUR)
         everyday = (
             TrainingCorpus(name, len(own), own["speaker"].nunique(), *EVERYDAY[name])
             for name, own in clips[used].groupby("corpus", sort=False)

@@ -112,7 +112,10 @@ class Bench:
         )
 
     def recordings(self):
-        """Each recording is one speaker's clips: ten neutral and one of each other, or all angry."""
+        """Each recording is one speaker's clips: ten neutral and three others, or all angry.
+
+        No clip is repeated, so a speaker with five neutral clips or fewer gets one other.
+        """
         model, figures = self.model(), {}
         for name in UNSEEN[:3]:
             features = xcorpus.extract(real_corpora.argument(name, self.data), features="w2v-bert")
@@ -123,13 +126,11 @@ class Bench:
                     np.flatnonzero((speakers == speaker) & (truth == label)) for label in range(4)
                 ]
                 calm = own.pop(NEUTRAL)
-                mixed += [
-                    np.r_[
-                        np.resize(random.permutation(calm), 10),
-                        [random.choice(rows) for rows in own],
-                    ]
-                    for _ in range(8)
-                ]
+                for _ in range(12):
+                    others = random.permutation([random.choice(rows) for rows in own])
+                    mixed.append(
+                        np.r_[random.permutation(calm)[:10], others[: 3 if len(calm) > 5 else 1]]
+                    )
                 angry.append(random.permutation(own[ANGER])[:13])
             for text in ("clean", "telephone", "reverb:0.5", "rooms"):
                 matrix = features.matrix

@@ -110,5 +110,5 @@ def test_a_model_that_is_no_better_than_chance_says_so(model, tables, tmp_path, 
     soundfile.write(tmp_path / "a.wav", utterance("anger"), 16_000)
     shown = xc("predict", path, tmp_path / "a.wav", "--out", tmp_path / "a.html").out
     for text in (trained, shown, (tmp_path / "a.html").read_text()):
-        assert "This model is no better than chance (33%)" in text
+        assert "This model may be no better than chance (33%): its best" in text
     assert not model.card.at_chance()

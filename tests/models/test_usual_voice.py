@@ -34,7 +34,7 @@ def fitted():
     sources = [voices(c, 40, n) for n, c in enumerate([[5] * 4] * 3 + [[0, 0, 5, 0]] * 2)]
     columns = [(x, x + 0.1, y, who + 100 * n, 0 * y + n) for n, (x, y, who) in enumerate(sources)]
     material = usual_voice_training.Material(*map(np.concatenate, zip(*columns, strict=True)))
-    return usual_voice_training.fit(material, 2)
+    return usual_voice_training.fit(material, FOUR)
 
 
 def judged(fitted, features, speakers, priors=EVERYDAY):
@@ -81,3 +81,12 @@ def test_speakers_and_the_order_of_rows_do_not_affect_each_other(fitted):
     np.testing.assert_allclose(judged(fitted, features[:2], np.array([-1, -1])), shares[:2])
     assert shares.sum(axis=1) == pytest.approx(1)
     assert not judged(fitted, features, who, Priors.of("joy=0", FOUR))[:, 1].any()
+
+
+@pytest.mark.parametrize("text", ["equal", "anger=0.3,neutral=0.6"])
+def test_without_evidence_the_answer_is_the_priors(fitted, text):
+    voice, priors = fitted.usual_voice, Priors.of(text, FOUR)
+    deaf = voice._replace(difference=0 * voice.difference, voice=0 * voice.voice)
+    features, _, who = voices([1, 1, 10, 1], 1, 9)
+    shares = deaf.judge(features, who, np.full((13, 4), 0.25), priors)[0]
+    np.testing.assert_allclose(shares, np.tile(priors.shares, (13, 1)))

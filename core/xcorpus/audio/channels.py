@@ -72,7 +72,7 @@ class ChannelMeter:
             raise UnusableAudio(
                 "unreadable",
                 "its channels hold different voices; say which to use (left, right or mix) in a "
-                "table's channel column, or with --set folder.channel=left",
+                "table's channel column, or for a folder of classes with --set folder.channel=left",
             )
         return Choice(best, apart >= _DOUBT)
 

@@ -1,5 +1,6 @@
 """A feature set as users name it: one extractor, or several joined with `+`."""
 
+import contextlib
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -77,7 +78,8 @@ class FeatureSet:
         if (stored := cache.get(key)) and stored.vector is not None:
             return stored.vector
         vector = self._vector(part, signal)
-        cache.put(key, Outcome(vector))
+        with contextlib.suppress(XcError):  # on a read-only disk it is merely slower
+            cache.put(key, Outcome(vector))
         return vector
 
     def _kept(self, values: list[str]) -> list[str]:

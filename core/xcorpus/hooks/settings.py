@@ -88,11 +88,13 @@ def _converted(component: Any, key: str, value: Any) -> Any:
     import pydantic
 
     wanted = typing.get_type_hints(type(component))[key]
+    written, hint = value, ""
     if isinstance(value, str) and typing.get_origin(wanted) in (tuple, list):
         value = [item.strip() for item in value.split(",") if item.strip()]
+        hint = " Separate its values with commas."
     try:
         adapter = pydantic.TypeAdapter(tuple[wanted], config={"allow_inf_nan": False})  # type: ignore[valid-type]
         return adapter.validate_python([value])[0]
     except pydantic.ValidationError as error:
         reason = error.errors()[0]["msg"]
-        raise XcError(f"--set {component.name}.{key}={value}: {reason}.") from error
+        raise XcError(f"--set {component.name}.{key}={written}: {reason}.{hint}") from error

@@ -30,12 +30,6 @@ class Place(NamedTuple):
     speaker: str | None = None
     reason: str | None = None
 
-    @property
-    def name(self) -> str:
-        """The file, with the times if this is one of its stretches."""
-        whole = math.isnan(self.start) or "#t=" in self.file
-        return self.file if whole else f"{self.file}#t={self.start:.10g},{self.end:.10g}"
-
 
 class Judged(NamedTuple):
     """Rows, with places × classes of probabilities or ratings, each one's weight on its speaker's
@@ -48,7 +42,7 @@ class Judged(NamedTuple):
 
     def without(self, rows: Sequence[int]) -> "Judged":
         """Drop some rows."""
-        kept = np.delete(np.arange(len(self.places)), rows)
+        kept = np.delete(np.arange(len(self.places)), list(rows))
         explained = None if self.explained is None else self.explained.iloc[kept]
         return Judged(
             [self.places[at] for at in kept.tolist()],

@@ -7,20 +7,23 @@ import numpy as np
 
 from xcorpus import Condition, Degradation, FeatureSet, Floats
 
-_LEVEL = 0.05  # RMS: 26 dB below full scale, as is usual for speech
+LEVEL = 0.05
+"""The RMS to which new models bring each clip: 26 dB below full scale, as is usual for speech."""
 
 
 class Level(Degradation):
-    """Brings every clip to one level."""
+    """Brings every clip to the RMS that is its amount."""
 
     name = "level"
 
     def degrade(self, signal: Floats, amount: float, random: Any) -> Any:
-        return signal * (_LEVEL / max(signal.std(dtype=np.float64), 1e-30))
+        return signal * (amount / max(signal.std(dtype=np.float64), 1e-30))
 
 
-def levelled(features: FeatureSet) -> FeatureSet:
+def levelled(features: FeatureSet, level: float | None) -> FeatureSet:
     """Let each part that would hear the gain get every clip at one level."""
-    condition = Condition(Level.name, Level(), 0)
+    if level is None:
+        return features
+    condition = Condition(Level.name, Level(), level)
     parts = [part if part.ignores_gain else condition.before(part, 0) for part in features.parts]
     return replace(features, parts=parts)

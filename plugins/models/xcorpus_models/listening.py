@@ -5,6 +5,7 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -68,8 +69,10 @@ class Listener:
         """Judge each stretch of speech. What was read before a fault is kept."""
         faults: list[str] = []
         heard = self._described(sound, faults)
-        parts, call = [], False
+        parts, call, before = [], False, list[Any]()
         while group := sorted(itertools.islice(heard, _GROUP), key=lambda each: each[0].start):
+            context = before[len(group) :] if self.model.usual_voice else []  # fills up the last
+            before = group = context + group
             places, cuts, vectors, measures = zip(*group, strict=True)
             channels = np.array([channel for channel, _ in cuts])
             call = call or is_call(cuts)
@@ -81,7 +84,8 @@ class Listener:
             speakers = channels if call else np.full(len(group), 0 if one_voice else -1)
             side = Side(np.array(vectors), speakers, 0 * speakers)
             manners = np.array(measures) if self.explain else None
-            parts.append(self._judge(places, side, np.ones(len(group), bool), manners))
+            judged = self._judge(places, side, np.ones(len(group), bool), manners)
+            parts.append(judged.without(range(len(context))))
         if faults or not parts:
             reason = faults[0] if faults else NO_SPEECH
             parts.append(Judged.rejected(self.model, [Place(sound.name, reason=reason)]))

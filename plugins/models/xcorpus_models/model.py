@@ -65,8 +65,8 @@ class Card:
     """A line that `xc predict` prints."""
     scale: tuple[float, float] | None = None
     """Of a model that rates. Its `classes` are then dimensions, and each score is one's CCC."""
-    levelled: bool = False
-    """Whether its features hear every clip at one level, and so know nothing of the gain."""
+    level: float | None = None
+    """The RMS to which it brings every clip, so that its features know nothing of the gain."""
     priors: str = "equal"
     """The default of `--priors`."""
     most_novelty: float | None = None
@@ -82,10 +82,12 @@ class Card:
         """Say plainly which held-out scores may be no better than chance."""
         chance = "0" if self.scale else f"{1 / len(self.classes):.0%}"
         if self.at_chance():
+            best = max(score.uar for score in self.scores)
             return [
-                f"This model is no better than chance ({chance}): no score on held-out clips has "
-                "a 95% interval above that. Do not rely on its answers. Train it on more speakers, "
-                "or with --features w2v-bert."
+                f"This model may be no better than chance ({chance}): its best held-out score is "
+                f"{best:{'.2f' if self.scale else '.0%'}}, and no 95% interval lies above chance. "
+                "Do not rely on its answers. Check the labels, or train it on more speakers or "
+                "with other --features."
             ]
         places = [
             s.held_out if self.scale else f"held-out {s.held_out} ({s.head})"
@@ -160,7 +162,7 @@ class Model:
             fitted[name] = FittedMethod.of_arrays(
                 method, self.heads[name].arrays, fitted.get("alone")
             )
-        return levelled(features) if self.card.levelled else features, fitted
+        return levelled(features, self.card.level), fitted
 
 
 def methods_of(

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -92,9 +93,7 @@ def predict(
     table = _table(parts, order, classes)
     if model.card.scale:
         table = table.drop(columns="emotion")
-    table.attrs["rejected"] = left_out | {
-        place.name: place.reason for part in parts for place in part.places if place.reason
-    }
+    table.attrs["rejected"] = left_out | _reasons(parts)
     table.attrs["warnings"] = model.card.warnings()
     if not model.card.scale:
         table.attrs["priors"] = dict(zip(classes, assumed.shares.tolist(), strict=True))
@@ -112,6 +111,18 @@ def _is_listed(given: object, few: bool) -> bool:
         return isinstance(given, pd.DataFrame)
     path = Path(given)
     return not (few and path.suffix.lower() in xcorpus.AUDIO_EXTENSIONS and path.is_file())
+
+
+def _reasons(parts: Sequence[Judged]) -> dict[str, str]:
+    """Say for each file or row why it has no emotion, or why some of its stretches have none."""
+    places = [place for part in parts for place in part.places]
+    rows, reasons = Counter(place.file for place in set(places)), defaultdict(list)
+    for (file, reason), count in Counter((p.file, p.reason) for p in dict.fromkeys(places)).items():
+        if reason:
+            reasons[file].append(
+                reason if count == rows[file] else f"{reason}, in {count} of {rows[file]} rows"
+            )
+    return {file: "; ".join(own) for file, own in reasons.items()}
 
 
 def _table(parts: Sequence[Judged], order: Sequence[int], classes: Sequence[str]) -> pd.DataFrame:

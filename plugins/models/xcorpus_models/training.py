@@ -29,7 +29,7 @@ from xcorpus import (
 from xcorpus_models import calibration, rating
 from xcorpus_models.calibration import Doubles
 from xcorpus_models.explanation import typical_manners
-from xcorpus_models.levelling import levelled
+from xcorpus_models.levelling import LEVEL, levelled
 from xcorpus_models.manner import MEASURES, Manner, described
 from xcorpus_models.model import Card, Head, Model, Score, TrainingCorpus, describe, methods_of
 from xcorpus_models.model_file import save_model
@@ -80,7 +80,7 @@ def train(
     conditions = [xcorpus.Condition.of(text, components) for text in experiment.augment]
     components.check_all_used()
 
-    features = xcorpus.extract_features(loaded, levelled(feature_set), workers)
+    features = xcorpus.extract_features(loaded, levelled(feature_set, LEVEL), workers)
     copies = xcorpus.degraded_copies(features, conditions, experiment.seed, workers)
     utterances = features.corpora.utterances
     problems = xcorpus.problems_of(experiment, utterances, components)
@@ -132,7 +132,7 @@ def card_of(
         dataclasses.replace(experiment, corpora=(), evaluators=(), settings=settings),
         _described(features.corpora, labels, components),
         scores=(),
-        levelled=True,
+        level=LEVEL,
     )
 
 

@@ -12,20 +12,13 @@ import numpy as np
 
 from xcorpus import Floats, Ids
 from xcorpus_models.calibration import Doubles, softmax
-from xcorpus_models.priors import NEUTRAL, Priors
+from xcorpus_models.priors import EVERYDAY, NEUTRAL, Priors
 
-_THROUGHOUT = {NEUTRAL: 1, "anger": 2}
-_OTHERS_THROUGHOUT = 1 / 6
-"""Times its prior, how likely a usual voice is to have an emotion. Lively and flat voices are
-common among people who feel nothing much, and one that is angry throughout must not be missed."""
-
-_USUAL_SHARE = 0.7  # of the clips of a voice with an emotion, the share that surely shows it
-_CARRIED = 0.8  # of an emotion's shift in training, what is expected in other speech
 _ROUNDS = 4
 
 
 class UsualVoice(NamedTuple):
-    """Three linear maps, each with its intercepts as the last column, and the emotions' shifts."""
+    """Three linear maps, each with its intercepts as the last column, and what is assumed."""
 
     scores: Doubles
     """From features to a few scores."""
@@ -35,6 +28,10 @@ class UsualVoice(NamedTuple):
     """From a speaker's median scores to a logit for each class."""
     shifts: Doubles
     """Classes × scores: how far each lies from the same speaker's neutral clips."""
+    throughout: Doubles
+    """Under everyday priors, a factor on each class's share of the usual voices."""
+    usual_shares: Doubles
+    """For a usual voice of each class, the clips that show it. The rest follow the priors."""
 
     def judge(
         self, features: Floats, speakers: Ids, lone: Doubles, priors: Priors
@@ -52,16 +49,19 @@ class UsualVoice(NamedTuple):
         return shares, weights
 
     def _speaker(self, scores: Doubles, lone: Doubles, weight: float, priors: Priors) -> Doubles:
-        usual, shifts = median_of_others(scores), _CARRIED * self.shifts
-        odds = priors.shares * [_THROUGHOUT.get(c, _OTHERS_THROUGHOUT) for c in priors.classes]
+        usual, shifts = median_of_others(scores), self.shifts
+        odds, shown = priors.shares * self.throughout, weight * self.usual_shares
+        if priors.name != EVERYDAY:  # then no class is favoured beyond its share
+            odds, shown = priors.shares, np.full(len(shifts), shown.mean())
         voices = softmax(weight * mapped(self.voice, usual) + _log(odds))
         answers = np.zeros(lone.shape)
         for label, emotion in enumerate(priors.classes):
-            sure = 0 if emotion == NEUTRAL else weight * _USUAL_SHARE
-            mix = (1 - sure) * priors.shares + sure * np.eye(len(shifts))[label]
+            mix = (1 - shown[label]) * priors.shares + shown[label] * np.eye(len(shifts))[label]
+            # How strongly an emotional voice shows it is unknown, and so is its neutral point.
+            trust = weight if emotion == NEUTRAL else weight / 2
             neutral = usual - shifts[label]
             for _ in range(_ROUNDS):  # each takes the emotions found so far out of the median
-                logits = (1 - weight) * lone + weight * mapped(self.difference, scores - neutral)
+                logits = (1 - trust) * lone + trust * mapped(self.difference, scores - neutral)
                 shares = softmax(logits + _log(mix))
                 neutral = median_of_others(scores - shares @ shifts)
             answers += voices[:, [label]] * shares

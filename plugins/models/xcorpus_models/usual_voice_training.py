@@ -1,10 +1,12 @@
 """Fits a model for everyday speech: a classifier for lone clips, and a `UsualVoice`.
 
 Two logistic regressions turn features into scores. One learns from the clips as they are, and one
-from how each speaker's clips differ. Whatever turns scores into probabilities is fitted on the
-scores that each source got while it was left out, and so expects a corpus that it has never heard.
+from how each speaker's clips differ. Both are fitted once without each source, and averaged.
+Whatever turns scores into probabilities is fitted on the scores that each source got while it was
+left out, and so expects a corpus that it has never heard.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,13 +18,18 @@ from xcorpus import Floats, Ids, Moments
 from xcorpus_models import calibration
 from xcorpus_models.calibration import Doubles
 from xcorpus_models.model import Head
+from xcorpus_models.priors import NEUTRAL
 from xcorpus_models.usual_voice import UsualVoice, mapped
 
 _AXES = 500  # principal ones, on which the regressions are many times as quick
-_PLAIN_C, _CENTRED_C = 30, 10  # divided by the number of features
+_PLAIN_C, _CENTRED_C = 15, 5  # divided by the number of features
 _PLAIN_COPY, _CENTRED_COPY = 0.5, 0.1  # a degraded copy's weight beside its clip's
-_CALIBRATING_C = 0.3  # for weights that sum to the number of clips
-_USUAL_NOVELTY = 0.995  # the share of training clips that would get an answer
+_ANSWERED = 0.998  # the share of training clips that would get an answer
+_CARRIED = 0.8  # of an emotion's shift in training, what is expected in other speech
+_USUAL_SHARE, _USUAL_NEUTRAL_SHARE = 0.7, 0.15
+_THROUGHOUT, _OTHERS_THROUGHOUT = {NEUTRAL: 1, "anger": 2}, 1 / 6
+"""Lively and flat voices are common among people who feel nothing much, and one that is angry
+throughout must not be missed."""
 
 
 class Material(NamedTuple):
@@ -48,22 +55,22 @@ class Fitted(NamedTuple):
     most_novelty: float
 
 
-def fit(material: Material, neutral: int) -> Fitted:
+def fit(material: Material, classes: Sequence[str]) -> Fitted:
     """Fit on two or more sources with every class, and any number of everyday ones."""
-    both = np.vstack([material.features, material.copies])
+    neutral, both = classes.index(NEUTRAL), np.vstack([material.features, material.copies])
     scaling = Moments.of(both)
-    most_novelty = np.quantile(calibration.novelty(both, np.array(scaling)), _USUAL_NOVELTY)
+    most_novelty = np.quantile(calibration.novelty(both, np.array(scaling)), _ANSWERED)
     scaling.standardize(both, out=both)
     axes = linalg.eigh(both.T @ both)[1][:, -_AXES:]
     clean, copies = np.split(both @ axes, 2)
     material, width = material._replace(features=clean, copies=copies), len(axes)
 
-    planes = _scoring_planes(material, neutral, width)
-    held_out = np.zeros((2, len(clean), len(planes)))
-    for source in np.unique(material.sources):
+    sources, held_out = np.unique(material.sources), np.zeros((2, len(clean), 2 * len(classes) - 2))
+    each = [_scoring_planes(material.take(material.sources != s), neutral, width) for s in sources]
+    for source, planes in zip(sources, each, strict=True):
         own = material.sources == source
-        others = _scoring_planes(material.take(~own), neutral, width)
-        held_out[:, own] = mapped(others, clean[own]), mapped(others, copies[own])
+        held_out[:, own] = mapped(planes, clean[own]), mapped(planes, copies[own])
+    planes = np.mean(each, axis=0)
     planes = np.column_stack([planes[:, :-1] @ axes.T, planes[:, -1]])
 
     labels, weights, plain = material.labels, _weights(material, neutral), len(planes) // 2
@@ -76,7 +83,14 @@ def fit(material: Material, neutral: int) -> Fitted:
 
     planes[:, :-1] /= np.sqrt(scaling.variance)
     planes[:, -1] -= planes[:, :-1] @ scaling.mean
-    usual_voice = UsualVoice(planes, *_against_speakers(held_out, material, weights, neutral))
+    throughout = np.array([_THROUGHOUT.get(name, _OTHERS_THROUGHOUT) for name in classes])
+    shares = np.where(np.arange(len(classes)) == neutral, _USUAL_NEUTRAL_SHARE, _USUAL_SHARE)
+    usual_voice = UsualVoice(
+        planes,
+        *_against_speakers(held_out, material, weights, neutral),
+        throughout,
+        shares,
+    )
     return Fitted(Head(arrays, np.array([1.0, 0.0])), usual_voice, float(most_novelty))
 
 
@@ -88,7 +102,7 @@ def _scoring_planes(material: Material, neutral: int, width: int) -> Doubles:
     planes = []
     for shift, c, copy in ((0, _PLAIN_C, _PLAIN_COPY), (offsets, _CENTRED_C, _CENTRED_COPY)):
         rows, shares = np.vstack([clean - shift, copies - shift]), np.r_[weights, copy * weights]
-        planes.append(contrasts @ _regression(rows, np.tile(labels, 2), shares, c / width / 2))
+        planes.append(contrasts @ _regression(rows, np.tile(labels, 2), shares, c / width))
     return np.vstack(planes)
 
 
@@ -111,7 +125,7 @@ def _against_speakers(
         shares = np.r_[weights[rows], _PLAIN_COPY * weights[rows]]
         return _calibrated(np.vstack(list(values[:, rows])), np.tile(labels[rows], 2), shares)
 
-    return calibrated(differences, known), calibrated(medians, slice(None)), shifts
+    return calibrated(differences, known), calibrated(medians, slice(None)), _CARRIED * shifts
 
 
 def _weights(material: Material, neutral: int) -> Doubles:
@@ -134,9 +148,7 @@ def _offsets(features: Floats, labels: Ids, speakers: Ids) -> Floats:
 
 def _calibrated(scores: Doubles, labels: Ids, weights: Doubles) -> Doubles:
     """Give the planes of logits for equal priors."""
-    return _regression(
-        scores, labels, weights / np.bincount(labels, weights)[labels], _CALIBRATING_C
-    )
+    return _regression(scores, labels, weights / np.bincount(labels, weights)[labels], 1)
 
 
 def _regression(rows: Any, labels: Ids, weights: Doubles, c: float) -> Doubles:
