@@ -69,6 +69,17 @@ def toys(registry):
 
 
 @pytest.fixture
+def unlevelled(monkeypatch):
+    """Let a model hear the signals that a run hears."""
+    for kind in (
+        toy_plugins.Bands,
+        toy_plugins.Fragile,
+        type(xcorpus.feature_set("pros").parts[0]),
+    ):
+        monkeypatch.setattr(kind, "ignores_gain", True)
+
+
+@pytest.fixture
 def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("XC_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"

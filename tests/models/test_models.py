@@ -27,13 +27,6 @@ def tables(tmp_path_factory):
     return write_corpora(tmp_path_factory.mktemp("speech"))
 
 
-@pytest.fixture
-def unlevelled(monkeypatch):
-    """Let a model hear the signals that a run hears."""
-    for toy in (toy_plugins.Bands, toy_plugins.Fragile):
-        monkeypatch.setattr(toy, "ignores_gain", True)
-
-
 def train(*corpora, **flags):
     return xcorpus_models.train(*corpora, **{"features": "bands", "jobs": 1} | flags)
 

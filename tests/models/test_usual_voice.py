@@ -69,7 +69,10 @@ def test_a_speaker_s_other_clips_take_their_offset_away(fitted):
 
 def test_someone_who_is_angry_throughout_is_angry(fitted):
     features, _, who = voices([13, 0, 0, 0], 200, 9)
-    assert (judged(fitted, features, who).argmax(axis=1) == 0).mean() > 0.75
+    named = judged(fitted, features, who)
+    assert (named.argmax(axis=1) == 0).mean() > 0.75
+    written = judged(fitted, features, who, Priors.of({"neutral": 4 / 7}, FOUR))
+    np.testing.assert_allclose(written, named)
 
 
 def test_speakers_and_the_order_of_rows_do_not_affect_each_other(fitted):
@@ -83,7 +86,7 @@ def test_speakers_and_the_order_of_rows_do_not_affect_each_other(fitted):
     assert not judged(fitted, features, who, Priors.of("joy=0", FOUR))[:, 1].any()
 
 
-@pytest.mark.parametrize("text", ["equal", "anger=0.3,neutral=0.6"])
+@pytest.mark.parametrize("text", ["equal", "anger=0.3,neutral=0.4"])
 def test_without_evidence_the_answer_is_the_priors(fitted, text):
     voice, priors = fitted.usual_voice, Priors.of(text, FOUR)
     deaf = voice._replace(difference=0 * voice.difference, voice=0 * voice.voice)

@@ -160,6 +160,7 @@ def test_votes_are_trained_on_and_the_test_side_s_change_nothing(clips, saved):
     assert plain.loc[shared].equals(other.loc[shared])
 
 
+@pytest.mark.usefixtures("unlevelled")
 def test_a_model_rates_as_a_run_does_in_every_form(clips, saved, tmp_path, xc):
     train, test = saved(clips[:36], "one"), saved(clips[36:], "other")
     flags = dict(task="ratings", settings={"table.scale": "1..5"}, **QUICK)

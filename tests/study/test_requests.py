@@ -126,6 +126,7 @@ def test_a_test_speaker_s_augmented_copies_are_not_trained_on(clips, saved, norm
 
 @pytest.mark.parametrize("classes", ["anger,neutral", "anger,neutral,sadness"])
 @pytest.mark.parametrize("classifier", ["logreg", "mlp"])
+@pytest.mark.usefixtures("unlevelled")
 def test_a_baseline_s_model_answers_as_its_run(clips, saved, tmp_path, classifier, classes):
     train, test = saved(clips[:36], "one"), saved(clips[36:], "other")
     flags = dict(classifier=classifier, classes=classes, norm="speaker", **QUICK)

@@ -12,7 +12,7 @@ import numpy as np
 
 from xcorpus import Floats, Ids
 from xcorpus_models.calibration import Doubles, softmax
-from xcorpus_models.priors import EVERYDAY, NEUTRAL, Priors
+from xcorpus_models.priors import NEUTRAL, Priors
 
 _ROUNDS = 4
 
@@ -29,7 +29,7 @@ class UsualVoice(NamedTuple):
     shifts: Doubles
     """Classes × scores: how far each lies from the same speaker's neutral clips."""
     throughout: Doubles
-    """Under everyday priors, a factor on each class's share of the usual voices."""
+    """Where most speech is neutral, a factor on each class's share of the usual voices."""
     usual_shares: Doubles
     """For a usual voice of each class, the clips that show it. The rest follow the priors."""
 
@@ -51,7 +51,9 @@ class UsualVoice(NamedTuple):
     def _speaker(self, scores: Doubles, lone: Doubles, weight: float, priors: Priors) -> Doubles:
         usual, shifts = median_of_others(scores), self.shifts
         odds, shown = priors.shares * self.throughout, weight * self.usual_shares
-        if priors.name != EVERYDAY:  # then no class is favoured beyond its share
+        if (
+            priors.shares[priors.classes.index(NEUTRAL)] < 0.5
+        ):  # then no class is favoured beyond its share
             odds, shown = priors.shares, np.full(len(shifts), shown.mean())
         voices = softmax(weight * mapped(self.voice, usual) + _log(odds))
         answers = np.zeros(lone.shape)
