@@ -3,7 +3,11 @@
 import os
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
+
 from xcorpus.errors import XcError
+from xcorpus.evaluation.plan import GIVEN
 from xcorpus.results.method_names import method_names
 from xcorpus.results.run_results import Results, combine, open_run
 from xcorpus.results.tallies import SAME_TEST
@@ -17,6 +21,7 @@ def compare_runs(*folders: str | os.PathLike[str]) -> Results:
     if not runs:
         raise XcError("Name the folders of the runs to compare.")
     results = combine(runs)
+    results = replace(results, scores=_given_as_found(results.scores))
     if len({run.record.format for run in runs}) > 1 or results.scores["keep_pauses"].nunique() > 1:
         # Format 1 did not name that pauses were kept, as they always were.
         names = method_names(results.scores, without=["seed"])
@@ -40,4 +45,24 @@ def compare_runs(*folders: str | os.PathLike[str]) -> Results:
             "No two evaluations have the same training side, test clips, task and classes. Give "
             "each run the same --task and --classes, and the same names for its corpora."
         )
-    return results
+    paired = results.scores.duplicated(SAME_TEST, keep=False) | results.scores["method"].isin(
+        results.comparisons[["method_a", "method_b"]].to_numpy().ravel()
+    )
+    folder_of = np.repeat(np.arange(len(runs)), [len(run.scores) for run in runs])
+    return results.noting(
+        *(
+            f"{os.fspath(folder)} is compared with nothing: no other evaluation has its training "
+            "side, test clips, task and classes."
+            for number, folder in enumerate(folders)
+            if not paired[folder_of == number].any()
+        )
+    )
+
+
+def _given_as_found(scores: pd.DataFrame) -> pd.DataFrame:
+    """Let sides from --train and --test go by the name of an evaluator that made the same."""
+    same = [*(key for key in SAME_TEST if key != "evaluator"), "folds", "left_out_speaker"]
+    given = scores["evaluator"] == GIVEN
+    whole = scores["evaluator"].where(scores["evaluator"] == scores["kind"])  # whole corpora
+    found = whole.groupby([scores[key] for key in same], dropna=False).transform("first")
+    return scores.assign(evaluator=scores["evaluator"].mask(given & found.notna(), found))

@@ -8,16 +8,16 @@ import pandas as pd
 
 from xcorpus.corpus.ratings import scales
 from xcorpus.corpus.utterances import DERIVED_COLUMNS, column_called
-from xcorpus.errors import XcError
+from xcorpus.errors import XcError, blaming
 from xcorpus.evaluation.folds import Predicted
+from xcorpus.evaluation.jobs import votes_of
 from xcorpus.evaluation.plan import PlannedSplit
 from xcorpus.evaluation.problems import Problem
 from xcorpus.evaluation.shortcuts import cue_matrix, shortcut_scores
 from xcorpus.experiment import Experiment
 from xcorpus.features.sets import FeatureSet
 from xcorpus.hooks.component import Ids
-from xcorpus.hooks.registry import plugins
-from xcorpus.hooks.settings import Components, settings_of
+from xcorpus.hooks.settings import Components, changed_settings
 from xcorpus.results.method_names import method_name, parts_of
 from xcorpus.results.scores import EVALUATION_KEYS
 from xcorpus.system.text_columns import TEXT
@@ -44,7 +44,15 @@ def method_columns(experiment: Experiment, chosen: FeatureSet, method: Method) -
     return parts_of(experiment, chosen.name, method.normalizer.name) | {
         "normalizer_settings": _changed([("normalizer", method.normalizer)]),
         "settings": _changed(others),
+        "random": _is_random(experiment, method),
     }
+
+
+def _is_random(experiment: Experiment, method: Method) -> bool:
+    """Whether another seed would give other scores."""
+    classifier, adapter = method.learner.classifier, method.adapter
+    with blaming("classifier", classifier.name):
+        return bool(experiment.augment or classifier.random or (adapter and adapter.random))
 
 
 def for_problem(parts: dict[str, Any], problem: Problem, components: Components) -> dict[str, Any]:
@@ -76,6 +84,9 @@ def evaluation_tables(
         if (key := (id(split), problem.classes)) not in shortcuts:
             shortcuts[key] = _shortcut(cues, split, problem)
         counts = problem.counts(split.trained).tolist()
+        n_train = sum(counts)
+        if method["votes"]:  # clips whose raters are tied have no class, and are trained on too
+            n_train = int(votes_of(problem, utterances)[split.trained].any(axis=1).sum())
         sides.append((number, list(split.train), list(problem.classes.names), counts))
         rows.append(
             {
@@ -89,7 +100,7 @@ def evaluation_tables(
                 "split": split.name,
                 "condition": condition,
                 "target": problem.rating.dimension if problem.rating else problem.classes.column,
-                "n_train": sum(counts),
+                "n_train": n_train,
                 "train_counts": "+".join(map(str, counts)),
                 "folds": len(split.folds),
                 "left_out_speaker": int(problem.counts(split.same_speaker).sum()),
@@ -158,7 +169,6 @@ def _changed(steps: Sequence[tuple[str, Any]]) -> str:
     return ", ".join(
         f"{step.name}.{key}={value}"
         for kind, step in steps
-        if step and step.name in plugins().names(kind)
-        for key, value in settings_of(step).items()
-        if value != getattr(plugins().get(kind, step.name), key)
+        if step
+        for key, value in changed_settings(kind, step).items()
     )

@@ -71,6 +71,9 @@ def evaluate(
         arguments,
     ):
         raise XcError("These features are not of the experiment's corpora, set and keep_pauses.")
+    if chosen.columns:  # so that its record gives the same numbers
+        experiment = dataclasses.replace(experiment, features=(chosen.name,))
+        feature_set(chosen.name, components)
     splits = plan(experiment, features.corpora, components)
     notes = [*features.corpora.notes, *remarks(splits, utterances)]
     _check(experiment, splits, utterances, components)

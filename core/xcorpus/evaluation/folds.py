@@ -177,7 +177,7 @@ def _classified(job: Job, clips: _Clips, targets: Sequence[Target]) -> Iterator[
             return
         method, test = job.method, test[clips.seen[test]]
         if tuning and all(labelled[rows].any() for rows in tuning):
-            grid = method.learner.grid(clips.clean.normalized.features.shape[1]) or [{}]
+            grid = method.learner.free_grid(clips.clean.normalized.features.shape[1]) or [{}]
             method = _with(method, grid[int(np.argmax([on_dev(p, *tuning) for p in grid]))])
         fitted = fit(method, train)
         parameters = fitted.learnt.parameters or {}

@@ -31,7 +31,7 @@ def job_of(method: Method, split: PlannedSplit, utterances: pd.DataFrame, *, vot
         known = sorted(names[column])
         classes = [known.index(name) for name in problem.classes.names]
         numbers = np.array([*classes, -1], np.int16)[problem.codes[rows]]
-        counts = _votes(problem, utterances) if votes and column == "emotion" else None
+        counts = votes_of(problem, utterances) if votes and column == "emotion" else None
         targets.append(
             Target(
                 column,
@@ -54,7 +54,7 @@ def job_of(method: Method, split: PlannedSplit, utterances: pd.DataFrame, *, vot
     return Job(method, rows, speakers, corpora, list(map(within, split.folds)), targets, tuning)
 
 
-def _votes(problem: Problem, utterances: pd.DataFrame) -> Ids:
+def votes_of(problem: Problem, utterances: pd.DataFrame) -> Ids:
     """Give clips × classes. A clip without raters has one vote, for its label."""
     names = problem.classes.names
     counts = utterances.reindex(columns=[f"votes_{name}" for name in names]).fillna(0).to_numpy(int)

@@ -19,6 +19,9 @@ from xcorpus.hooks.component import Rows
 from xcorpus.hooks.evaluator import Evaluator, Kind, Split
 from xcorpus.hooks.settings import Components
 
+GIVEN = "given"
+"""The evaluator of the sides that --train and --test name."""
+
 _IF_OTHERS = (
     "Corpora that share folders of audio share their speaker ids; if these are different people, "
     "give them different ids."
@@ -136,7 +139,7 @@ def _splits(
     for transfer in experiment.transfers:
         *train, test = (names[parse_source(a).argument] for a in (*transfer.train, transfer.test))
         rows = np.flatnonzero(np.isin(corpus, train)), np.flatnonzero(corpus == test)
-        yield "given", Split(tuple(train), test, [rows])
+        yield GIVEN, Split(tuple(train), test, [rows])
 
 
 def _kind(split: Split, utterances: pd.DataFrame) -> Kind:

@@ -79,12 +79,12 @@ def degraded_matrix(
     clips = replace(
         corpora, utterances=corpora.utterances.iloc[rows].reset_index(drop=True), casts=None
     )
-    found = extract_features(clips, replace(chosen, parts=parts, columns=None), workers)
+    found = extract_features(clips, replace(chosen, parts=parts), workers)
     if len(found.kept) < len(rows):
         lost = found.corpora.skipped.iloc[-1]
         raise XcError(f"With {condition.text}, {lost['file']} was lost: {lost['detail']}.")
     matrix = features.matrix.copy()
-    matrix[rows] = found.matrix[:, list(chosen.columns) if chosen.columns else slice(None)]
+    matrix[rows] = found.matrix
     return matrix, found.extracted
 
 

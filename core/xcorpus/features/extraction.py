@@ -60,7 +60,8 @@ class Features:
 
     def only(self, columns: Rows) -> "Features":
         """Keep some columns."""
-        chosen = replace(self.feature_set, columns=tuple(map(int, columns)))
+        numbers = np.array(self.feature_set.columns or range(self.matrix.shape[1]))[columns]
+        chosen = replace(self.feature_set, columns=tuple(numbers.tolist()))
         return replace(self, feature_set=chosen, matrix=self.matrix[:, columns])
 
     def side(self) -> Side:
@@ -83,8 +84,11 @@ def extract_features(
     corpora: Corpora, feature_set: FeatureSet, workers: Workers, *, lenient: bool = False
 ) -> Features:
     """Describe every clip. Unusable ones are skipped; unless `lenient`, too many are an error."""
+    if feature_set.columns:
+        whole = replace(feature_set, columns=None)
+        features = extract_features(corpora, whole, workers, lenient=lenient)
+        return features.only(np.array(feature_set.columns))
     utterances = corpora.utterances
-    assert feature_set.columns is None
     matrix = np.zeros((len(utterances), len(feature_set.names())), np.float32)
     extracted = set[int]()
     for _ in range(_ATTEMPTS):

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -32,8 +33,9 @@ class FeatureSet:
 
     @property
     def name(self) -> str:
-        """The name that `--features` takes."""
-        return "+".join(part.name for part in self.parts)
+        """The name that `--features` takes, with any columns that are kept, as in `pros[0 3 4]`."""
+        kept = f"[{' '.join(map(str, self.columns))}]" if self.columns else ""
+        return "+".join(part.name for part in self.parts) + kept
 
     def names(self) -> list[str]:
         """Name each feature. If parts share a name, all are prefixed with their part's."""
@@ -97,7 +99,8 @@ def feature_set(
     assert vector.shape == (15,)
     ```
     """
-    names = [part.strip() for part in name.split("+")]
+    kept = re.fullmatch(r"(.*)\[(\d+(?: \d+)*)\]", name)
+    names = [part.strip() for part in (kept[1] if kept else name).split("+")]
     if len(set(names)) < len(names):
         raise XcError(f"--features {name} names a set twice.")
     components = components or Components()
@@ -106,4 +109,7 @@ def feature_set(
         with blaming("feature set", part.name):
             if not (list(part.names()) and part.version):
                 raise XcError(f"The feature set '{part.name}' needs names and a version.")
-    return FeatureSet(parts, keep_pauses)
+    columns = tuple(map(int, kept[2].split())) if kept else None
+    if columns and max(columns) >= sum(len(part.names()) for part in parts):
+        raise XcError(f"--features {name} keeps a column that the set lacks. They count from 0.")
+    return FeatureSet(parts, keep_pauses, columns)

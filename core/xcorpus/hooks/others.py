@@ -75,6 +75,17 @@ class Classifier(Component, Protocol):
         found = [name for name in ("pair_margins", "pair_planes") if hasattr(estimator, name)]
         return found + ["gram"] * ("gram" in inspect.signature(estimator.fit).parameters)
 
+    @property
+    def random(self) -> bool:
+        """Whether the seed changes its answers. Comparisons then need several seeds.
+
+        By default that is so if its estimators are given the seed. Set it as a class attribute.
+        """
+        first, second = (getattr(self.estimator(seed), "__dict__", {}) for seed in (101, 102))
+        return any(
+            isinstance(value, int) and value != second.get(name) for name, value in first.items()
+        )
+
     def estimator(self, seed: int) -> Any:
         """Return an unfitted estimator."""
 
@@ -92,6 +103,9 @@ class Selector(Component, Protocol):
 
 class Adapter(Component, Protocol):
     """Uses the test side's features, never its labels or class shares, to predict it better."""
+
+    random: bool = False
+    """Whether the seed changes its answers. Comparisons then need several seeds."""
 
     def predict(self, learn: Learn, train: Side, labels: Ids, test: Side) -> Ids:
         """Label every test row. `learn(side, labels)` fits the run's classifier on any rows."""

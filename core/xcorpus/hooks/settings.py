@@ -70,6 +70,14 @@ def settings_of(component: Any) -> dict[str, Any]:
     }
 
 
+def changed_settings(kind: str, component: Any) -> dict[str, Any]:
+    """Give the settings in which a component differs from the registry's."""
+    if component.name not in plugins().names(kind):
+        return {}
+    usual = plugins().get(kind, component.name)
+    return {k: v for k, v in settings_of(component).items() if v != getattr(usual, k, v)}
+
+
 def _check_exists(setting: str) -> None:
     name, _, key = setting.rpartition(".")
     namesakes = [entry for entry in plugins().entries() if entry.name == name]

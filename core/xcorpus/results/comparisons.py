@@ -10,7 +10,7 @@ from scipy import special
 
 from xcorpus.hooks.component import Ids
 from xcorpus.results.method_names import method_names
-from xcorpus.results.metrics import UAR, jackknife
+from xcorpus.results.metrics import UAR, Estimate, jackknife
 from xcorpus.results.pairing import EXTERNAL, Pair
 from xcorpus.results.tallies import SAME_TEST
 from xcorpus.system.text_columns import TEXT
@@ -28,13 +28,16 @@ def compare(pairs: Sequence[Pair]) -> pd.DataFrame:
 
     `difference` is b's score minus a's. Its intervals are jackknifed over speakers and hold jointly
     at 95% over the whole table (Bonferroni). McNemar's exact test, for classes, treats clips as
-    independent; `mcnemar_p_holm` is corrected for the whole table.
+    independent; `mcnemar_p_holm` is corrected for the whole table. A method that depends on the
+    seed gets no such test, and an interval only if it ran with several seeds.
     """
     rows = []
-    for a, b, terms, (hit_a, hit_b) in pairs:
-        estimate = jackknife(terms)
+    for pair in pairs:
+        a, b, (hit_a, hit_b), estimate = pair.a, pair.b, pair.right, _difference([(1, pair)])
         only = int((hit_a & ~hit_b).sum()), int((hit_b & ~hit_a).sum())
-        test = (*only, mcnemar(*only)) if a["metric"] == UAR.name else (math.nan,) * 3
+        repeatable = all(len(set(own.values())) == 1 < len(own) for own in pair.seeds.values())
+        p_value = mcnemar(*only) if repeatable else math.nan
+        test = (*only, p_value) if a["metric"] == UAR.name else (math.nan,) * 3
         ends = estimate.interval(1 - 0.05 / len(pairs), (-1, 1))
         about = *(a[key] for key in SAME_TEST), a["metric"], a["method"], b["method"], len(hit_a)
         rows.append((*about, estimate.value, *ends, *test))
@@ -46,26 +49,36 @@ def compare(pairs: Sequence[Pair]) -> pd.DataFrame:
 def compare_means(pairs: Sequence[Pair]) -> pd.DataFrame:
     """Give the mean difference of two methods for each kind of split and task that has several.
 
-    Test corpora count equally. Each interval is over speakers, at 95% by itself.
+    Test corpora count equally. The intervals are as in `compare`, and hold jointly at 95%.
     """
     groups = defaultdict[tuple[str, ...], list[Pair]](list)
     for pair in pairs:
         groups[*(pair.a[key] for key in _SAME_MEAN), pair.a["method"], pair.b["method"]].append(
             pair
         )
-    rows = []
-    for key, own in groups.items():
-        if len(own) > 1:
-            tests = Counter(pair.a["test"] for pair in own)
-            estimate = jackknife(
-                (weight / (len(tests) * tests[pair.a["test"]]), tally)
-                for pair in own
-                for weight, tally in pair.terms
-            )
-            rows.append((*key, len(own), estimate.value, *estimate.interval(limits=(-1, 1))))
+    rows, several = [], {key: own for key, own in groups.items() if len(own) > 1}
+    for key, own in several.items():
+        tests = Counter(pair.a["test"] for pair in own)
+        estimate = _difference([(1 / (len(tests) * tests[pair.a["test"]]), pair) for pair in own])
+        ends = estimate.interval(1 - 0.05 / len(several), (-1, 1))
+        rows.append((*key, len(own), estimate.value, *ends))
     return pd.DataFrame(
         rows, columns=[*_SAME_MEAN, "method_a", "method_b", "evaluations", *_DIFFERENCE]
     )
+
+
+def _difference(weighted: Sequence[tuple[float, Pair]]) -> Estimate:
+    """Sum weighted differences, with the sum's error over speakers and over seeds."""
+    estimate = jackknife(
+        (share * weight, tally) for share, pair in weighted for weight, tally in pair.terms
+    )
+    sums = defaultdict[str, defaultdict[int, float]](lambda: defaultdict(float))
+    for share, pair in weighted:
+        for method, scores in pair.seeds.items():
+            mean = math.fsum(scores.values()) / len(scores)
+            for seed, score in scores.items():
+                sums[method][seed] += share * (score - mean)
+    return estimate.over_seeds(*(list(own.values()) for own in sums.values()))
 
 
 def mcnemar(only_a: int, only_b: int) -> float:

@@ -6,7 +6,7 @@ subtraction, whatever the metric.
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -59,6 +59,20 @@ class Estimate(NamedTuple):
         reach = self.error and float(special.stdtrit(self.freedom, (1 + level) / 2)) * self.error
         low, high = np.clip([self.value - reach, self.value + reach], *limits)
         return float(low), float(high)
+
+    def over_seeds(self, *scores: Sequence[float]) -> "Estimate":
+        """Add the error of some means over seeds, given each seed's score. One seed has none.
+
+        The degrees of freedom are Welch and Satterthwaite's.
+        """
+        if any(len(own) < 2 for own in scores):
+            return Estimate(self.value)
+        variances = np.array([self.error**2, *(np.var(own, ddof=1) / len(own) for own in scores)])
+        if not variances[1:].any():
+            return self
+        freedoms = np.array([self.freedom, *(len(own) - 1 for own in scores)])
+        freedom = variances.sum() ** 2 / (variances**2 / freedoms).sum()
+        return Estimate(self.value, math.sqrt(variances.sum()), float(freedom))
 
 
 class Tally(NamedTuple):

@@ -10,7 +10,7 @@ import pandas as pd
 
 from xcorpus.hooks.component import Ids
 from xcorpus.results.metrics import Tally
-from xcorpus.results.tallies import SAME_TEST, Tallier
+from xcorpus.results.tallies import SAME_TEST, Tallier, varies
 from xcorpus.system.text_columns import TEXT
 
 EXTERNAL = "external"
@@ -28,6 +28,8 @@ class Pair(NamedTuple):
     """Their weighted sum is b's score minus a's, each averaged over its seeds."""
     right: tuple[Ids, Ids]
     """Marks the shared clips that each got right, with its first seed."""
+    seeds: dict[str, dict[int, float]]
+    """For each of the two methods that depends on the seed, each seed's score."""
 
 
 def pairs_of(scores: pd.DataFrame, predictions: pd.DataFrame) -> list[Pair]:
@@ -46,7 +48,12 @@ def pairs_of(scores: pd.DataFrame, predictions: pd.DataFrame) -> list[Pair]:
             weights = [-1 / len(a)] * len(a) + [1 / len(b)] * len(b)
             tallies = (tallier.tally(rows, tallier.people[runs[0]]) for rows in runs)
             terms = list(zip(weights, tallies, strict=True))
-            found.append(Pair(a[0], b[0], terms, (right[runs[0]], right[runs[len(a)]])))
+            seeds = {
+                rows[0]["method"]: {row["seed"]: row["score"] for row in rows}
+                for rows in (a, b)
+                if varies(rows)
+            }
+            found.append(Pair(a[0], b[0], terms, (right[runs[0]], right[runs[len(a)]]), seeds))
     return found
 
 

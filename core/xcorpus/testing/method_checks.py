@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from xcorpus.evaluation.plan import proposed_splits
-from xcorpus.experiment import Experiment
+from xcorpus.experiment import LONE_NORMALIZER, Experiment
 from xcorpus.hooks.component import Floats
 from xcorpus.hooks.evaluator import Evaluator
 from xcorpus.hooks.normalizer import Normalizer, Side
@@ -113,6 +113,21 @@ def labels_every_row(adapter: Adapter) -> None:
             raise AssertionError("A second call gave other labels. Seed any randomness.")
 
 
+def is_blind_to_sorting(adapter: Adapter) -> None:
+    """It gives each clip the same class whether or not the test table is sorted by class."""
+    side, labels = _side(), np.arange(len(_side().features)) % 3
+    side.features[:, 1] += labels
+    components = Components()
+    learner = Learner.of(Experiment(()), components)
+    method = Method(components.get("normalizer", LONE_NORMALIZER), learner, adapter)
+    clips, (train, test) = method.prepare(side), (np.flatnonzero(side.corpora == n) for n in (0, 1))
+    fitted, order = method.fit(clips, train, labels[train]), labels[test].argsort(kind="stable")
+    if (
+        fitted.predict(clips, test).labels[order] != fitted.predict(clips, test[order]).labels
+    ).any():
+        raise AssertionError("Sorted clips got other classes. Keep nothing between calls.")
+
+
 NORMALIZER = (
     keeps_the_shape_and_stays_finite,
     is_deterministic,
@@ -120,7 +135,7 @@ NORMALIZER = (
     works_with_a_classifier,
 )
 EVALUATOR = (keeps_speakers_apart, names_its_splits_truly, repeats_its_splits)
-ADAPTER = (labels_every_row,)
+ADAPTER = (labels_every_row, is_blind_to_sorting)
 
 
 def _side() -> Side:

@@ -59,6 +59,10 @@ def learns(classifier: Classifier) -> None:
         raise AssertionError(f"It got {right:.0%} of three well-separated classes right.")
     if not np.allclose(first.margins(test.features), second.margins(test.features), atol=1e-5):
         raise AssertionError("A second fit gave other scores. Pass `seed` to the estimator.")
+    other, margins = Learner(classifier, seed=1)(train, labels), first.margins(test.features)
+    moved = np.abs(other.margins(test.features) - margins).max() > 0.02 * np.abs(margins).max()
+    if moved and not classifier.random:
+        raise AssertionError("Another seed gave other scores. Declare `random = True`.")
 
 
 def can_be_tuned(classifier: Classifier) -> None:

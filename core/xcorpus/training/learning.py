@@ -12,7 +12,7 @@ from xcorpus.experiment import Experiment
 from xcorpus.hooks.component import Floats, Ids, Rows
 from xcorpus.hooks.normalizer import Guide, Side
 from xcorpus.hooks.others import Classifier, Selector
-from xcorpus.hooks.settings import Components
+from xcorpus.hooks.settings import Components, changed_settings
 from xcorpus.training.moments import Moments
 from xcorpus.training.speaker_folds import speaker_folds
 from xcorpus.training.voting import margins_of
@@ -37,6 +37,8 @@ class Learnt:
     """Whether the estimator has `pair_margins`."""
     parameters: Mapping[str, Any] | None = None
     """What tuning chose."""
+    planar: bool = False
+    """Whether it has `pair_planes`, and so gives the margins that it will give as a model."""
 
     def predict(self, features: Floats) -> Ids:
         """Label rows that have every column."""
@@ -67,7 +69,7 @@ class Learnt:
 
     def guide(self, means: Floats, variances: Floats) -> Guide:
         """Offer this classifier, with its `class_moments`, to a normaliser or an adapter."""
-        margins = self.margins if self.pairwise else None
+        margins = self.margins if self.pairwise or self.planar else None
         return Guide(self.predict, self.classes, means, variances, margins)
 
     def _chosen(self, features: Floats) -> Floats:
@@ -140,6 +142,15 @@ class Learner:
         with blaming("classifier", self.classifier.name):
             return self.classifier.grid(min(self.select or n_features, n_features))
 
+    def free_grid(self, n_features: int) -> list[Mapping[str, Any]]:
+        """Give `grid` without the parameters that the user has set, unless tuning was asked for."""
+        changed = {} if self.tune else changed_settings("classifier", self.classifier)
+        free = (
+            {name: value for name, value in choice.items() if name.lower() not in changed}
+            for choice in self.grid(n_features)
+        )
+        return list({repr(choice): choice for choice in free}.values())
+
     def gram(self, features: Floats) -> Floats | None:
         """Compute the rows' dot products, if several fits would gain from them."""
         if self.selector or "gram" not in self.abilities or len(features) > LARGEST_GRAM:
@@ -190,8 +201,8 @@ class Learner:
             if "groups" in self.abilities:
                 more |= {"speakers": side.speakers, "corpora": side.corpora}
             estimator.fit(chosen, labels, **more)
-        pairwise = "pair_margins" in self.abilities
-        return Learnt(name, classes, estimator, columns, pairwise, parameters)
+        pairwise, planar = "pair_margins" in self.abilities, "pair_planes" in self.abilities
+        return Learnt(name, classes, estimator, columns, pairwise, parameters, planar)
 
     def _tuned(self, side: Side, labels: Ids, gram: Floats | None) -> Any:
         """Choose by UAR on speaker-disjoint folds, selecting features afresh within each."""

@@ -21,6 +21,7 @@ from xcorpus.hooks.settings import Components
 from xcorpus.training.learning import Learner, Learnt, checked_labels
 from xcorpus.training.moments import Moments
 from xcorpus.training.planes import Planes
+from xcorpus.training.row_order import in_order, row_keys
 from xcorpus.training.speaker_folds import classes_per_speaker, held_out_folds
 from xcorpus.training.voting import vote
 
@@ -33,6 +34,13 @@ class Prepared(NamedTuple):
 
     normalized: Side
     raw: Side | None = None
+    keys: Ids | None = None
+    """What sorts them into the order in which components get them."""
+
+    def order(self, rows: Rows) -> Rows:
+        """Give the positions in `rows` in that order."""
+        keys = row_keys(self.normalized.features) if self.keys is None else self.keys
+        return np.argsort(keys[rows], kind="stable")
 
 
 class Answer(NamedTuple):
@@ -98,23 +106,35 @@ class Method:
 
     def prepare(self, side: Side) -> Prepared:
         """Normalise clips × features. Training and test clips may come together or apart."""
-        raw = _read_only(side.features)
-        with blaming("normaliser", self.normalizer.name):
-            features = self._checked(self.normalizer.normalize(raw, *side[1:]), raw.shape)
+        keys, features = row_keys(side.features), _read_only(side.features)
+        if self.normalizer.name != LONE_NORMALIZER:  # that one changes nothing, so needs no copy
+            features = self._normalized(side, np.argsort(keys, kind="stable"))
         if self.weights is not None and self.normalizer.standardizes:
-            features = np.multiply(
-                features, self.weights, out=features if features.flags.writeable else None
-            )
-        return Prepared(side._replace(features=features), side if self.lone else None)
+            features *= self.weights
+        return Prepared(side._replace(features=features), side if self.lone else None, keys)
+
+    def _normalized(self, side: Side, order: Rows) -> Floats:
+        given = in_order(side._replace(features=np.asarray(side.features, np.float32)), order)
+        with blaming("normaliser", self.normalizer.name):
+            returned = self.normalizer.normalize(_read_only(given.features), *given[1:])
+            features = self._checked(returned, given.features.shape)
+        restored = given.features  # its memory serves again, unless the answer lies in it
+        restored[order] = features.copy() if np.may_share_memory(restored, features) else features
+        return restored
 
     def fit(
         self, clips: Prepared, rows: Rows, labels: Ids, gram: Floats | None = None
     ) -> "FittedMethod":
-        """Train on some rows, in rising order, given a class number for each.
+        """Train on some rows, in any order and perhaps repeated, given a class number for each.
 
         Rows labelled -1 count only towards the scaling. `gram` may hold the dot products of the
         other rows' normalised features.
         """
+        order = clips.order(rows)
+        if gram is not None:
+            places = (np.cumsum(labels >= 0) - 1)[order[labels[order] >= 0]]
+            gram = gram[np.ix_(places, places)]
+        rows, labels = rows[order], labels[order]
         if self.lone:
             return self._blended(self.lone, clips, rows, labels, gram)
         scaling = None
@@ -138,14 +158,14 @@ class Method:
     ) -> "FittedMethod":
         """Train on the speakers who show several classes: the others' z-scores hold none."""
         assert clips.raw is not None
-        alone = lone.fit(Prepared(clips.raw), rows, labels)
+        alone = lone.fit(Prepared(clips.raw, None, clips.keys), rows, labels)
         rows, labels, side = rows[labels >= 0], labels[labels >= 0], clips.normalized
         cast = np.unique([side.speakers[rows], side.corpora[rows]], axis=1, return_inverse=True)[1]
         cast = cast.reshape(-1)
         varied = classes_per_speaker(cast, labels)[cast] > 1
         folds = []
         if all(varied[labels == label].mean() >= _LEAST_VARIED for label in alone.classes):
-            training, own = part(side, rows[varied]), labels[varied]
+            training, own = in_order(side, rows[varied]), labels[varied]
             folds = held_out_folds(training.speakers, training.corpora, own, _GAUGING_FOLDS)
         if not folds:
             unblended = self._trained(self.scaled(clips.raw, rows, alone.scaling), labels, None)
@@ -166,9 +186,9 @@ class Method:
 
     def scaled(self, side: Side, rows: Rows, scaling: Moments | None) -> Side:
         """Take rows, and z-score them if the normaliser has not."""
+        taken = in_order(side, rows)
         if scaling is None:
-            return part(side, rows)
-        taken = side.take(rows)
+            return taken
         scaling.standardize(taken.features, out=taken.features)
         if self.weights is not None:
             np.multiply(taken.features, self.weights, out=taken.features)
@@ -231,7 +251,7 @@ class FittedMethod:
         name, classes = method.learner.classifier.name, np.arange(planes.n_classes)
         return cls(
             method,
-            Learnt(name, classes, planes, arrays.get("columns"), pairwise=True),
+            Learnt(name, classes, planes, arrays.get("columns"), pairwise=True, planar=True),
             Moments(*arrays["scaling"]) if "scaling" in arrays else None,
             arrays.get("class_moments"),
             training,
@@ -240,8 +260,12 @@ class FittedMethod:
         )
 
     def predict(self, clips: Prepared, rows: Rows | None = None) -> Answer:
-        """Judge some rows together, in rising order, or else all."""
+        """Judge some rows together, or else all."""
         rows = np.arange(len(clips.normalized.features)) if rows is None else rows
+        order = clips.order(rows)
+        return Answer(*(column[order.argsort()] for column in self._answer(clips, rows[order])))
+
+    def _answer(self, clips: Prepared, rows: Rows) -> Answer:
         if self.alone:
             return self._blend(self.alone, clips, rows)
         test = self._refined(self.method.scaled(clips.normalized, rows, self.scaling))
@@ -256,12 +280,12 @@ class FittedMethod:
 
     def _blend(self, alone: "FittedMethod", clips: Prepared, rows: Rows) -> Answer:
         assert clips.raw is not None
-        lone = alone.predict(Prepared(clips.raw), rows)
+        lone = alone.predict(Prepared(clips.raw, None, clips.keys), rows)
         labels, margins, trust = lone.labels, lone.margins, np.zeros(len(rows), np.float32)
         if not (named := clips.raw.speakers[rows] >= 0).any():
             return Answer(labels, margins, trust)
         test, normalizer = (
-            self._refined(part(clips.normalized, rows[named])),
+            self._refined(in_order(clips.normalized, rows[named])),
             self.method.normalizer,
         )
         if self.gauged is not None:
@@ -306,21 +330,26 @@ class FittedMethod:
 
 
 def stacked(copies: Sequence[Prepared], rows: Rows, values: Ids) -> tuple[Prepared, Rows, Ids]:
-    """Give what `fit` takes for rows that may repeat, from each copy of the same clips."""
-    if len(copies) == 1 and (np.diff(rows) > 0).all():
+    """Give what `fit` takes for some rows, from each copy of the same clips."""
+    if len(copies) == 1:
         return copies[0], rows, values
 
     def joined(sides: Sequence[Side]) -> Side:
         return Side(*map(np.concatenate, zip(*(side.take(rows) for side in sides), strict=True)))
 
     raw = [copy.raw for copy in copies if copy.raw]
-    clips = Prepared(joined([copy.normalized for copy in copies]), joined(raw) if raw else None)
+    keys = [copy.keys[rows] for copy in copies if copy.keys is not None]
+    clips = Prepared(
+        joined([copy.normalized for copy in copies]),
+        joined(raw) if raw else None,
+        np.concatenate(keys) if keys else None,
+    )
     return clips, np.arange(len(copies) * len(rows)), np.tile(values, len(copies))
 
 
 def part(side: Side, rows: Rows) -> Side:
-    """Select rows in rising order. Neighbours give a read-only view instead of a copy."""
-    if rows[-1] - rows[0] + 1 != len(rows):
+    """Select rows. Neighbours give a read-only view instead of a copy."""
+    if (np.diff(rows) != 1).any():
         return side.take(rows)
     features = _read_only(side.features[rows[0] : rows[-1] + 1])
     return Side(features, side.speakers[rows], side.corpora[rows])

@@ -28,19 +28,22 @@ class FittedRating(NamedTuple):
     scaling: Moments | None
 
     def predict(self, clips: Prepared, rows: Rows) -> Ids:
-        """Rate some rows, in rising order."""
-        features = limited(self.method.scaled(clips.normalized, rows, self.scaling).features)
+        """Rate some rows."""
+        order = clips.order(rows)
+        features = limited(self.method.scaled(clips.normalized, rows[order], self.scaling).features)
         with blaming("task", "ratings"):
             values = np.asarray(self.estimator.predict(features), float)
         if values.shape != rows.shape or not np.isfinite(values).all():
             raise XcError("A task's regressor must give one finite number for each clip.")
-        return values
+        return values[order.argsort()]
 
 
 def fit_rating(
     method: Method, rating: Rating, clips: Prepared, rows: Rows, values: Ids
 ) -> FittedRating:
-    """Train on some rows, in rising order. Those whose value is NaN count only for the scaling."""
+    """Train on some rows. Those whose value is NaN count only for the scaling."""
+    order = clips.order(rows)
+    rows, values = rows[order], values[order]
     side, rated = clips.normalized, ~np.isnan(values)
     scaling = None if method.normalizer.standardizes else Moments.of(side.features, rows)
     training = method.scaled(side, rows[rated], scaling)

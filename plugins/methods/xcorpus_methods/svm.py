@@ -16,7 +16,7 @@ class Svm(Classifier):
     four around that.
     """
 
-    name = "svm"
+    name, random = "svm", False  # the seed only orders the solver's steps
     abilities: ClassVar[tuple[str, ...]] = ("gram", "pair_margins", "pair_planes")
     _divisor: ClassVar[int] = 1
     c: float | None = None

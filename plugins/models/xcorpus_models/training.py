@@ -59,6 +59,11 @@ def train(
     experiment = xcorpus.declare(*corpora, **flags)
     if experiment.by or experiment.degrade or experiment.votes:
         raise XcError("by, degrade and votes are for runs, not for models.")
+    if experiment.transfers or flags.get("evaluator"):
+        raise XcError(
+            "A model is trained on all the corpora that you name, so it takes no train, test or "
+            "evaluator. Name the training corpora alone, and test with xcorpus.run."
+        )
     workers = Workers(jobs, scheduler, progress)
     if max(map(len, (experiment.features, experiment.normalizers, experiment.tasks))) > 1:
         raise XcError("A model has one feature set, one normaliser and one task. Give one of each.")

@@ -10,7 +10,7 @@ from xcorpus_report import figures
 from xcorpus_report.blocks import Block, Section
 from xcorpus_report.contrasts import Digest, clean_classes
 from xcorpus_report.tables import Table
-from xcorpus_report.wording import MISSING, counted, listed, percent, scored
+from xcorpus_report.wording import MISSING, SEEDS, counted, listed, percent, scored
 
 _MOST_OPEN_PAIRS = 24
 _AGREEMENT = 0.01  # of UAR, on average
@@ -99,6 +99,8 @@ def pairs(results: Results, short_names: Mapping[str, str]) -> Iterator[Section]
     table = Table(header, rows).if_varying("split", "task", "classes", "audio")
     many = len(found) > _MOST_OPEN_PAIRS
     caption = "Intervals are corrected by Bonferroni's rule, and p-values by Holm's."
+    if found["mcnemar_p"].hasnans:
+        caption += f" {SEEDS}"
     blocks = (
         [_by_methods(classified)]
         if many and len(classified := found[found["metric"] == "uar"])

@@ -14,11 +14,13 @@ from xcorpus_report import analyses, severity_chart
 from xcorpus_report.agreement import rater_agreement
 from xcorpus_report.blocks import Block, Section
 from xcorpus_report.tables import Table
-from xcorpus_report.wording import MISSING, percent, scored
+from xcorpus_report.wording import MISSING, SEEDS, percent, scored
 
 Cell = Callable[[Mapping[Any, Any]], str]
 
 _INTERVALS = "In brackets: 95% interval over speakers."
+_JOINTLY = "In brackets: intervals over speakers, which hold jointly at 95%."
+_WITH_SEEDS = "In brackets: 95% interval over speakers and seeds."
 _UNCORRECTED = "It is not corrected for the number of rows."
 _HEADERS = {"classes": "predicting", "condition": "audio"}
 _UNITS = "UAR is in percent, and CCC a fraction."
@@ -104,7 +106,7 @@ class Further:
                 "b": lambda row: row["method_b"],
                 "b minus a": _difference,
             }
-            caption = f"Test corpora count equally. {_UNITS} {_INTERVALS} {_UNCORRECTED}"
+            caption = f"Test corpora count equally. {_UNITS} {_JOINTLY} {SEEDS}"
             block = _block(
                 "mean-comparisons", "Is one method better on average?", caption, rows, cells
             )
@@ -117,8 +119,8 @@ class Further:
                 "mean": scored,
                 "SD": lambda row: scored({"metric": row["metric"], "score": row["spread"]}),
             }
-            caption = f"SD is the standard deviation over seeds. {_UNITS} {_INTERVALS}"
-            text = "Scores are means over seeds. Confusions and McNemar's test are the first's."
+            caption = f"SD is the standard deviation over seeds. {_UNITS} {_WITH_SEEDS}"
+            text = "Scores are means over seeds. Confusions are the first's."
             yield Section(
                 "seeds",
                 "Seeds",

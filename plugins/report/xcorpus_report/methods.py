@@ -118,7 +118,13 @@ class _Writer:
 
     def features(self) -> Iterator[str]:
         ran = [(name, e) for e in self.experiments for name in e.features]
-        sets = [self._named("features", part, e) for name, e in ran for part in name.split("+")]
+        sets = [
+            self._named("features", part, e)
+            for name, e in ran
+            for part in name.partition("[")[0].split("+")
+        ]
+        for name in dict.fromkeys(name for name, _ in ran if name.endswith("]")):
+            yield f"Of {name.partition('[')[0]}, {len(name.split())} chosen features were kept."
         yield f"Audio was converted to 16 kHz mono and described by {listed(sets)}."
         cut = "silence and room noise were first cut from each clip's ends"
         yield from self._each(lambda e: None if e.keep_pauses else cut)

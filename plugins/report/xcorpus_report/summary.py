@@ -8,7 +8,7 @@ import pandas as pd
 from xcorpus import Exhibit, Results, screen
 from xcorpus_report.contrasts import clean_classes
 from xcorpus_report.further_sections import Further
-from xcorpus_report.wording import scored
+from xcorpus_report.wording import SEEDS, scored
 
 _MOST_COMPARISONS = 24
 _MOST_ROWS = 24
@@ -71,11 +71,13 @@ def show_comparisons(table: pd.DataFrame, count: int) -> None:
         )
     elif len(table):
         caption = f"Intervals and p-values are corrected for the number of comparisons ({count})."
-        if (clear != (table["mcnemar_p_holm"] < 0.05))[table["metric"] == "uar"].any():
+        if (clear != (table["mcnemar_p_holm"] < 0.05))[table["mcnemar_p"].notna()].any():
             caption += (
                 " They disagree where McNemar's test, which counts clips whatever their class or "
                 "speaker, sees another difference than UAR does. Trust the interval."
             )
+        if table.loc[table["metric"] == "uar", "mcnemar_p"].hasnans:
+            caption += f" {SEEDS}"
         tests = table.groupby(["train", "test", "split", "classes"], sort=False)
         for number, (_, pairs) in enumerate(tests, start=1):
             rows = [
@@ -83,7 +85,7 @@ def show_comparisons(table: pd.DataFrame, count: int) -> None:
                     row["method_a"],
                     row["method_b"],
                     scored(row, "difference").replace("\N{MINUS SIGN}", "-"),
-                    f"{row['mcnemar_p_holm']:.2g}",
+                    f"{row['mcnemar_p_holm']:.2g}" if row["mcnemar_p_holm"] >= 0 else None,
                 )
                 for row in pairs.to_dict("records")
             ]

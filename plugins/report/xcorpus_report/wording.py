@@ -62,3 +62,9 @@ def scored(row: Mapping[Any, Any], column: str = "score") -> str:
         return written(value)
     interval = "no interval" if math.isnan(ends[0]) else " to ".join(map(written, ends))
     return f"{written(value)} ({interval})"
+
+
+SEEDS = (
+    "If a method draws random numbers, the interval also holds its variation over seeds, and is "
+    "given only if --seed is repeated. McNemar's test is then left out."
+)
