@@ -13,7 +13,7 @@ from xcorpus.experiment import Experiment, declare_each
 from xcorpus.hooks.registry import plugins
 from xcorpus.hooks.settings import Components
 from xcorpus.results.pairing import EXTERNAL
-from xcorpus.results.record import FORMAT, Record
+from xcorpus.results.record import Record
 from xcorpus.results.recording import record_of_study
 from xcorpus.results.run_results import Results, check_run_folder
 from xcorpus.system.argument_types import typed
@@ -79,7 +79,7 @@ def run_record(record: Record, out: Out, workers: Workers) -> Results:
 def _as_recorded(experiment: Experiment, record: Record) -> Experiment:
     """Give settings that did not exist at the time the values that match the recorded features."""
     settings, used = dict(experiment.settings), "+".join(experiment.features).split("+")
-    for plugin in record.plugins if record.format < FORMAT else ():
+    for plugin in record.plugins:
         if plugin.kind == "features" and plugin.name in used:
             settings = Components(settings).for_version(plugin.name, plugin.revision) | settings
     return replace(experiment, settings=settings)

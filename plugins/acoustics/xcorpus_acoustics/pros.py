@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import xcorpus_acoustics as acoustics
 from xcorpus import FeatureExtractor, Floats, hookimpl
-from xcorpus_acoustics.feature_set import Block, FeatureSet
+from xcorpus_acoustics.feature_set import Block
+from xcorpus_acoustics.narrow_band import NarrowBandSet
 
 _LEVELS = {name: name for name in ("mean", "stddev", "percentile1", "percentile99")}
 _VOICED = {"length_mean": "run_mean", "length_stddev": "run_stddev", "share": "nonzero_share"}
 
 
 @dataclass(frozen=True)
-class Pros(FeatureSet):
+class Pros(NarrowBandSet):
     """Marchi's prosodic set: 15 features of loudness, energy, pitch and voiced segments."""
 
     name = "pros"
-    version = "2"
     citation = (
         "Marchi, Batliner, Schuller, Fridenzon, Tal and Golan, Speech, Emotion, Age, Language, "
         "Task, and Typicality: Trying to Disentangle Performance and Feature Relevance, 2012"
@@ -27,7 +27,8 @@ class Pros(FeatureSet):
     )
 
     def contours(self, signal: Floats) -> dict[str, Floats]:
-        pitch = acoustics.smooth(acoustics.world_pitch(signal), skip_zeros=True)
+        pitch = acoustics.world_pitch(signal, narrow_band=self.narrow_band)
+        pitch = acoustics.smooth(pitch, skip_zeros=True)
         return {
             "loudness": acoustics.smooth(acoustics.loudness(signal)),
             "energy": acoustics.smooth(acoustics.rms_energy(signal)),

@@ -50,6 +50,15 @@ def power_spectra(signal: Floats, window: Floats = HAMMING) -> Iterator[tuple[sl
         yield slice(start, start + width), power
 
 
+def mean_spectrum(signal: Floats, window: Floats = HAMMING) -> Floats:
+    """Average `power_spectra` over the frames."""
+    sums, done = [], 0
+    for block, power in power_spectra(signal, window):
+        sums.append(power[:, done - block.start :].sum(axis=1))
+        done = block.stop
+    return np.asarray(np.sum(sums, axis=0) / done, np.float32)
+
+
 @cache
 def _tables(size: int) -> tuple[Floats, Rows]:
     """exp(-2πik / size) as pairs, and the bit-reversed order in which `_fft` leaves its bins."""

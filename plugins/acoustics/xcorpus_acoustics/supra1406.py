@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import xcorpus_acoustics as acoustics
 from xcorpus import FeatureExtractor, Floats, hookimpl
-from xcorpus_acoustics.feature_set import Block, FeatureSet
+from xcorpus_acoustics.feature_set import Block
+from xcorpus_acoustics.narrow_band import NarrowBandSet
 
 _QUALITY = ("hnr", "shimmer", "jitter")
 _VOICED = ("pitch", *_QUALITY)
@@ -37,11 +38,10 @@ _FUNCTIONALS = {
 
 
 @dataclass(frozen=True)
-class Supra1406(FeatureSet):
+class Supra1406(NarrowBandSet):
     """Schuller's supra-segmental set: 1,406 features of prosody, formants, MFCC and voice."""
 
     name = "supra1406"
-    version = "2"
     citation = (
         "Schuller, Vlasenko, Eyben, Wöllmer, Stuhlsatz, Wendemuth and Rigoll, Cross-Corpus "
         "Acoustic Emotion Recognition: Variances and Strategies, IEEE Transactions on Affective "
@@ -55,16 +55,17 @@ class Supra1406(FeatureSet):
     def contours(self, signal: Floats) -> dict[str, Floats]:
         import numpy as np
 
-        pitch = acoustics.world_pitch(signal)
+        pitch = acoustics.world_pitch(signal, narrow_band=self.narrow_band)
         cycles = acoustics.cycle_perturbation(signal, pitch)
         measured = np.array([pitch, cycles.hnr, cycles.shimmer, cycles.jitter])
         voiced = acoustics.smooth(acoustics.fill_gaps(measured))  # so deltas see no jump from 0
+        formants = acoustics.lpc_formants(signal, narrow_band=self.narrow_band)
         others = acoustics.smooth(
             np.vstack(
                 [
                     20 * np.log10(np.maximum(acoustics.rms_energy(signal), _QUIETEST)),
                     acoustics.envelope(signal),
-                    acoustics.fill_gaps(np.concatenate(acoustics.lpc_formants(signal))),
+                    acoustics.fill_gaps(np.concatenate(formants)),
                     acoustics.mfcc(acoustics.mel_spectrum(signal), 16),
                 ]
             )

@@ -12,7 +12,7 @@ class VoiceCheck(FeatureExtractor):
     It is not offered as a feature set. Being an extractor gets it the cache and the workers.
     """
 
-    name, version = "inspection", "1"
+    name, version = "inspection", "2"
 
     def names(self) -> list[str]:
         return ["speech", "voiced"]

@@ -33,7 +33,7 @@ class SpeechCheck(FeatureExtractor):
 class Manner(FeatureExtractor):
     """The `MEASURES`, which are all 0 for a clip without voicing."""
 
-    name, version = "pitch, energy and tempo", "2"
+    name, version = "pitch, energy and tempo", "3"
 
     def names(self) -> list[str]:
         return list(MEASURES)
