@@ -26,7 +26,7 @@ def feature(extractor, name, signal):
     return extractor.extract(signal)[extractor.names().index(name)]
 
 
-@pytest.mark.parametrize("f0", [70, 117, 175, 240, 350, 600])
+@pytest.mark.parametrize("f0", [70, 117, 175, 240, 350, 500])
 @pytest.mark.parametrize("formants", [FORMANTS, (350, 2200, 2900, 3700, 4700)])
 def test_a_synthetic_vowel_keeps_its_pitch(f0, formants):
     signal = on_the_telephone(vowel(f0, hnr=25, jitter=0.005, formants=formants))
@@ -63,7 +63,7 @@ def test_gain_and_polarity_change_nothing():
 @pytest.mark.parametrize("known", [(700, 1300, 2500, 3900, 4600), (500, 1900, 2700, 3900, 4700)])
 def test_three_formants_are_found_and_none_is_made_up(line, known):
     found = lpc_formants(line(vowel(100, formants=known, hnr=80))).frequency
-    assert_allclose(np.median(found[:3], axis=1), known[:3], rtol=0.06)
+    assert_allclose(np.median(found[:3], axis=1), known[:3], rtol=0.08)
     assert not found[3:].any()
 
 

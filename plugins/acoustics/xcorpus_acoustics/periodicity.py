@@ -2,7 +2,7 @@
 
 In a narrow band one harmonic may outweigh the others, and the waveform then repeats at its
 frequency too. The envelope does not: neighbouring harmonics beat at F0. So the two are averaged.
-The thresholds and costs are those that Praat's manual gives as standard.
+The thresholds and costs are Praat's standard ones, but for a higher cost of low octaves.
 """
 
 import numpy as np
@@ -18,11 +18,14 @@ FLOOR, CEILING = 60.0, 800.0
 """Hz, between which F0 is sought."""
 
 _WINDOW = np.hanning(802)[1:-1].astype(np.float32)  # three of the longest periods
-_SHORTEST, _LONGEST = int(SAMPLE_RATE / CEILING), int(SAMPLE_RATE / FLOOR)  # samples
-_TAPER = np.correlate(_WINDOW, _WINDOW, "full")[len(_WINDOW) - 1 :][: _LONGEST + 2]
+_SIZE = 1024  # samples, to which `power_spectra` pads the window
+_FINE = 2  # lags to a sample. With fewer, a high voice's peak reads lower than its multiples.
+_LAG_RATE = _FINE * SAMPLE_RATE
+_SHORTEST, _LONGEST = int(_LAG_RATE / CEILING), int(_LAG_RATE / FLOOR)
+_TAPER = np.fft.irfft(np.abs(np.fft.rfft(_WINDOW, _SIZE)) ** 2, _FINE * _SIZE)[: _LONGEST + 2]
 _CANDIDATES = 8  # in each frame. The first stands for unvoiced.
 _VOICING, _SILENCE = 0.45, 0.03
-_OCTAVE_COST, _JUMP_COST, _SWITCH_COST = 0.01, 0.35, 0.14
+_OCTAVE_COST, _JUMP_COST, _SWITCH_COST = 0.025, 0.35, 0.14
 _LOW_HARMONICS, _DRIFT = 1000.0, 50.0  # Hz
 _FLAT = 1e-3  # an envelope with less of the power, such as a pure tone's, counts for less
 
@@ -36,7 +39,7 @@ def autocorrelation_pitch(signal: Floats) -> NDArray[np.float64]:
     for (block, waveform), (_, beats) in zip(*spectra, strict=True):
         total = waveform.sum(axis=0)
         power = waveform + beats * (total / (beats.sum(axis=0) + _FLAT * total + 1e-30))
-        correlations = np.fft.irfft(power.T)[:, : len(_TAPER)] / _TAPER
+        correlations = np.fft.irfft(power.T, _FINE * _SIZE)[:, : len(_TAPER)] / _TAPER
         _best_peaks(np.ascontiguousarray(correlations, np.float64), hertz[block], strengths[block])
     peaks = envelope(signal)
     quiet = 2 - peaks / (peaks.max() + 1e-30) * (1 + _VOICING) / _SILENCE
@@ -68,7 +71,7 @@ def _best_peaks(
             if r[lag - 1] < r[lag] >= r[lag + 1] and r[lag] > _VOICING / 2 * r[0] > 0:
                 slope = (r[lag + 1] - r[lag - 1]) / 2
                 shift = slope / (2 * r[lag] - r[lag - 1] - r[lag + 1])
-                height, f0 = (r[lag] + slope * shift / 2) / r[0], SAMPLE_RATE / (lag + shift)
+                height, f0 = (r[lag] + slope * shift / 2) / r[0], _LAG_RATE / (lag + shift)
                 strength = min(height, 1 / height) - _OCTAVE_COST * np.log2(CEILING / f0)
                 weakest = 1 + strengths[t, 1:].argmin()
                 if strength > strengths[t, weakest]:
