@@ -18,6 +18,8 @@ class AudioInfo(NamedTuple):
     """None if only decoding all of it would tell."""
     dialogue: int | None = None
     """The centre channel of surround sound, counted from 0."""
+    tracks: int = 1
+    """How many audio tracks the file has. The default one is track 0."""
 
 
 class Block(NamedTuple):

@@ -1,5 +1,6 @@
 """One clip's samples: one channel of a file or a segment, at the file's own rate."""
 
+import contextlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -21,6 +22,7 @@ LONGEST_CLIP = 30 * 60
 MOST_DAMAGED = 0.2
 """The share of a clip that may be undecodable."""
 
+_FULL_LENGTH_RATE = 192_000  # above which a clip must be shorter in proportion
 _MOST_HELD = 1 << 23  # samples of all channels; a longer clip is decoded again once one is chosen
 
 
@@ -39,15 +41,27 @@ def decode(
     channel: int | None = None,
 ) -> Decoded:
     """Read a file, or seek to one segment of it. Raises `UnusableAudio`."""
-    with opened(file, again=bool(start or end)) as recording:
-        rate, channels, seconds, _ = recording.info
-        _check_length(min(filter(None, (end, seconds)), default=0) - (start or 0))
-        flaws: list[Flaw] = []
+    again = bool(start or end)
+    with contextlib.ExitStack() as stack:
+        recording = stack.enter_context(opened(file, again=again))
+        flaws, passed, tracks = list[Flaw](), 0, recording.info.tracks
+        if channel is None and tracks > 1:
+            detail = f"only the default one of its {tracks} audio tracks is read"
+            summary = "have several audio tracks, of which only the default one is read"
+            flaws.append(Flaw("tracks unread", detail, summary))
+        for track in range(1, tracks):  # their channels follow those of the default track
+            if channel is not None and channel >= recording.info.channels:
+                channel -= recording.info.channels
+                passed += recording.info.channels
+                recording = stack.enter_context(opened(file, track, again=again))
+        rate, channels, seconds, *_ = recording.info
+        _check_length(min(filter(None, (end, seconds)), default=0) - (start or 0), rate)
         blocks: Iterable[Block] = _limited(recording.blocks(start, end))
         if channel is None and channels > 1:
             channel, held = _choose(recording, blocks, flaws)
             blocks = held or recording.blocks(start, end)
         elif channel is not None and not MIX <= channel < channels:
+            channels += passed
             raise UnusableAudio(
                 "unreadable", f"it has only {channels} channel{'s' * (channels > 1)}, "
                 "and another is asked for"
@@ -67,7 +81,7 @@ def _choose(
     recording: Recording, blocks: Iterable[Block], flaws: list[Flaw]
 ) -> tuple[int, list[Block]]:
     """Give the channel to use, and the blocks if they were few enough to hold."""
-    rate, channels, _, dialogue = recording.info
+    rate, channels, _, dialogue, _ = recording.info
     meter, held, size = ChannelMeter(rate, channels), list[Block](), 0
     for block in blocks:
         meter.add(block.samples)
@@ -86,7 +100,7 @@ def _limited(blocks: Iterable[Block]) -> Iterator[Block]:
     count = 0
     for block in blocks:
         count += len(block.samples)
-        _check_length(count / block.rate)
+        _check_length(count / block.rate, block.rate)
         yield block
 
 
@@ -104,8 +118,8 @@ def _gaps(counts: Counter[str], rate: int) -> Iterator[Flaw]:
         yield Flaw("damaged", detail, "have dropouts or DTX pauses, which are read as silence")
 
 
-def _check_length(seconds: float) -> None:
-    if seconds > LONGEST_CLIP:
+def _check_length(seconds: float, rate: int) -> None:
+    if seconds > (longest := LONGEST_CLIP * min(1, _FULL_LENGTH_RATE / rate)):
         raise UnusableAudio(
-            "too long", f"over {LONGEST_CLIP // 60} minutes; give start and end times in a table"
+            "too long", f"over {longest / 60:.3g} minutes; give start and end times in a table"
         )

@@ -9,6 +9,7 @@ import numpy as np
 
 from xcorpus.audio.blocks import TOLERANCE, AudioInfo, Block, cut_short
 from xcorpus.audio.containers import Container
+from xcorpus.audio.forms import check_form, conformed
 from xcorpus.audio.headers import Part, Window
 from xcorpus.errors import UnusableAudio
 from xcorpus.hooks.component import Floats
@@ -20,11 +21,13 @@ RUN_UP = 2.0
 """Seconds decoded before a segment, for a lossy decoder to settle."""
 
 _PROBE = 16  # frames whose timestamps tell where a seek landed
-_LONGEST_GAP = 10  # seconds of silence that one packet may stand for
+_LONGEST_PACKET = 10  # seconds of silence that one packet may stand for
+_SILENCE = 1 << 14  # frames in a block of it
 _DELAYS = 0.1, 3600  # seconds: less is a codec's, and more a broken clock's
 _MOST_IN_A_ROW = 5000  # undecodable packets at the start, beyond which it is not audio
 _PAUSE_PACKET = 6  # bytes, at most, with which AMR marks a pause
 _STATE_A_LENGTH = ("mov", "flac", "wv", "tta", "ape", "tak", "mxf")
+_UNTIMED = ("aac", "loas", "ac3", "eac3", "dts")  # FFmpeg guesses their times from the first rate
 # A segment's samples must not depend on which was read before it, and a seek does not reset the
 # random numbers of every decoder. These need no more than their packets to begin afresh:
 _RENEWED = ("aac", "ac3", "eac3", "mp2", "mp3")
@@ -39,10 +42,10 @@ class _Frame(NamedTuple):
 
 
 class FfmpegReader:
-    """The default audio track of one part of a file. Its index grows from one read to the next."""
+    """An audio track of one part of a file. Its index grows from one read to the next."""
 
-    def __init__(self, file: Container, part: Part) -> None:
-        self._window, self._part = Window(file, part), part
+    def __init__(self, file: Container, part: Part, track: int = 0) -> None:
+        self._window, self._part, self._number = Window(file, part), part, track
         self._dialogue: int | None = None
         self._container: Any = None
         try:
@@ -55,7 +58,8 @@ class FfmpegReader:
         seconds = (
             None if part.truncated or not self._stated else self._stated + self._lead / first.rate
         )
-        self.info = AudioInfo(first.rate, first.samples.shape[1], seconds, self._dialogue)
+        tracks = len(self._container.streams.audio)
+        self.info = AudioInfo(first.rate, first.samples.shape[1], seconds, self._dialogue, tracks)
 
     def blocks(self, first: int, last: int | None) -> Iterator[Block]:
         """Yield blocks from the frame `first` or before it, to the end."""
@@ -65,12 +69,32 @@ class FfmpegReader:
             count = min(rate, self._lead - start)
             yield Block(np.zeros((count, self.info.channels), np.float32), rate, start)
         clock = 0.0
-        for frame in frames:
-            yield Block(frame.samples, frame.rate, self._lead + at, frame.gap)
-            at, clock = at + len(frame.samples), frame.time + len(frame.samples) / rate
+
+        def decoded() -> Iterator[Block]:
+            nonlocal clock
+            for frame in frames:
+                clock = frame.time + len(frame.samples) / frame.rate
+                yield Block(frame.samples, frame.rate, 0, frame.gap)
+
+        for block in conformed(decoded(), rate, self.info.channels, self._lead + at):
+            yield block
+            at += len(block.samples)
         short = max(clock, at / rate) < self._stated - TOLERANCE
         if short or (self._part.truncated and not self._part.mpeg):
             raise cut_short(at / rate)
+
+    def has_gaps(self) -> bool:
+        """Whether the timestamps run ahead of the packets. This uses the reader up."""
+        self._unread, origin, passed = None, None, 0
+        most = TOLERANCE / float(self._track.time_base or 1)
+        self._open()
+        for packet in self._packets():
+            if packet.pts is not None:
+                origin = packet.pts - passed if origin is None else origin
+                if packet.pts - origin - passed > most:
+                    return True
+            passed += packet.duration or 0
+        return False
 
     def release(self) -> None:
         """Let go of the file until the next read."""
@@ -83,7 +107,7 @@ class FfmpegReader:
         self._container = None
         self.release()
 
-    def _rewind(self) -> None:
+    def _open(self) -> None:
         import av
 
         # A playlist posing as audio must not make FFmpeg open other files or addresses.
@@ -98,10 +122,15 @@ class FfmpegReader:
             )
         except (av.FFmpegError, ValueError) as error:
             raise self._fault("not audio, or damaged") from error
-        if not (tracks := self._container.streams.audio):
-            raise UnusableAudio("unreadable", "no audio track")
+        if len(tracks := self._container.streams.audio) <= self._number:
+            raise UnusableAudio("unreadable", "no such track" if tracks else "no audio track")
         default = av.stream.Disposition.default
-        self._track: AudioStream = next((t for t in tracks if t.disposition & default), tracks[0])
+        main = next((t for t in tracks if t.disposition & default), tracks[0])
+        self._track: AudioStream = [main, *(t for t in tracks if t is not main)][self._number]
+
+    def _rewind(self) -> None:
+        self._open()
+        self._timed = self._container.format.name not in _UNTIMED
         if not (decoder := self._track.codec_context):
             raise UnusableAudio("unreadable", "its codec is not one that FFmpeg decodes")
         self._codec = decoder.codec.canonical_name.partition("_")[0]
@@ -119,7 +148,7 @@ class FfmpegReader:
         return UnusableAudio("unreadable", "truncated or damaged" if cut else detail + incomplete)
 
     def _delay(self) -> float:
-        """Give the seconds by which the sound starts after the picture. Silence fills them."""
+        """Give the seconds by which the sound starts after the picture, or the first track."""
         import av
 
         starts = [
@@ -128,6 +157,8 @@ class FfmpegReader:
             if video.start_time is not None
             and not video.disposition & av.stream.Disposition.attached_pic
         ]
+        if not starts and len(tracks := self._container.streams.audio) > 1:
+            starts = [float(t.start_time * t.time_base) for t in tracks if t.start_time is not None]
         delay = self._opening[0].time - min(starts, default=math.inf)
         return delay if _DELAYS[0] < delay < _DELAYS[1] else 0.0
 
@@ -149,6 +180,8 @@ class FfmpegReader:
             self._unread, tick = None, float(self._track.time_base or 1)
             frames = self._frames_after(int((self._opening[0].time + start - run_up) / tick))
             if len(ahead := list(itertools.islice(frames, _PROBE))) == _PROBE:
+                if not self._timed and ahead[0].rate != self.info.rate:
+                    break
                 at = _position(self._opening, ahead, tick)
                 if at <= (start - RUN_UP / 2) * self.info.rate:
                     return at, itertools.chain(ahead, frames)
@@ -182,7 +215,7 @@ class FfmpegReader:
 
         failed: list[tuple[float, int]] = []  # each packet's seconds and bytes
         before: _Frame | None = None
-        packed, form = None, None
+        packed, form, behind = None, None, 0.0
         least_gap = 0.005 if self._codec == "flac" else TOLERANCE  # others' timestamps jitter
         for packet in self._packets():
             if packet.pts is not None and packet.pts < earliest:
@@ -200,6 +233,7 @@ class FfmpegReader:
                 continue
             for raw in decoded:
                 if form != (form := (raw.format.name, raw.layout.name, raw.sample_rate)):
+                    check_form(raw.sample_rate, raw.layout.nb_channels)
                     packed = av.AudioResampler(format="flt")
                     names = [channel.name for channel in raw.layout.channels]
                     self._dialogue = names.index("FC") if len(names) > 2 and "FC" in names else None
@@ -210,8 +244,14 @@ class FfmpegReader:
                     due += sum(seconds for seconds, _ in failed)
                     frame = _Frame(samples, own.sample_rate, due if raw.time is None else raw.time)
                     # Demuxers pass over what they cannot follow, and only the timestamps show it.
-                    if before and least_gap < frame.time - due <= _LONGEST_GAP:
-                        failed.append((frame.time - due, 0))
+                    # Small gaps add up, while jitter does not.
+                    if before and self._timed:
+                        behind = max(behind + frame.time - due, 0 if due - frame.time > 1 else -1)
+                    if behind > _DELAYS[1]:
+                        raise self._fault("its timestamps jump by over an hour; convert it to WAV")
+                    if behind > least_gap:
+                        failed.append((behind, 0))
+                        behind = 0.0
                     if failed:
                         yield from self._silence(failed, frame, frame.time)
                     failed, before = [], frame
@@ -240,11 +280,14 @@ class FfmpegReader:
     ) -> Iterator[_Frame]:
         time = end - sum(seconds for seconds, _ in failed)
         for seconds, size in failed:
-            count = round(min(seconds, _LONGEST_GAP) * like.rate) or len(like.samples)
-            silence = np.zeros((count, like.samples.shape[1]), np.float32)
+            length = min(seconds, _LONGEST_PACKET) if size else seconds
+            count = round(length * like.rate) or len(like.samples)
             paused = size <= _PAUSE_PACKET if self._codec == "amr" else not size
             paused &= self._codec != "flac"
-            yield _Frame(silence, like.rate, time, "unsent" if paused else "damaged")
+            for at in range(0, count, _SILENCE):
+                silence = np.zeros((min(_SILENCE, count - at), like.samples.shape[1]), np.float32)
+                gap: Literal["unsent", "damaged"] = "unsent" if paused else "damaged"
+                yield _Frame(silence, like.rate, time + at / like.rate, gap)
             time += seconds
 
 
@@ -257,7 +300,7 @@ def _position(opening: list[_Frame], later: list[_Frame], tick: float) -> int:
     rate = opening[0].rate
 
     def begin(frames: list[_Frame]) -> float:
-        before = np.cumsum([0] + [len(frame.samples) for frame in frames[:-1]])
+        before = np.cumsum([0] + [len(f.samples) * rate / f.rate for f in frames[:-1]])
         return float(np.median([frame.time * rate for frame in frames] - before))
 
     estimate = begin(later) - begin(opening)

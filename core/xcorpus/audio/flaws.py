@@ -20,7 +20,7 @@ _HERTZ = 5  # between the spectrum's values
 class Flaw(NamedTuple):
     """A flaw's kind, its particulars for one clip, and the words after "clips that" for many."""
 
-    kind: Literal["clipped", "narrow band", "damaged", "channels differ"]
+    kind: Literal["clipped", "narrow band", "damaged", "channels differ", "tracks unread"]
     detail: str
     summary: str
 

@@ -45,6 +45,8 @@ class LibsndfileReader:
             reordered = sound.format == "OGG" and sound.channels > 2
             if reordered or sound.subtype.startswith("MPEG") or not 0 < sound.frames < _NO_LENGTH:
                 raise NotForLibsndfile
+            if sound.format == "OGG" and self._needs_timestamps():
+                raise NotForLibsndfile
         except (soundfile.LibsndfileError, TypeError, UnicodeError, NotForLibsndfile) as error:
             self.release()
             raise NotForLibsndfile from error
@@ -93,6 +95,12 @@ class LibsndfileReader:
         self._sound = None
 
     close = release
+
+    def _needs_timestamps(self) -> bool:
+        """libsndfile would close an Ogg stream's gaps, and pass over its further tracks."""
+        with contextlib.suppress(UnusableAudio), self._ffmpeg() as other:
+            return other.info.tracks > 1 or other.has_gaps()
+        return False
 
     def _opened(self) -> _Sound:
         if self._sound is None:

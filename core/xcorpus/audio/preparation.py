@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from xcorpus.audio.channels import ChannelMeter
 from xcorpus.audio.decoding import decode
+from xcorpus.audio.forms import MOST_CHANNELS, check_form
 from xcorpus.audio.speech import speech_span
 from xcorpus.audio.streaming import naming
 from xcorpus.errors import UnusableAudio, XcError
@@ -17,14 +18,13 @@ from xcorpus.hooks.component import Floats
 from xcorpus.hooks.feature_extractor import SAMPLE_RATE
 from xcorpus.system.argument_types import typed
 
-VERSION = 2
+VERSION = 3
 """Part of every cache key. Raise it when any file would give another signal."""
 
 SHORTEST_CLIP = 0.1
 """Seconds."""
 
 _LOUDEST = 32.0  # float files may pass full scale, but not by 30 dB: those hold integer values
-_MOST_CHANNELS = 64
 
 
 @typed
@@ -39,7 +39,8 @@ def load_audio(
     """Read a file, or the seconds from `start` to `end`, and prepare it as `prepare_audio` does.
 
     `channel` counts from 0, and `MIX` is the mean of all. By default surround sound gives its
-    dialogue channel, and anything else its strongest.
+    dialogue channel, and anything else its strongest. The channels of further tracks follow those
+    of the default track.
     """
     with naming(file):
         samples, rate, _ = decode(Path(file), start, end, channel)
@@ -56,6 +57,7 @@ def prepare_audio(samples: ArrayLike, rate: float, *, keep_pauses: bool = False)
     if not isinstance(rate, numbers.Real) or not rate > 0:
         raise XcError(f"The rate must be a number of hertz, not {rate!r:.60}.")
     array = checked_samples(samples)
+    check_form(rate, array.shape[1])
     if not array.size:
         raise UnusableAudio("unreadable", "no audio")
     peak = max(array.max(), -array.min())
@@ -93,7 +95,7 @@ def checked_samples(samples: ArrayLike) -> Floats:
             f"Samples must be floats with full scale at 1, not {array.dtype}. "
             "Divide 16-bit samples by 32768."
         )
-    if array.ndim not in (1, 2) or (array.ndim == 2 and array.shape[1] > _MOST_CHANNELS):
+    if array.ndim not in (1, 2) or (array.ndim == 2 and array.shape[1] > MOST_CHANNELS):
         raise XcError(f"Samples must be frames or frames × channels, not of shape {array.shape}.")
     return array[:, None] if array.ndim == 1 else array
 

@@ -1,6 +1,7 @@
 """A recording of any length and format as a series of blocks, in bounded memory."""
 
 import contextlib
+import itertools
 import math
 from collections.abc import Iterator
 from os import PathLike
@@ -9,6 +10,7 @@ from pathlib import Path
 from xcorpus.audio.blocks import TOLERANCE, AudioInfo, Block
 from xcorpus.audio.containers import Container, container
 from xcorpus.audio.ffmpeg import FfmpegReader
+from xcorpus.audio.forms import check_form, conformed
 from xcorpus.audio.headers import Part, parts_of
 from xcorpus.audio.libsndfile import LibsndfileReader, NotForLibsndfile
 from xcorpus.errors import UnusableAudio, XcError
@@ -17,10 +19,10 @@ from xcorpus.system.digests import settled_stamp
 
 
 class Recording:
-    """A file's audio, with that of any files that were appended to it."""
+    """A file's audio track, with that of any files that were appended to it."""
 
-    def __init__(self, file: Container) -> None:
-        self._file = file
+    def __init__(self, file: Container, track: int = 0) -> None:
+        self._file, self._track = file, track
         with file.open("rb") as stream:
             if stream.read(64).startswith(b"version https://git-lfs"):
                 raise UnusableAudio(
@@ -36,12 +38,10 @@ class Recording:
         """Yield exactly the seconds from `start` to `end`. Raises `UnusableAudio`."""
         if not 0 <= (start := start or 0.0) < (math.inf if end is None else end):
             raise XcError(f"A segment of {self._file} cannot run from {start} to {end} s.")
-        rate, channels, *_ = self.info
+        rate = self.info.rate
         at, last = round(start * rate), None if end is None else round(end * rate)
         reached = 0
         for block in self._joined(at, last):
-            if (block.rate, block.samples.shape[1]) != (rate, channels):
-                raise UnusableAudio("unreadable", "its rate or channels change; convert it to WAV")
             reached = block.first + len(block.samples)
             if (stop := reached if last is None else min(last, reached)) > at:
                 at = max(at, block.first)
@@ -76,25 +76,44 @@ class Recording:
                     self.close()
                     self._readers = {number: self._reader(part)}
                 reached, stop = 0, None if last is None else last - before
-                for block in self._readers[number].blocks(max(0, first - before), stop):
+                for block in self._part_blocks(number, max(0, first - before), stop):
                     reached = block.first + len(block.samples)
                     yield block._replace(first=before + block.first) if before else block
                 if not measured and number + 1 < len(self._parts):
                     self._lengths.append(reached)
             before += sum(self._lengths[number : number + 1])
 
+    def _part_blocks(self, number: int, first: int, last: int | None) -> Iterator[Block]:
+        """Read a part at the rate, and with the channels, of the first."""
+        reader, (rate, channels, *_) = self._readers[number], self.info
+        if (own := reader.info.rate) != rate:  # whole seconds, with a margin for the resampler
+            first, last = max(0, first // rate - 1) * own, last and (last // rate + 2) * own
+        blocks = reader.blocks(first, last)
+        if (own, reader.info.channels) == (rate, channels):
+            yield from blocks
+        elif opening := next(blocks, None):
+            at = round(opening.first * rate / own)
+            yield from conformed(itertools.chain([opening], blocks), rate, channels, at)
+
     def _reader(self, part: Part) -> LibsndfileReader | FfmpegReader:
+        reader: LibsndfileReader | FfmpegReader | None = None
+        if not self._track:
+            with contextlib.suppress(NotForLibsndfile):
+                reader = LibsndfileReader(self._file, part, alone=len(self._parts) == 1)
+        reader = reader or FfmpegReader(self._file, part, self._track)
         try:
-            return LibsndfileReader(self._file, part, alone=len(self._parts) == 1)
-        except NotForLibsndfile:
-            return FfmpegReader(self._file, part)
+            check_form(reader.info.rate, reader.info.channels)
+        except UnusableAudio:
+            reader.close()
+            raise
+        return reader
 
 
 _latest: dict[object, Recording] = {}
 
 
 @contextlib.contextmanager
-def opened(file: Container, *, again: bool = False) -> Iterator[Recording]:
+def opened(file: Container, track: int = 0, *, again: bool = False) -> Iterator[Recording]:
     """Open a recording. If it may be read `again`, remember where its frames lie until then.
 
     To find a time in an MP3 or AAC file means to walk through it, so its segments would cost a
@@ -102,7 +121,7 @@ def opened(file: Container, *, again: bool = False) -> Iterator[Recording]:
     """
     stamp = settled_stamp(str(file)) if again and isinstance(file, Path) else None
     try:
-        recording = _latest.pop((file, stamp), None) or Recording(file)
+        recording = _latest.pop((file, track, stamp), None) or Recording(file, track)
         with contextlib.ExitStack() as stack:
             stack.callback(recording.close)
             yield recording
@@ -111,7 +130,7 @@ def opened(file: Container, *, again: bool = False) -> Iterator[Recording]:
                 stack.pop_all()
                 with contextlib.suppress(KeyError):
                     _latest.popitem()[1].close()
-                _latest[file, stamp] = recording
+                _latest[file, track, stamp] = recording
     except OSError as error:
         raise UnusableAudio("unreadable", error.strerror or str(error)) from error
 
@@ -126,22 +145,26 @@ def naming(file: str | PathLike[str] | bytes) -> Iterator[None]:
 
 
 @typed
-def audio_info(file: str | PathLike[str] | bytes) -> AudioInfo:
+def audio_info(file: str | PathLike[str] | bytes, *, track: int = 0) -> AudioInfo:
     """Give a file's rate, channels and stated length, from its path or its bytes.
 
     Raises `UnusableAudio`."""
-    with naming(file), opened(container(file)) as recording:
+    with naming(file), opened(container(file), track) as recording:
         return recording.info
 
 
 @typed
 def audio_blocks(
-    file: str | PathLike[str] | bytes, start: float | None = None, end: float | None = None
+    file: str | PathLike[str] | bytes,
+    start: float | None = None,
+    end: float | None = None,
+    *,
+    track: int = 0,
 ) -> Iterator[Block]:
     """Decode a recording of any length once, as blocks at its own rate with all its channels.
 
     The blocks follow each other without a break, and none is over 4 MB. A fault raises
     `UnusableAudio` when it is met, so truncation shows after the last block.
     """
-    with naming(file), opened(container(file), again=bool(start or end)) as recording:
+    with naming(file), opened(container(file), track, again=bool(start or end)) as recording:
         yield from recording.blocks(start, end)

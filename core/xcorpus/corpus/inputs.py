@@ -10,6 +10,7 @@ import pandas as pd
 from xcorpus.corpus.clip_table import CHANNEL_COLUMNS, clip_table
 from xcorpus.corpus.labels import stop
 from xcorpus.corpus.sources import CorpusArgument, Source, parse_source
+from xcorpus.corpus.speakers import within_recordings
 from xcorpus.corpus.tables import TABLE_EXTENSIONS
 from xcorpus.corpus.utterances import SKIPPED_COLUMNS, Corpora, as_skipped, load_corpora
 from xcorpus.errors import XcError
@@ -68,8 +69,9 @@ def load_inputs(
     if not tables:
         raise XcError("Name an audio file, a folder or a table.")
     utterances = pd.concat(tables, ignore_index=True)
+    ids = within_recordings(utterances, utterances["speaker"])
     utterances = utterances.assign(
-        scope=utterances["corpus"], person=utterances["corpus"] + ":" + utterances["speaker"]
+        scope=utterances["corpus"], person=utterances["corpus"] + ":" + ids
     )
     return Corpora(sources, utterances, pd.concat(skipped, ignore_index=True), notes, None)
 

@@ -21,7 +21,15 @@ _SPLIT = re.compile(
     r"([-_ ]?(set|split|data))?([-_ ]?\d+)?(?![a-z])"
 )
 _WHOLE = re.compile(r"^(\d+)[.,]0+$")  # as a spreadsheet or pandas saves a number
+_MADE_UP = r"left|right|(?:channel|track) \d+|track \d+ (?:left|right|channel \d+)"
 _DECORATION = r"^(?:speaker|spkr?|actor|subject|s)?[\W_]*0*(?=\d)"
+
+
+def within_recordings(utterances: pd.DataFrame, ids: "pd.Series[str]") -> "pd.Series[str]":
+    """Tie to its file each id that `xc predict` makes up for a part of a recording, as `left`."""
+    parts = utterances.filter(["start", "end", "channel_index"]).notna().any(axis=1)
+    made_up = parts & ids.astype(TEXT).str.fullmatch(_MADE_UP, na=False)
+    return ids.mask(made_up, ids + " of " + utterances["file"]) if made_up.any() else ids
 
 
 def identify(
@@ -35,6 +43,7 @@ def identify(
     """
     names = utterances["speaker"].dropna().unique()
     ids = utterances["speaker"].map({name: _id(name) for name in names}).astype(TEXT)
+    ids = within_recordings(utterances, ids)
     if len(sources) == 1:
         return utterances.assign(
             origin=utterances["corpus"],
@@ -130,7 +139,8 @@ def _sharing(marks: Mapping[str, set[str]]) -> list[tuple[str, str]]:
 
 def _cast(utterances: pd.DataFrame) -> pd.DataFrame:
     """List each corpus's speakers. `bare` is the same for `03`, `3` and `Actor_03`."""
-    cast = utterances[["corpus", "scope", "speaker", "person"]].dropna().drop_duplicates()
+    named = utterances.assign(speaker=within_recordings(utterances, utterances["speaker"]))
+    cast = named[["corpus", "scope", "speaker", "person"]].dropna().drop_duplicates()
     return cast.assign(bare=[re.sub(_DECORATION, "", _id(name)) for name in cast["speaker"]])
 
 

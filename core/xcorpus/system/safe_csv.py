@@ -22,9 +22,18 @@ def defused(table: pd.DataFrame) -> pd.DataFrame:
     return table.set_axis(defuse(pd.Series(table.columns, dtype=TEXT)).tolist(), axis=1)
 
 
+def csv_text(table: pd.DataFrame) -> str:
+    """Give a defused table's lines. A cell with either kind of line break is quoted."""
+    # Python quotes a carriage return only if the terminator holds one. Every other piece between
+    # quotation marks lies outside the cells.
+    pieces = defused(table).to_csv(index=False, lineterminator="\r\n").split('"')
+    pieces[::2] = [piece.replace("\r\n", "\n") for piece in pieces[::2]]
+    return '"'.join(pieces)
+
+
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Save a table as UTF-8 CSV."""
-    defused(table).to_csv(path, index=False, lineterminator="\n")
+    path.write_text(csv_text(table), encoding="utf-8", newline="")
 
 
 def read_csv(path: Path, text: list[str]) -> pd.DataFrame:

@@ -33,7 +33,9 @@ def channels(
                 f"A, B, mix or a number. If '{name}' is not the audio's channel, add "
                 "--set table.channel="
             )
-    if first is None and numbers:
+    if first is None and numbers and all(re.fullmatch(r"channel [1-9]\d*", n) for n in numbers):
+        first = 1  # as xc predict writes them
+    elif first is None and numbers:
         first = 0 if 0 in numbers.values() else _first(table, name, cells, numbers, files)
     if first and 0 in numbers.values():
         raise XcError(f"{table.path} has a channel 0, so table.first_channel cannot be 1.")

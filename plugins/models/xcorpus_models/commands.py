@@ -89,6 +89,10 @@ def predict(
             help="A row for each stretch of speech (default: for a file of over 10 s).",
         ),
     ] = None,
+    max_seconds: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="Skip any recording or row that is longer."),
+    ] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Describe pitch, energy and timing.")
     ] = False,
@@ -107,6 +111,7 @@ def predict(
         out=out,
         priors=priors,
         timeline=timeline,
+        max_seconds=max_seconds,
         explain=explain,
         target=target,
         settings=options.parse_settings(settings),
@@ -135,7 +140,9 @@ def _show(table: "pd.DataFrame", saved: bool) -> None:
             screen.say(f"  towards {row['target']}: {row['towards_target']}")
     else:
         empty = [
-            name for name in ("start", "end", "speaker") if table[name].isna().to_numpy().all()
+            name
+            for name in ("start", "end", "speaker", "channel")
+            if table[name].isna().to_numpy().all()
         ]
         screen.show_frame(f"{len(shown)} of {len(table)} rows", shown.drop(columns=empty))
 

@@ -1,5 +1,6 @@
 """Finds where one channel only repeats another: as crosstalk, as a line's echo, or as stereo."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ STRONGER = 4
 _FRAME = SpeechDetector.FRAME
 _COMPARED = 31  # frames, over which two channels' levels are compared
 _ALIKE = 0.7  # correlation of their levels, above which they hold one sound
+_SWING = 16  # by which the ratio of two microphones' levels varies, at most, for one talker
+_QUIET = 0.1  # of a channel's mean power, below which its level says little
 _DELAYS = SAMPLE_RATE // 50, SAMPLE_RATE * 3 // 4  # of an echo, in samples
 _ECHO = 12  # times the usual size of the whitened cross-correlation
 
@@ -32,26 +35,44 @@ class Crosstalk:
     def __init__(self, channels: int) -> None:
         self._before = np.zeros((channels, _DELAYS[1]), np.float32)
         self._delays: dict[tuple[int, int], int] = {}
+        self._order = list(range(channels))  # in which channels that hear the same are preferred
 
     def hear(self, piece: Floats) -> list[Heard]:
         """Describe each channel of the next channels × samples."""
         powers, count = _powers(piece), piece.shape[1]
         if len(piece) > 1:
             self._find_echoes(piece)
+        spare = self._spare(powers)
         joined = np.hstack([self._before, piece])
         self._before = joined[:, -_DELAYS[1] :]
         found = []
         for channel, own in enumerate(powers):
-            others, leaks = np.zeros_like(own), np.zeros(len(own), bool)
-            for other in set(range(len(piece))) - {channel}:
-                sources = [(powers[other], other < channel)]
+            others, leaks = np.zeros_like(own), np.full(len(own), channel in spare)
+            for other in set(range(len(piece))) - {channel} - spare:
+                second = self._order.index(other) < self._order.index(channel)
+                others = np.maximum(others, powers[other])
+                leaks |= _repeats(own, powers[other], yields=second)
                 if delay := self._delays.get((other, channel)):
-                    sources.append((_powers(joined[other, -count - delay : -delay])[0], True))
-                for source, yields in sources:
+                    source = _powers(joined[other, -count - delay : -delay])[0]
                     others = np.maximum(others, source)
-                    leaks |= _repeats(own, source, yields=yields)
+                    # A room's reflections make each channel seem the other's echo. One must stay.
+                    stays = _repeats(powers[other], own, yields=not second)
+                    leaks |= _repeats(own, source, yields=True) & ~stays
             found.append(Heard(own, others, leaks))
         return found
+
+    def _spare(self, powers: Floats) -> set[int]:
+        """Give the channels that hear throughout what another hears, as a second microphone does.
+
+        In a room their waveforms and their levels differ from moment to moment, so only the whole
+        piece shows it.
+        """
+        spare, totals = set[int](), powers.sum(axis=1)
+        for first, second in itertools.combinations(self._order, 2):
+            if not spare & {first, second} and _one_source(powers[first], powers[second]):
+                spare.add(first if totals[second] > STRONGER * totals[first] else second)
+        self._order.sort(key=spare.__contains__)
+        return spare
 
     def _find_echoes(self, piece: Floats) -> None:
         """Note by how much a channel follows another, if its waveform clearly does."""
@@ -62,7 +83,7 @@ class Crosstalk:
         spectra = np.fft.rfft(piece, size)
         spectra /= np.abs(spectra) + 1e-9
         spectra[:, size // 4 :] = 0  # a telephone line carries nothing above 4 kHz
-        for first, second in zip(*np.triu_indices(len(piece), 1), strict=True):
+        for first, second in itertools.combinations(np.flatnonzero(piece.any(axis=1)), 2):
             both = np.abs(np.fft.irfft(spectra[second] * spectra[first].conj()))
             for pair, lags in (((first, second), both), ((second, first), np.roll(both[::-1], 1))):
                 later = lags[: _DELAYS[1]]
@@ -77,13 +98,23 @@ def _powers(samples: Floats) -> Floats:
     return np.asarray(frames.var(axis=2) + np.float32(1e-12))
 
 
+def _around(powers: Floats) -> Floats:
+    return sliding_window_view(np.pad(powers, _COMPARED // 2, "edge"), _COMPARED)
+
+
+def _alike(one: Floats, other: Floats) -> Ids:
+    a, b = (np.sqrt(side) - np.sqrt(side).mean(axis=-1, keepdims=True) for side in (one, other))
+    return np.asarray((a * b).sum(-1) >= _ALIKE * np.sqrt((a * a).sum(-1) * (b * b).sum(-1)))
+
+
+def _one_source(one: Floats, other: Floats) -> bool:
+    """Whether two channels' levels rise and fall together, and neither has a sound to itself."""
+    a, b = (_around(side).mean(axis=1) + _QUIET * side.mean() for side in (one, other))
+    return bool((a / b).max() < _SWING * (a / b).min() and _alike(one, other))
+
+
 def _repeats(own: Floats, other: Floats, *, yields: bool) -> Ids:
     """Mark the frames in which a channel follows another's level. Near equals go to one of them."""
-    a, b = (
-        sliding_window_view(np.pad(powers, _COMPARED // 2, "edge"), _COMPARED)
-        for powers in (own, other)
-    )
+    a, b = _around(own), _around(other)
     weaker = a.sum(axis=1) < b.sum(axis=1) * (STRONGER if yields else 1 / STRONGER)
-    a, b = (np.sqrt(side) - np.sqrt(side).mean(axis=1, keepdims=True) for side in (a, b))
-    alike = (a * b).sum(axis=1) >= _ALIKE * np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1))
-    return np.asarray(weaker & alike)
+    return np.asarray(weaker & _alike(a, b))

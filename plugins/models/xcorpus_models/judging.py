@@ -29,6 +29,7 @@ class Place(NamedTuple):
     end: float = math.nan
     speaker: str | None = None
     reason: str | None = None
+    channel: str | None = None
 
 
 class Judged(NamedTuple):

@@ -1,6 +1,7 @@
 """Applies a model to new audio."""
 
 import itertools
+import math
 import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -31,6 +32,7 @@ def predict(
     out: str | os.PathLike[str] | None = None,
     priors: str | Mapping[str, float] | None = None,
     timeline: bool | None = None,
+    max_seconds: float | None = None,
     explain: bool = False,
     target: str | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -43,8 +45,9 @@ def predict(
     An input is a path, a DataFrame, a file's bytes, a binary file object, float samples at `rate`,
     or a pair of samples and their rate. A clip that is unusable or holds no speech has no emotion,
     and the result's `attrs["rejected"]` says why. `attrs["priors"]` has the shares that were
-    assumed, and `attrs["warnings"]` says if the model is no better than chance. Threads may share a
-    model.
+    assumed, and `attrs["warnings"]` says if the model is no better than chance. `attrs["notes"]`
+    names gaps and unread tracks. A recording or row of over `max_seconds` is rejected. Threads may
+    share a model.
     """
     model = model if isinstance(model, Model) else load_model(model)
     owners = tuple(f"{part.name}." for part in model.card.features)
@@ -57,13 +60,16 @@ def predict(
         )
     if aim and aim not in classes:
         raise XcError(f"--target must be one of the model's classes: {', '.join(classes)}.")
+    if max_seconds is not None and not max_seconds > 0:
+        raise XcError(f"--max-seconds must be above 0, not {max_seconds}.")
     if not inputs:
         raise XcError("Name an audio file, a folder or a table.")
     if out is not None:
         output_forms.check(Path(out), len(inputs) == 1 and not _is_listed(inputs[0], few=True))
     assumed = Priors.of(model.card.priors if priors is None else priors, classes)
     workers = Workers(jobs, scheduler, progress)
-    listener = Listener(model, workers, explain or bool(aim), aim, assumed, timeline)
+    longest = max_seconds or math.inf
+    listener = Listener(model, workers, explain or bool(aim), aim, assumed, timeline, longest)
     model.components()
 
     loaders, few = (
@@ -95,6 +101,7 @@ def predict(
         table = table.drop(columns="emotion")
     table.attrs["rejected"] = left_out | _reasons(parts)
     table.attrs["warnings"] = model.card.warnings()
+    table.attrs["notes"] = notes = notes + listener.notes
     if not model.card.scale:
         table.attrs["priors"] = dict(zip(classes, assumed.shares.tolist(), strict=True))
     if progress:
@@ -139,6 +146,7 @@ def _table(parts: Sequence[Judged], order: Sequence[int], classes: Sequence[str]
         ("start", np.array([place.start for place in places], float)),
         ("end", np.array([place.end for place in places], float)),
         ("speaker", pd.array([place.speaker for place in places], TEXT)),
+        ("channel", pd.array([place.channel for place in places], TEXT)),
     ]
     table = pd.DataFrame(dict(enumerate(values for _, values in columns)))
     table.columns = pd.Index([name for name, _ in columns])

@@ -1,5 +1,6 @@
 """Cuts a recording of any length into stretches of speech, as it is decoded."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -41,11 +42,11 @@ class Stretch(NamedTuple):
         return self.start + len(self.signal) / SAMPLE_RATE
 
 
-def stretches(blocks: Iterable[Block]) -> Iterator[Stretch]:
+def stretches(*tracks: Iterable[Block]) -> Iterator[Stretch]:
     """Yield the speech of each channel. A sound that several channels hold counts for one."""
     cutters, crosstalk = list[_Cutter](), None
     try:
-        for piece in _pieces(blocks):
+        for piece in _side_by_side(tracks):
             cutters = cutters or [_Cutter(channel) for channel in range(len(piece))]
             crosstalk = crosstalk or Crosstalk(len(piece))
             for cutter, own, heard in zip(cutters, piece, crosstalk.hear(piece), strict=True):
@@ -61,6 +62,17 @@ def is_call(cuts: Iterable[tuple[int, bool]]) -> bool:
     """Whether several channels have a voice of their own, by each stretch's channel and `apart`."""
     channels, apart = np.array(list(cuts), int).reshape(-1, 2).T
     return bool((np.bincount(channels, apart) > _OWN_STRETCHES * np.bincount(channels)).sum() > 1)
+
+
+def _side_by_side(tracks: Iterable[Iterable[Block]]) -> Iterator[Floats]:
+    """Give the pieces of all tracks as one. A track that has ended is silent."""
+    heights: list[int] = []
+    for pieces in itertools.zip_longest(*map(_pieces, tracks), fillvalue=np.zeros((0, 0))):
+        heights = heights or [len(piece) or 1 for piece in pieces]
+        joined = np.zeros((sum(heights), max(piece.shape[1] for piece in pieces)), np.float32)
+        for top, piece in zip(np.cumsum([0, *heights]), pieces, strict=False):
+            joined[top : top + len(piece), : piece.shape[1]] = piece
+        yield joined
 
 
 def _pieces(blocks: Iterable[Block]) -> Iterator[Floats]:
