@@ -223,8 +223,8 @@ def test_a_segment_of_an_hour_is_sought_and_the_hour_is_refused(tmp_path, monkey
 
 
 def test_the_longest_clip_is_read_and_a_longer_one_is_not(tmp_path):
-    path = saved(tmp_path / "a.wav", np.zeros(LONGEST_CLIP * 100 + 100), 100)
-    assert len(decode(path, 1).samples) == LONGEST_CLIP * 100
+    path = saved(tmp_path / "a.wav", np.zeros(LONGEST_CLIP * 1000 + 1000), 1000)
+    assert len(decode(path, 1).samples) == LONGEST_CLIP * 1000
     with pytest.raises(UnusableAudio, match="too long"):
         decode(path)
     with pytest.raises(XcError, match="cannot run from 2 to 1"):

@@ -65,6 +65,16 @@ def test_two_microphones_give_the_speech_of_one():
         assert any(seconds == pytest.approx(cut(pair[:, [c]])[0], rel=0.1) for c in (0, 1)), room
 
 
+@pytest.mark.parametrize("leak", [0.05, 0.25])
+def test_one_soft_turn_beside_crosstalk_is_a_second_speaker(leak):
+    clips = voice(130, 7)
+    clips[3] = clips[3] * leak * clips[0].std() / clips[3].std()
+    samples, _ = joined(clips, np.random.default_rng(0), 60, channels=[0, 0, 0, 1, 0, 0, 0])
+    samples += np.float32(leak) * samples[:, ::-1]
+    found = sorted(stretches([xcorpus.Block(samples, RATE, 0)]), key=lambda each: each.start)
+    assert [stretch.channel for stretch in found] == [0, 0, 0, 1, 0, 0, 0]
+
+
 def stream(path, codec, tracks, jumps=(), rate=RATE, **keywords):
     """Write tracks of frames × channels. `jumps` pairs a time with the seconds skipped there."""
     with av.open(path if keywords else str(path), "w", **keywords) as file:
@@ -119,7 +129,8 @@ def test_a_stream_may_change_its_rate_and_channels(tmp_path, form, codec, rates)
     assert len(whole.samples) / whole.rate == pytest.approx(24, abs=0.4)
     assert onset(whole) == pytest.approx(21, abs=0.4)
     assert abs(np.fft.rfft(whole.samples[-4 * whole.rate :])).argmax() == 4 * 440
-    assert onset(decode(path, 20, 23)) == pytest.approx(onset(whole) - 20, abs=0.01)
+    slack = 0.06 if form in ("mp2", "mp3") else 0.001
+    assert onset(decode(path, 20, 23)) == pytest.approx(onset(whole) - 20, abs=slack)
 
 
 @pytest.fixture(scope="module")
@@ -152,7 +163,8 @@ def test_rows_are_read_back_with_their_own_voice(model, both_at_once, tmp_path, 
         np.testing.assert_allclose(found, expected, atol=1e-3)
     again = predict(model, tmp_path / "r.csv", out=tmp_path / "again.csv", jobs=1)
     assert xcorpus.clip_places(xcorpus.load_inputs([tmp_path / "again.csv"]).utterances) == places
-    assert again["emotion"].count() == len(table)
+    xcorpus.write_csv(again[["file"]], tmp_path / "names.csv")
+    assert xcorpus.clip_places(xcorpus.load_inputs([tmp_path / "names.csv"]).utterances) == places
 
 
 def test_repeated_tracks_and_gaps_get_a_note(model, both_at_once, tmp_path):

@@ -9,7 +9,7 @@ import soxr
 from xcorpus.audio.blocks import Block
 from xcorpus.errors import UnusableAudio
 
-LOWEST_RATE, HIGHEST_RATE = 2000, 768_000
+LOWEST_RATE, HIGHEST_RATE = 1000, 768_000
 MOST_CHANNELS = 64
 
 _MOST_SAMPLES = 1 << 19  # in a converted block, of all channels together

@@ -15,6 +15,7 @@ from xcorpus_corpora.annotation_files import encoding_doubt
 from xcorpus_corpora.annotations import annotated_clips
 from xcorpus_corpora.channels import channels
 from xcorpus_corpora.column_roles import Roles, assign_roles, no_column, role_of
+from xcorpus_corpora.fragments import with_fragments_apart
 from xcorpus_corpora.listed_files import ANNOTATIONS, Finder, listed_files
 from xcorpus_corpora.times import check_times_fit, segments
 
@@ -94,6 +95,8 @@ def _read(path: Path, loader: Table, required: Sequence[str] = ("file",)) -> tup
     roles = assign_roles(table, settings)
     if "file" not in roles.columns:
         raise MissingColumn(no_column(table, "file"))
+    if (apart := with_fragments_apart(table, roles.columns)) is not table:
+        table, roles = apart, assign_roles(apart, settings)
     for name in embedded:
         if name.casefold() == roles.columns["file"]:
             table = hugging_face.with_audio_unpacked(table, name)

@@ -17,6 +17,8 @@ _COMPARED = 31  # frames, over which two channels' levels are compared
 _ALIKE = 0.7  # correlation of their levels, above which they hold one sound
 _SWING = 16  # by which the ratio of two microphones' levels varies, at most, for one talker
 _QUIET = 0.1  # of a channel's mean power, below which its level says little
+_SYLLABLE = 7  # frames
+_ALONE = 100  # times another channel's level, for a syllable that the other does not hear
 _DELAYS = SAMPLE_RATE // 50, SAMPLE_RATE * 3 // 4  # of an echo, in samples
 _ECHO = 12  # times the usual size of the whitened cross-correlation
 
@@ -109,8 +111,14 @@ def _alike(one: Floats, other: Floats) -> Ids:
 
 def _one_source(one: Floats, other: Floats) -> bool:
     """Whether two channels' levels rise and fall together, and neither has a sound to itself."""
-    a, b = (_around(side).mean(axis=1) + _QUIET * side.mean() for side in (one, other))
-    return bool((a / b).max() < _SWING * (a / b).min() and _alike(one, other))
+
+    def levels(frames: int) -> Floats:
+        both = np.pad([one / one.mean(), other / other.mean()], ((0, 0), (frames // 2,) * 2))
+        return np.asarray(sliding_window_view(both, frames, axis=1).mean(axis=2))
+
+    ratios, brief = np.divide(*levels(_COMPARED) + _QUIET), levels(_SYLLABLE)
+    alone = brief.max(axis=0) > np.maximum(_QUIET, _ALONE * brief.min(axis=0))
+    return bool(ratios.max() < _SWING * ratios.min() and _alike(*brief) and not alone.any())
 
 
 def _repeats(own: Floats, other: Floats, *, yields: bool) -> Ids:

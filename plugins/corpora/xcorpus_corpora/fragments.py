@@ -1,0 +1,37 @@
+"""Reads the names that xc gives to parts of files, as `a.wav#t=0.25,1&channel=left`."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from xcorpus import Columns
+
+_FRAGMENT = re.compile(
+    r"#(?=[tc])(?:t=(?P<start>[\d.e-]*)(?:,(?P<end>[\d.e-]+))?)?&?"
+    r"(?:channel=(?P<channel>[\w .-]+))?$"
+)
+
+
+def with_fragments_apart(table: Columns, names: Mapping[str, str]) -> Columns:
+    """Move times and channels from the file column into columns, unless the table has those."""
+    files = table.cells[names["file"]]
+    found = {
+        file: match
+        for file in files
+        if (match := _FRAGMENT.search(file)) and not os.path.exists(table.folder / file)  # noqa: PTH110
+    }
+    if not found:
+        return table
+    cells = {
+        names["file"]: [file[: found[file].start()] if file in found else file for file in files]
+    }
+    for role in ("start", "end", "channel"):
+        name = names.get(role, role)
+        own = table.cells.get(name, [""] * len(files))
+        filled = [
+            cell or (file in found and found[file][role]) or ""
+            for cell, file in zip(own, files, strict=True)
+        ]
+        cells |= {name: filled} if any(filled) else {}
+    return replace(table, cells={**table.cells, **cells})
