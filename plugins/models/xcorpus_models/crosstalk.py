@@ -44,7 +44,8 @@ class Crosstalk:
         powers, count = _powers(piece), piece.shape[1]
         if len(piece) > 1:
             self._find_echoes(piece)
-        spare = self._spare(powers)
+        # A room can cancel a voice's strongest harmonic at one microphone, but not the higher ones.
+        spare = self._spare(powers, _powers(np.diff(piece, prepend=piece[:, :1])))
         joined = np.hstack([self._before, piece])
         self._before = joined[:, -_DELAYS[1] :]
         found = []
@@ -63,7 +64,7 @@ class Crosstalk:
             found.append(Heard(own, others, leaks))
         return found
 
-    def _spare(self, powers: Floats) -> set[int]:
+    def _spare(self, powers: Floats, treble: Floats) -> set[int]:
         """Give the channels that hear throughout what another hears, as a second microphone does.
 
         In a room their waveforms and their levels differ from moment to moment, so only the whole
@@ -71,7 +72,8 @@ class Crosstalk:
         """
         spare, totals = set[int](), powers.sum(axis=1)
         for first, second in itertools.combinations(self._order, 2):
-            if not spare & {first, second} and _one_source(powers[first], powers[second]):
+            views = (_one_source(view[first], view[second]) for view in (powers, treble))
+            if not spare & {first, second} and any(views):
                 spare.add(first if totals[second] > STRONGER * totals[first] else second)
         self._order.sort(key=spare.__contains__)
         return spare
