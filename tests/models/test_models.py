@@ -69,7 +69,7 @@ def test_a_stored_model_predicts_what_evaluation_predicts(tables, tmp_path, flag
         method = {"features": "bands", "jobs": 1, "norm": "auto"} | method
         expected = xcorpus.run(train=training, test=test, **method).predictions
         assert list(found["emotion"][list(expected["file"])]) == list(expected["prediction"])
-        assert list(found.columns) == ["emotion", *classes, "start", "end", "speaker"]
+        assert list(found.columns) == ["emotion", *classes, "start", "end", "speaker", "channel"]
         assert list(found[list(classes)].idxmax(axis=1)) == list(found["emotion"])
         assert found[list(classes)].sum(axis=1).to_numpy() == pytest.approx(1)
 
@@ -116,7 +116,7 @@ def test_unknown_speakers_get_the_same_answer_alone_as_in_a_batch(tables):
     for file in mixed.index[:2]:
         pd.testing.assert_series_equal(mixed.loc[file], batch.loc[file])
         pd.testing.assert_series_equal(
-            predict(model, file).set_index("file").iloc[0, :-1], batch.loc[file]
+            predict(model, file).set_index("file").drop(columns="speaker").iloc[0], batch.loc[file]
         )
     few = write_rows(folder.parent / "few.csv", rows[2:5])
     few = predict(train(*tables[:2], norm="speaker"), few).set_index("file").drop(columns="speaker")

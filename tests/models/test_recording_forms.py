@@ -187,6 +187,13 @@ def test_a_line_break_in_a_name_stays_in_its_cell(tmp_path):
     assert (tmp_path / "a.csv").read_bytes().endswith(b"\nd,1\n")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="no such name there")
+def test_a_name_with_a_carriage_return_is_read_back(model, tmp_path):
+    soundfile.write(file := tmp_path / "a\r=1+1.wav", voice(130)[0], RATE)
+    predict(model, file, out=tmp_path / "r.csv")
+    assert xcorpus.load_inputs([tmp_path / "r.csv"]).utterances["file"].tolist() == [str(file)]
+
+
 def test_the_limit_on_duration_holds_for_every_input(model, both_at_once, tmp_path):
     unstated = stream(tmp_path / "a.aac", "aac", [both_at_once[:, [0]]])
     rows = [dict(file="a.aac", start=0, end=end) for end in (4, 6)]

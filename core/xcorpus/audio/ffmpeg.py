@@ -48,6 +48,7 @@ class FfmpegReader:
         self._window, self._part, self._number = Window(file, part), part, track
         self._dialogue: int | None = None
         self._container: Any = None
+        self._unread: Iterator[_Frame] | None = None
         try:
             self._rewind()
         except BaseException:
@@ -137,7 +138,7 @@ class FfmpegReader:
         if self._codec == "flac":
             decoder.options = {"err_detect": "crccheck+explode"}
         self._stated = self._stated_seconds()
-        self._unread: Iterator[_Frame] | None = self._frames(decoder)
+        self._unread = self._frames(decoder)
         self._opening = list(itertools.islice(self._unread, _PROBE))
         if not self._opening:
             raise self._fault("no audio")

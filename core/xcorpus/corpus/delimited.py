@@ -45,7 +45,11 @@ def read_text(path: Path, encoding: str | None = None) -> tuple[str, str | None]
     guessed = found.contains_replacement_characters or not (used.startswith("utf") or used == named)
     if guessed and named:
         raise XcError(f"{path} is not text in {encoding}. Name another encoding, or use UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n"), used if guessed else None
+    text = text.replace("\r\n", "\n")
+    if "\r" in text:  # in a quoted first cell it is part of a file's name, as xc writes one
+        kept = r'^("(?:[^"\n]|"")*+",)|\r' if "\n" in text else r"()\r"
+        text = re.sub(kept, lambda found: found[1] or "\n", text, flags=re.MULTILINE)
+    return text, used if guessed else None
 
 
 class Delimited:

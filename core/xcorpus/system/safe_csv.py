@@ -22,7 +22,7 @@ def defused(table: pd.DataFrame) -> pd.DataFrame:
     return table.set_axis(defuse(pd.Series(table.columns, dtype=TEXT)).tolist(), axis=1)
 
 
-def csv_text(table: pd.DataFrame) -> str:
+def _text(table: pd.DataFrame) -> str:
     """Give a defused table's lines. A cell with either kind of line break is quoted."""
     # Python quotes a carriage return only if the terminator holds one. Every other piece between
     # quotation marks lies outside the cells.
@@ -33,7 +33,7 @@ def csv_text(table: pd.DataFrame) -> str:
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Save a table as UTF-8 CSV."""
-    path.write_text(csv_text(table), encoding="utf-8", newline="")
+    path.write_text(_text(table), encoding="utf-8", newline="")
 
 
 def read_csv(path: Path, text: list[str]) -> pd.DataFrame:

@@ -67,7 +67,8 @@ def is_call(cuts: Iterable[tuple[int, bool]]) -> bool:
 def _side_by_side(tracks: Iterable[Iterable[Block]]) -> Iterator[Floats]:
     """Give the pieces of all tracks as one. A track that has ended is silent."""
     heights: list[int] = []
-    for pieces in itertools.zip_longest(*map(_pieces, tracks), fillvalue=np.zeros((0, 0))):
+    for found in itertools.zip_longest(*map(_pieces, tracks)):
+        pieces: list[Floats] = [np.zeros((0, 0), np.float32) if p is None else p for p in found]
         heights = heights or [len(piece) or 1 for piece in pieces]
         joined = np.zeros((sum(heights), max(piece.shape[1] for piece in pieces)), np.float32)
         for top, piece in zip(np.cumsum([0, *heights]), pieces, strict=False):
