@@ -59,8 +59,8 @@ class FfmpegReader:
         seconds = (
             None if part.truncated or not self._stated else self._stated + self._lead / first.rate
         )
-        tracks = len(self._container.streams.audio)
-        self.info = AudioInfo(first.rate, first.samples.shape[1], seconds, self._dialogue, tracks)
+        channels = first.samples.shape[1]
+        self.info = AudioInfo(first.rate, channels, seconds, self._dialogue, self._tracks)
 
     def blocks(self, first: int, last: int | None) -> Iterator[Block]:
         """Yield blocks from the frame `first` or before it, to the end."""
@@ -125,6 +125,7 @@ class FfmpegReader:
             raise self._fault("not audio, or damaged") from error
         if len(tracks := self._container.streams.audio) <= self._number:
             raise UnusableAudio("unreadable", "no such track" if tracks else "no audio track")
+        self._tracks: int = len(tracks)
         default = av.stream.Disposition.default
         main = next((t for t in tracks if t.disposition & default), tracks[0])
         self._track: AudioStream = [main, *(t for t in tracks if t is not main)][self._number]
