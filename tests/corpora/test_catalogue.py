@@ -181,7 +181,7 @@ DESCRIBED = {  # paths and tables as their sources word them, and a clip's speak
             "wavs/ab.wav\tneutral\tsad\tx\nwavs/ab.wav\tangry\tsad\tx\n"
             for part in ("train", "test")
         },
-        "",
+        "x",
         "sadness",
     ),
 }
@@ -198,6 +198,76 @@ def test_a_described_layout_gives_its_one_clip(name, tmp_path):
     assert clips[["file", "speaker", "emotion"]].values.tolist() == [
         [str(tmp_path / files[0]), speaker, emotion]
     ]
+
+
+def fields_of(name, folder, *columns):
+    clips = xcorpus.load_corpora(f"{name}={folder}").utterances
+    names = [Path(file).relative_to(folder).as_posix() for file in clips["file"]]
+    return dict(zip(names, clips[list(columns)].fillna("").values.tolist(), strict=True))
+
+
+LAYOUTS = {  # each file's speaker, emotion and gender
+    "emotiontts": {
+        "Emotional/ema/wav/ema00200.wav": ["ema", "joy", ""],
+        "Emotional/ema/wav/ema00201.wav": ["ema", "sadness", ""],
+        "Emotional/ema/wav/ema00301.wav": ["ema", "anger", ""],
+    },
+    "banglaser": {
+        "Actor 03/03-01-05-01-01-03-03.wav": ["03", "neutral", "male"],
+        "Actor 19/03-01-05-01-01-03-03.wav": ["19", "neutral", "male"],
+        "Actor 20/03-01-01-01-01-03-20.wav": ["20", "joy", "female"],
+        "03-01-03-02-01-03-08.wav": ["08", "anger", "female"],
+    },
+    "ased": {
+        "a5-03-01-01-09.wav": ["09", "anger", "female"],
+        "a5-03-02-02-09.wav": ["09", "anger", "female"],
+        "h3-03-01-02-39.wav": ["39", "joy", "male"],
+        "h3-03-01-01-48.wav": ["48", "joy", "female"],
+    },
+}
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_a_release_s_slips_are_mended(name, tmp_path):
+    lay_out(tmp_path, LAYOUTS[name])
+    assert fields_of(name, tmp_path, "speaker", "emotion", "gender") == LAYOUTS[name]
+
+
+def test_dusha_has_joy_and_speakers_but_for_its_control_clips(tmp_path):
+    lay_out(tmp_path, ["crowd_test/wavs/a.wav", "crowd_test/wavs/b.wav"])
+    rows = "audio_path\tspeaker_emo\tsource_id\nwavs/a.wav\tpositive\tf3\nwavs/b.wav\tangry\t\n"
+    (tmp_path / "crowd_test/raw_crowd_test.tsv").write_text(rows)
+    found = fields_of("dusha", tmp_path, "speaker", "emotion")
+    assert list(found.values()) == [["f3", "joy"], ["", "anger"]]
+
+
+def test_quechua_s_two_spellings_are_one_speaker_or_class(tmp_path):
+    numbers = [1, 2, 3, 4]
+    lay_out(tmp_path, [f"{number}.wav" for number in numbers])
+    actors, emotions = ["a2", "2_", "a6", "6-"], ["anger", "angry", "boredom", "bored"]
+    table = pd.DataFrame(dict(Audio=numbers, Actor=actors, Emotion=emotions))
+    table.to_excel(tmp_path / "Data.xlsx")
+    for name in ("Arousal", "Dominance"):
+        pd.DataFrame(dict(Audio=numbers, N1=1, N2=2, N3=3, N4=4)).to_csv(tmp_path / f"{name}.csv")
+    found = fields_of("quechua", tmp_path, "speaker", "emotion")
+    assert list(found.values()) == [["a2", "anger"]] * 2 + [["a6", "boredom"]] * 2
+
+
+@pytest.mark.parametrize("ending", ["", "_16k"])
+def test_emofilm_s_speakers_are_in_its_legend(ending, tmp_path):
+    lay_out(tmp_path, [f"f_ans001aen{ending}.wav", f"f_ans001ait{ending}.wav"])
+    legend = pd.DataFrame(dict(file=["f_ans001ait.wav", "f_ans001aen.wav"], speaker=["Bea", "Ann"]))
+    legend.to_excel(tmp_path / "f_m_corpus_it_es_en_legend.xlsx")
+    assert list(fields_of("emofilm", tmp_path, "speaker").values()) == [["Ann"], ["Bea"]]
+
+
+@pytest.mark.parametrize("versions", [["raw"], ["cleaned", "raw"]])
+def test_emns_is_read_cleaned_or_else_raw(versions, tmp_path):
+    files = [f"{version}_webm/recorded_audio_a.webm" for version in versions]
+    lay_out(tmp_path, files)
+    rows = "audio_recording|emotion|user_id|gender\nwavs/recorded_audio_a.webm|Sad|3|Female\n"
+    (tmp_path / "metadata.csv").write_text(rows)
+    assert fields_of("emns", tmp_path, "emotion") == {files[0]: ["sadness"]}
 
 
 def test_ratings_come_from_names_or_from_raters_columns(tmp_path):
@@ -224,6 +294,7 @@ def test_eesc_s_labels_are_on_a_tier(real_data, tmp_path):
     corpora = xcorpus.load_corpora(f"eesc={tmp_path}")
     found = corpora.utterances.set_index("file")["emotion"]
     assert found[[str(tmp_path / file) for file in files[:-1]]].tolist() == labels
+    assert corpora.utterances["person"].nunique() == 1
     assert corpora.skipped["file"].tolist() == [str(tmp_path / files[-1])]
 
 

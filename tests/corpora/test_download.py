@@ -129,7 +129,7 @@ def test_several_archives_and_tar_files_in_one_make_one_folder(xc, server):
     nested = tarred({"raw/part.tar.gz": tarred({CLIPS[0]: b"RIFF"}), "raw/._part.tar.gz": b"??"})
     server.publish(nested, checksum=False, second=zipped(CLIPS[1]))
     outcome = xc("download", "emodb")
-    assert "No checksum is published, so this is all that was checked" in outcome.out
+    assert "Its checksum is not known here, so this is all that was checked" in outcome.out
     assert "2 clips, with the published counts" in outcome.out
     assert counts(load("emodb")) == dict(anger=1, neutral=1)
 

@@ -35,7 +35,8 @@ class Aibo(Corpus):
         "Steidl, Automatic Classification of Emotion-Related User States in Spontaneous "
         "Children's Speech, 2009"
     )
-    licence = "by agreement with its makers"
+    licence = "by agreement with its makers; reportedly for research only"
+    commercial = False
     obtain = "the Pattern Recognition Lab of FAU Erlangen-Nürnberg"
     subsets = ("marchi", "ohm", "mont")
     expected = {"marchi": dict(anger=165, neutral=230)}

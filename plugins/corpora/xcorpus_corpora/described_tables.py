@@ -62,7 +62,8 @@ def _is_due(table: Table, clips: Iterable[Fields]) -> bool:
 
 def _columns(table: Table) -> list[str]:
     templates = [*table.match.values(), *(text for own in table.take.values() for text in own)]
-    return list(dict.fromkeys(name for text in templates for name in FIELD.findall(text)))
+    names = dict.fromkeys(name for text in templates for name in FIELD.findall(text))
+    return [name for name in names if name not in table.may_lack]
 
 
 def _found(table: Table, files: Sequence[Path]) -> Path | None:
@@ -81,7 +82,7 @@ def _join(
     for file, fields in clips.items():
         candidates[tuple(_key(fields.get(name, "")) for name in table.match)].append(file)
     joined, spare = set(), []
-    for row in xcorpus.read_table(path, _columns(table)):
+    for row in xcorpus.read_table(path, _columns(table), table.may_lack):
         cells = {name: filled(text, row.cells) for name, text in table.match.items()}
         own = candidates.get(tuple(map(_key, cells.values())), [])
         if "file" in cells and not (own := _meant(cells["file"], own, row)):

@@ -84,6 +84,7 @@ class Table(_Strict):
     take: dict[str, Texts] = {}
     sets: dict[str, str] = {}
     optional: bool = False
+    may_lack: Texts = []
     complete: bool = False
 
     @property

@@ -74,7 +74,7 @@ def _staged(loader: Corpus, staging: Path, folder: Path, progress: bool) -> str:
         ) from error
     if all(archive.md5 for archive in loader.archives):
         return f"It has the published checksum. {counted}"
-    return f"No checksum is published, so this is all that was checked. {counted}"
+    return f"Its checksum is not known here, so this is all that was checked. {counted}"
 
 
 def _counted(loader: Corpus, folder: Path) -> str:

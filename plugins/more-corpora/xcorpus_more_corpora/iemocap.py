@@ -23,7 +23,8 @@ class Iemocap(Corpus):
         "Busso et al., IEMOCAP: Interactive Emotional Dyadic Motion Capture Database, "
         "Language Resources and Evaluation 42(4), 2008"
     )
-    licence = "by signed release form"
+    licence = "by signed release form; reportedly for research only"
+    commercial = False
     obtain = "https://sail.usc.edu/iemocap/"
     expected = {None: dict(anger=1103, excitement=1041, joy=595, neutral=1708, sadness=1084)}
     expected_speakers = {None: 10}

@@ -83,8 +83,8 @@ class Compare(_OpenSmile):
 
     name = "compare"
     citation = (
-        "Schuller et al., The INTERSPEECH 2016 Computational Paralinguistics Challenge, "
-        f"Interspeech 2016; {_CITATION}"
+        "Schuller et al., The INTERSPEECH 2016 Computational Paralinguistics Challenge: Deception, "
+        f"Sincerity & Native Language, Interspeech 2016; {_CITATION}"
     )
     preset = "ComParE_2016"
 
