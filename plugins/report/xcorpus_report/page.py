@@ -18,6 +18,7 @@ from xcorpus_report.further_sections import Further
 from xcorpus_report.latex import latex
 from xcorpus_report.methods import methods, synthetic_notes, use_of_test_audio
 from xcorpus_report.panels import Panel, save_figure, sheet, svg_content
+from xcorpus_report.swaps import swap_notes
 from xcorpus_report.wording import counted, listed, visible
 
 _MOST_ROWS = 200
@@ -50,7 +51,8 @@ def write_report(results: Results, folder: str | os.PathLike[str]) -> None:
         warnings=[
             *synthetic_notes(results),
             *(note for note in results.record.notes if note.startswith("Possible shortcut")),
-        ][:4],
+        ][:4]
+        + swap_notes(results),
         finding=finding(digest) if digest else rating_finding(results),
         test_audio=use_of_test_audio(results),
         sections=sections,

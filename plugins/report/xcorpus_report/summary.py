@@ -8,6 +8,7 @@ import pandas as pd
 from xcorpus import Exhibit, Results, screen
 from xcorpus_report.contrasts import clean_classes
 from xcorpus_report.further_sections import Further
+from xcorpus_report.swaps import swap_notes
 from xcorpus_report.wording import scored
 
 _MOST_COMPARISONS = 24
@@ -17,6 +18,7 @@ _INTERVALS = "In brackets: 95% interval over speakers."
 
 def show_scores(results: Results) -> None:
     """Print a study's exhibits, or else the train × test tables."""
+    screen.show_notes(swap_notes(results))
     for exhibit in results.exhibits:
         show_exhibit(exhibit)
     if results.exhibits:
