@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from corpora.loading import counts, lay_out, load
 from corpora.stand_ins import write_text
 from xcorpus import XcError, load_corpora, parse_source, read_table
-from xcorpus.corpus import tables
+from xcorpus.corpus import table_limits
 
 CLEAN = "file,speaker,emotion\nwav/a.wav,03,anger\nwav/ü.wav,Zoë,joy\nwav/c.wav,NA,calm\n"
 
@@ -185,9 +185,9 @@ def test_a_workbook_with_notes_numbers_times_and_merged_cells(table, tmp_path):
 
 def test_limits_are_checked_before_any_row_is_parsed(table, tmp_path):
     with pytest.raises(XcError, match="more than 2,000,000 rows"):
-        table("no header\n" + "a\n" * (tables.MOST_ROWS + 1))
+        table("no header\n" + "a\n" * (table_limits.MOST_ROWS + 1))
     with (tmp_path / "t.csv").open("wb") as stream:
-        stream.truncate(tables.LARGEST_TABLE + 1)
+        stream.truncate(table_limits.LARGEST_TABLE + 1)
     with pytest.raises(XcError, match="more than 500 MB"):
         load(tmp_path / "t.csv")
 

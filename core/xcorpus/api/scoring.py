@@ -1,18 +1,17 @@
 """`xc score`: another system's answers as a run."""
 
 import os
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from pathlib import Path, PurePosixPath
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from xcorpus.corpus.answers import read_answers
 from xcorpus.corpus.labels import Labeller, MappingArgument, stop
-from xcorpus.corpus.sources import CorpusArgument, parse_source
-from xcorpus.corpus.tables import read_table
-from xcorpus.corpus.utterances import Corpora, clip_names, load_corpora
+from xcorpus.corpus.sources import TABLE_LOADER, CorpusArgument, parse_source
+from xcorpus.corpus.utterances import load_corpora
 from xcorpus.errors import XcError
 from xcorpus.evaluation import columns
 from xcorpus.evaluation.folds import Predicted
@@ -58,6 +57,7 @@ def score_system(
     corpus: CorpusArgument,
     *,
     name: str | None = None,
+    column: str | None = None,
     classes: Names = None,
     partition: str | None = None,
     by: Names = None,
@@ -67,7 +67,7 @@ def score_system(
     jobs: int | None = None,
     progress: bool = False,
 ) -> Results:
-    """Do what `xc score` does, for a table of `file` and `emotion`. A missing answer is wrong."""
+    """Do what `xc score` does, for a table of files and answers. A missing answer is wrong."""
     path = Path(predictions)
     name = name or path.stem
     if out is not None:
@@ -78,22 +78,28 @@ def score_system(
     components = Components(experiment.settings)
     corpora = load_corpora(experiment.corpora, experiment.mapping, components)
     columns.check_groups(experiment, corpora.utterances)
+    components.get("corpus", TABLE_LOADER)  # which reads the answers
     components.check_all_used()
-    rows = [row.cells for row in read_table(path, ["file", "emotion"], ["start", "end"])]
     corpora = extract_features(
         corpora, FeatureSet([_Nothing()]), Workers(jobs, None, progress)
     ).corpora
     utterances = corpora.utterances
     problem = problem_of(experiment, utterances, components)
 
+    known = [
+        *problem.classes.names,
+        *utterances["emotion"].dropna().unique(),
+        *(rule.label for rule in experiment.mapping),
+    ]
+    given = read_answers(path, utterances, column, known, experiment.settings)
     meanings = Labeller(experiment.mapping, components).interpret_all(
-        parse_source(path), {row["emotion"] for row in rows} - {""}, stop, str
+        parse_source(path), set(given.labels) - {""}, stop, str
     )
-    places, said = _places(rows, path, corpora), dict[int, str]()
-    for row, place in zip(rows, places, strict=True):
-        answer = meanings.get(row["emotion"], [None])[0] or _NO_ANSWER
+    places, said = given.places, dict[int, str]()
+    for file, label, place in zip(given.files, given.labels, places, strict=True):
+        answer = meanings.get(label, [None])[0] or _NO_ANSWER
         if place >= 0 and said.setdefault(place, answer) != answer:
-            raise XcError(f"{path} has two answers for {row['file']}: {said[place]} and {answer}.")
+            raise XcError(f"{path} has two answers for {file.name}: {said[place]} and {answer}.")
     parts = utterances.reindex(columns=["partition", "split"])
     parts_of_clips = parts["partition"].fillna(parts["split"]).astype(TEXT).str.lower()
     wanted = (parts_of_clips == partition.lower()).to_numpy() if partition else True
@@ -118,6 +124,12 @@ def score_system(
         "rows name no usable clip of the corpus": places.count(-1),
     }
     notes = [f"{name}: {count} {words}." for words, count in counts.items() if count]
+    if given.column != "emotion":
+        notes.append(f"{name}: read '{given.column}' as the answers.")
+    if path.samefile(corpora.sources[0].path) and answers.tolist() == [
+        names[code] for code in problem.codes[scored]
+    ]:
+        notes.append(f"{name}: these answers are the corpus's own labels.")
     if never := sorted(set(names) - set(answers)):
         notes.append(f"{name} never says {', '.join(never)}. If it cannot, choose --classes.")
 
@@ -146,35 +158,3 @@ def score_system(
     if out is not None:
         results.save(out)
     return results
-
-
-def _places(rows: list[dict[str, str]], path: Path, corpora: Corpora) -> list[int]:
-    """Find each row's clip: of those with its name and times, the one with the nearest path."""
-    namesakes = defaultdict[tuple[str, str], list[tuple[int, Any]]](list)
-    for at, clip in enumerate(clip_names(corpora.utterances)):
-        file, fragment = _apart(clip)
-        namesakes[file.stem, fragment].append((at, file.parts[-2::-1]))
-    places = []
-    for row in rows:
-        file, fragment = _apart(row["file"])
-        found = namesakes.get((file.stem, fragment)) or namesakes.get((file.name, fragment), [])
-        if not fragment and (row.get("start") or row.get("end")):
-            times = pd.to_numeric(pd.Series([row["start"], row["end"]]), errors="coerce").tolist()
-            timed = pd.DataFrame([(row["file"], *times)], columns=["file", "start", "end"])
-            found = namesakes.get((file.stem, _apart(clip_names(timed)[0])[1]), found)
-        alike = [_alike(folders, file.parts[-2::-1]) for _, folders in found]
-        if found and alike.count(max(alike)) > 1:
-            raise XcError(f"In {path}, {row['file']} may be any of several clips. Give its folder.")
-        places.append(found[alike.index(max(alike))][0] if found else -1)
-    return places
-
-
-def _alike(one: Sequence[str], other: Sequence[str]) -> int:
-    return [*(a == b for a, b in zip(one, other, strict=False)), False].index(False)
-
-
-def _apart(name: str) -> tuple[PurePosixPath, str]:
-    file, _, fragment = name.replace("\\", "/").rpartition("#")
-    if not fragment.startswith(("t=", "channel=")) or not file:
-        file, fragment = name.replace("\\", "/"), ""
-    return PurePosixPath(file), fragment

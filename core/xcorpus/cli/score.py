@@ -19,6 +19,9 @@ def score(
         str | None,
         typer.Option("--name", metavar="NAME", help="Of the system (default: the table's)."),
     ] = None,
+    column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The one that holds the answers.")
+    ] = None,
     partition: Annotated[
         str | None, typer.Option(metavar="NAME", help="Score only this one, such as test.")
     ] = None,
@@ -34,6 +37,7 @@ def score(
         predictions,
         corpus,
         name=name,
+        column=column,
         partition=partition,
         by=by,
         out=out,

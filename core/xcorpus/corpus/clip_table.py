@@ -1,21 +1,26 @@
 """A loader's clips as a table, with missing files and repeated rows found."""
 
+import itertools
 import math
 import os
+import re
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from xcorpus.corpus.ratings import DIMENSIONS
 from xcorpus.corpus.sources import TABLE_LOADER, Source
-from xcorpus.corpus.vocabulary import emotion_name, fold
+from xcorpus.corpus.vocabulary import emotion_name, fold, is_nobody
 from xcorpus.errors import XcError
 from xcorpus.hooks.corpus import MIX, Clip
 from xcorpus.system.text_columns import TEXT
 
 CHANNEL_COLUMNS = ["channel", "channel_index"]
 """As the corpus writes it, and counted from 0. Only a corpus that names channels has them."""
+
+_ROW_NAME = re.compile(r"(?:row|utt|utterance|clip|segment)?[-_ ]?(?:id|index|key|no|nr|number)?")
 
 
 def clip_table(
@@ -44,15 +49,20 @@ def clip_table(
         }
     )
     taken = {*fields, *CHANNEL_COLUMNS, *reserved}
-    for name in dict.fromkeys(name for own in further if own for name in own):
-        cells = _text([own.get(name) if own else None for own in further])
-        table[f"own_{name}" if name in taken else str(name)] = cells
+    others = {
+        f"own_{name}" if name in taken else str(name): _text(
+            [own.get(name) if own else None for own in further]
+        )
+        for name in dict.fromkeys(name for own in further if own for name in own)
+    }
+    table = pd.DataFrame({**dict(table.items()), **others}) if others else table
+    notes += _forget_nobodies(table)
     if channels.notna().any():
         numbers = channels.map(lambda at: "mix" if at == MIX else f"{at:.0f}", na_action="ignore")
         written = table.pop("own_channel") if "own_channel" in table else numbers.astype(TEXT)
         table["channel"], table["channel_index"] = written.where(channels.notna()), channels
     _check_segments(source, table)
-    _leave_out_repeats(source, table, refuse)
+    _leave_out_repeats(source, table, list(others), refuse)
     table.insert(0, "corpus", pd.Series(source.name, table.index, TEXT))
     return table, notes
 
@@ -64,6 +74,15 @@ def _text(values: list[Any]) -> "pd.Series[str]":
     except UnicodeError:
         text = pd.Series([value and _printable(str(value)) for value in values], dtype=TEXT)
     return text.mask(text == "")
+
+
+def _forget_nobodies(table: pd.DataFrame) -> list[str]:
+    """Clips whose speaker is `unknown` have none, and are not all by one person."""
+    if not (marks := sorted(filter(is_nobody, table["speaker"].dropna().unique()))):
+        return []
+    unknown = table["speaker"].isin(marks)
+    table["speaker"] = table["speaker"].mask(unknown)
+    return [f"read as no speaker: {', '.join(map(repr, marks[:8]))} ({unknown.sum()} rows)."]
 
 
 def _printable(name: str) -> str:
@@ -115,12 +134,19 @@ def _check_segments(source: Source, table: pd.DataFrame) -> None:
         )
 
 
-def _leave_out_repeats(source: Source, table: pd.DataFrame, refuse: Callable[[str], None]) -> None:
+def _leave_out_repeats(
+    source: Source, table: pd.DataFrame, further: list[str], refuse: Callable[[str], None]
+) -> None:
     place = [name for name in ("file", "start", "end", "channel_index", "rater") if name in table]
     used = table[table["left_out"].isna()].fillna({"start": 0.0})
     if (repeated := used[used.duplicated(place, keep=False)]).empty:
         return
     about = repeated[["file", "label", "speaker"]].fillna("").itertuples()
+    telling = _telling_columns(source, used, [name for name in further if name in used])
+    cells = dict(zip(repeated.index, repeated[telling].fillna("").to_numpy(), strict=True))
+    raters = ""
+    if source.loader == TABLE_LOADER and "rater" not in table:
+        raters = " If the rows are by several raters, add --set table.rater=COLUMN."
     first, reasons = dict[int, Any](), {}
     for number, clip in zip(repeated.groupby(place, dropna=False).ngroup(), about, strict=True):
         if (other := first.setdefault(number, clip)) is clip:
@@ -129,9 +155,26 @@ def _leave_out_repeats(source: Source, table: pd.DataFrame, refuse: Callable[[st
         if emotion_name(other.label) != emotion_name(str(clip.label)):
             refuse(
                 f"{source.path} lists {clip.file!s} twice, as {other.label or None} and as "
-                f"{clip.label or None!s}. Keep one row, or give each its start and end."
+                f"{clip.label or None!s}. Keep one row, or give each its start and end.{raters}"
             )
+        elif (differs := cells[clip.Index] != cells[other.Index]).any():
+            names = [n.removeprefix("own_") for n in itertools.compress(telling, differs)]
+            reason = f"a second row for the clip, which differs in {', '.join(names[:8])}"
+            refuse(f"{source.path} lists {clip.file!s} in {reason}. Keep one row.{raters}")
         if fold(other.speaker) != fold(str(clip.speaker)):
             reason += f", as speaker {other.speaker}'s, though this row says {clip.speaker!s}"
         reasons[clip.Index] = reason
     table["left_out"] = table["left_out"].fillna(pd.Series(reasons, dtype=TEXT))
+
+
+def _telling_columns(source: Source, rows: pd.DataFrame, further: list[str]) -> list[str]:
+    """Name the columns in which a repeat must agree. One that names each row cannot."""
+    return [
+        name
+        for name in further
+        if name.removeprefix("own_") in DIMENSIONS
+        or (
+            source.loader == TABLE_LOADER
+            and not (_ROW_NAME.fullmatch(name) and rows[name].is_unique)
+        )
+    ]

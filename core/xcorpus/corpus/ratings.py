@@ -33,11 +33,14 @@ def with_ratings(
         cells = table[column].mask(table[column].str.lower().isin(_MISSING))
         numbers = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").astype(float)
         numbers = numbers.where(np.isfinite(numbers))
-        if 2 * numbers.count() <= cells.count():
+        if not numbers.count() and not (scale and cells.str.contains(r"\d", na=False).any()):
             continue
         corpus = table["corpus"].iloc[0]
         if len(wrong := cells[cells.notna() & numbers.isna()]):
-            refuse(f"{corpus} has '{wrong.iloc[0]:.40}' among its {name} ratings. Give a number.")
+            refuse(
+                f"{corpus} has '{wrong.iloc[0]:.40}' among its {name} ratings, for "
+                f"{table['file'][wrong.index[0]]}. Give a number."
+            )
         if scale:
             low, high = scale
             outside = numbers[((numbers - low) / (high - low) - 0.5).abs() > 0.5 + _SLACK]

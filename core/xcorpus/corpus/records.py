@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import datetime
 import hashlib
+import itertools
 import json
 import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
+from xcorpus.corpus.table_limits import LARGEST_TABLE, MOST_CELLS, check_shape, check_size
 from xcorpus.errors import XcError
 from xcorpus.system.folders import data_folder
 from xcorpus.system.publishing import publishing_file
@@ -49,15 +51,15 @@ def as_text(value: Any) -> str:
     return str(value)
 
 
-def parquet_records(path: Path, most_rows: int) -> Records:
+def parquet_records(path: Path) -> Records:
     """Read a Parquet file. Embedded audio is left in it, and its column gives the files' names."""
     import pyarrow as pa
     from pyarrow import parquet
 
     try:
         with path.open("rb") as stream, parquet.ParquetFile(stream) as file:
-            if (count := file.metadata.num_rows) > most_rows:
-                raise XcError(f"{path} has more than {most_rows:,} rows. Split it.")
+            check_shape(path, count := file.metadata.num_rows, len(file.schema_arrow))
+            _check_parquet(path, stream, file)
             columns = [(f.name, _parquet_column(file, f)) for f in file.schema_arrow]
             folder = (file.schema_arrow.metadata or {}).get(_FOLDER)
     except (pa.ArrowException, OSError, ValueError) as error:
@@ -67,16 +69,64 @@ def parquet_records(path: Path, most_rows: int) -> Records:
     )
 
 
+def _check_parquet(path: Path, stream: IO[bytes], file: Any) -> None:
+    """Measure the text before it is written out: the file stores a repeated value only once."""
+    from pyarrow import parquet
+
+    wanted = set(map(_stored_name, file.schema_arrow))
+    groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
+    chunks = [
+        (at, chunk)
+        for at, group in enumerate(groups)
+        for chunk in map(group.column, range(group.num_columns))
+        if not wanted.isdisjoint(
+            itertools.accumulate(chunk.path_in_schema.split("."), "{}.{}".format)
+        )
+    ]
+    if sum(chunk.num_values for _, chunk in chunks) > MOST_CELLS:
+        raise XcError(f"{path} has more than {MOST_CELLS:,} cells. Drop columns or split it.")
+    texts = [(at, chunk) for at, chunk in chunks if chunk.physical_type == "BYTE_ARRAY"]
+    check_size(path, sum(chunk.total_uncompressed_size for _, chunk in texts))
+    if sum(chunk.total_uncompressed_size * chunk.num_values for _, chunk in texts) <= LARGEST_TABLE:
+        return
+    texts = [(at, chunk) for at, chunk in texts if "DELTA" not in " ".join(chunk.encodings)]
+    coded = parquet.ParquetFile(stream, read_dictionary=[c.path_in_schema for _, c in texts])
+    size = 0
+    for at, chunk in texts:
+        column = coded.read_row_group(at, [chunk.path_in_schema]).columns
+        size += sum(_text_size(array) for own in column for array in own.chunks)
+        check_size(path, size)
+
+
+def _text_size(array: Any) -> int:
+    import pyarrow as pa
+
+    if pa.types.is_dictionary(array.type):
+        lengths = pa.array(map(len, array.dictionary.to_pylist()), pa.int64())
+        return int(lengths.take(array.indices).sum().as_py() or 0)
+    if pa.types.is_struct(array.type):
+        return sum(map(_text_size, array.flatten()))
+    return _text_size(array.values) if pa.types.is_nested(array.type) else int(array.nbytes)
+
+
+def _stored_name(field: Any) -> str | None:
+    """Name what is read of a column: nothing of audio or embeddings, which may not fit."""
+    import pyarrow as pa
+
+    kind = field.type
+    if pa.types.is_struct(kind) and kind.get_field_index("path") >= 0:
+        return f"{field.name}.path"
+    bulky = "binary" in str(kind) or re.search("list<[^<]*(float|double)", str(kind))
+    return None if bulky else str(field.name)
+
+
 def _parquet_column(file: Any, field: Any) -> list[str]:
     import pyarrow as pa
 
-    kind, name = field.type, field.name
-    if pa.types.is_struct(kind) and kind.get_field_index("path") >= 0:
-        column = file.read([f"{name}.path"]).flatten().column(0)
-    elif "binary" in str(kind) or re.search("list<[^<]*(float|double)", str(kind)):
-        return [""] * int(file.metadata.num_rows)  # audio or embeddings, which may not fit
-    else:
-        column = file.read([name]).column(name)
+    if (name := _stored_name(field)) is None:
+        return [""] * int(file.metadata.num_rows)
+    kind, read = field.type, file.read([name])
+    column = read.column(name) if name == field.name else read.flatten().column(0)
     if pa.types.is_duration(kind):
         ticks = column.cast(pa.duration("ns")).cast(pa.int64()).to_pylist()
         return ["" if tick is None else as_text(tick / 1e9) for tick in ticks]
@@ -89,6 +139,7 @@ def json_records(path: Path, text: str) -> Records:
     """Read JSON Lines, or a list of objects. A key that an object lacks is an empty cell."""
     columns: dict[str, list[str]] = {}
     numbers: list[int] = []
+    filled = 0
     for number, record in _objects(path, text):
         if not isinstance(record, dict):
             raise XcError(f'{path}, row {number} is not an object such as {{"file": "a.wav"}}.')
@@ -97,6 +148,8 @@ def json_records(path: Path, text: str) -> Records:
             column += [""] * (len(numbers) - len(column))
             column.append(as_text(value))
         numbers.append(number)
+        filled += len(record)
+        check_shape(path, len(numbers), len(columns), filled)
     padded = [(name, own + [""] * (len(numbers) - len(own))) for name, own in columns.items()]
     return Records(padded, numbers, path.parent)
 

@@ -12,14 +12,10 @@ from typing import NamedTuple
 
 from xcorpus.corpus.delimited import SEPARATORS, Delimited, Lines, read_text
 from xcorpus.corpus.records import JSON, PARQUET, Records, json_records, parquet_records
+from xcorpus.corpus.table_limits import check_shape, check_size
 from xcorpus.corpus.workbooks import WORKBOOKS, sheets, unpacked_size
 from xcorpus.errors import XcError
 from xcorpus.system.folders import AUDIO_EXTENSIONS
-
-LARGEST_TABLE = 500 * 2**20
-"""Bytes, after unpacking if it is a workbook. Parquet, which may hold audio, has no such limit."""
-
-MOST_ROWS = 2_000_000
 
 TABLE_EXTENSIONS = (".csv", ".tsv", ".txt", *WORKBOOKS, *PARQUET, *JSON)
 """What is taken for a table where a file might also be something else."""
@@ -143,13 +139,13 @@ def read_columns(
     _check_file(path)
     wanted, suffix = _Wanted(required, optional, meaning), path.suffix.lower()
     if suffix in PARQUET:
-        return _of_records(path, parquet_records(path, MOST_ROWS), wanted)
-    _check_size(path, unpacked_size(path) if suffix in WORKBOOKS else path.stat().st_size)
+        return _of_records(path, parquet_records(path), wanted)
+    check_size(path, unpacked_size(path) if suffix in WORKBOOKS else path.stat().st_size)
     if suffix in WORKBOOKS:
         return _of_workbook(path, wanted)
     text, guess = read_text(path, encoding)
-    if text.count("\n") > MOST_ROWS + 1 and suffix != ".json":
-        raise XcError(f"{path} has more than {MOST_ROWS:,} rows. Split it.")
+    if suffix != ".json":
+        check_shape(path, text.count("\n") - 1)
     if suffix in JSON or re.match(r'\s*\{\s*"', text):
         return _of_records(path, json_records(path, text), wanted, guess)
     lines = text.split("\n")
@@ -185,6 +181,7 @@ def _headers(path: Path, readings: Mapping[str, Lines], wanted: _Wanted) -> list
         own = []
         try:
             for number, cells in itertools.islice(lines, _MOST_TITLE_ROWS):
+                check_shape(path, columns=len(cells))
                 lacking, known = wanted.among(cells)
                 own += [] if lacking else [_Header(known, label, cells, number)]
                 if (-len(lacking), len(cells)) > nearest[:2]:
@@ -202,8 +199,11 @@ def _below(path: Path, names: list[str], lines: Lines, wanted: _Wanted) -> Recor
     marks = [(at, _key(name)) for at, name in enumerate(names) if wanted.among([name])[1]]
 
     def rows() -> Iterator[tuple[int, list[str]]]:
-        for number, cells in lines:
+        count = written = 0
+        for number, cells in filter(lambda line: line[1], lines):
+            count, written = count + 1, written + len(cells)
             if len(cells) < len(names):
+                check_shape(path, count, len(names), written)
                 cells = cells + [""] * (len(names) - len(cells))
             for at, name in marks:
                 if _key(cells[at]) != name:
@@ -238,11 +238,6 @@ def _check_file(path: Path) -> None:
         raise XcError(f"{path} is audio, but a table is needed. List it in a column called file.")
     if not path.stat().st_size:
         raise XcError(f"{path} is empty. Save the table again.")
-
-
-def _check_size(path: Path, size: int) -> None:
-    if size > LARGEST_TABLE:
-        raise XcError(f"{path} holds more than {LARGEST_TABLE >> 20} MB. Drop columns or split it.")
 
 
 def _cleaned(cells: Sequence[str]) -> list[str]:

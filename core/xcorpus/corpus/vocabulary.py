@@ -29,6 +29,8 @@ _MARKER = re.compile(
     r"|tbd|todo|no[-_ ]?(?:label|agreement|consensus|majority)|\\n|[-–—?._*#/]+"
     r"|<[^<>]*>|\[[\w\s?-]*\]|\{[\w\s?-]*\}"
 )
+_NOBODY = re.compile(r"(?:speaker|spk)?[-_ ]?(?:unk|unknown|unidentified)(?:[-_ ]?speaker)?")
+_COULD_BE_A_NAME = re.compile(r"(?i:na|n\.a\.|nil|x{2,}|tbd)|Nan")
 
 EMOTIONS = tuple(_SYNONYMS)
 """The emotions that have usual synonyms. Any other label keeps its own name."""
@@ -49,6 +51,14 @@ def emotion_name(label: str) -> str:
 def is_marker(label: str) -> bool:
     """Say whether this is how programs or annotators write that there is no label."""
     return _MARKER.fullmatch(fold(label)) is not None
+
+
+def is_nobody(speaker: str) -> bool:
+    """Say whether this stands for a speaker who is not known. Initials such as `NA` do not."""
+    word = speaker.strip("<>[]{}() ")
+    if _COULD_BE_A_NAME.fullmatch(speaker):
+        return False
+    return is_marker(word or "?") or _NOBODY.fullmatch(fold(word)) is not None
 
 
 def twins(labels: Iterable[str]) -> list[tuple[str, str]]:

@@ -10,15 +10,14 @@ from typing import IO, Any
 from xml.etree import ElementTree
 
 from xcorpus.corpus.records import as_text
+from xcorpus.corpus.table_limits import FEW_CELLS, MOST_CELLS, SPARSEST, check_shape, check_size
 from xcorpus.errors import XcError
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
-MOST_CELLS = 50_000_000
-"""In one sheet, from its first cell to its last filled row and column."""
-
-_FEW_CELLS = 2_000_000  # which are read quickly however many are empty
-_SPARSEST = 50  # cells for each filled one, in a larger sheet
+_CELL_SIZE = 50  # bytes of markup around a cell that is written out
+_SHARED = re.compile(rb"""t=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d+)<""")
+_SPACES = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}c"
 _FILLED = re.compile(rb'[<:]c (?:[^>]*? )??r="([A-Z]+)(\d+)"[^>]*(?<!/)>\s*<(?!/)')
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _CALC_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
@@ -29,6 +28,8 @@ class _Survey:
     """What must be known of a sheet before it is read as a grid, or what the grid will lack."""
 
     filled: int = 0
+    size: int = 0
+    """Bytes, if each cell held its own text."""
     lowest: tuple[int, int] = (0, 0)
     """Row and column from 1, as `rightmost` has column and row."""
     rightmost: tuple[int, int] = (0, 0)
@@ -43,12 +44,13 @@ class _Survey:
     def check(self, path: Path) -> None:
         """One stray cell far away would use up the memory."""
         cells = self.lowest[0] * self.rightmost[0]
-        if cells > min(MOST_CELLS, max(_FEW_CELLS, _SPARSEST * self.filled)):
+        if cells > min(MOST_CELLS, max(FEW_CELLS, SPARSEST * self.filled)):
             corners = dict.fromkeys([_name(*self.lowest), _name(*self.rightmost[::-1])])
             raise XcError(
                 f"{path} has a sheet that reaches to {' and '.join(corners)}, which makes "
                 f"{cells:,} cells. Delete what is stray there, or save the sheet as CSV."
             )
+        check_shape(path, self.lowest[0] - 1, self.rightmost[0])
 
 
 def unpacked_size(path: Path) -> int:
@@ -91,19 +93,34 @@ def _survey(path: Path) -> dict[str, _Survey]:
     if not zipfile.is_zipfile(path):
         return {}
     with zipfile.ZipFile(path) as archive:
+        lengths, size = _shared_lengths(archive), 0
         for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
             with archive.open(name) as sheet:
-                _survey_excel(sheet).check(path)
+                (survey := _survey_excel(sheet, lengths)).check(path)
+            check_size(path, size := size + survey.size)
         if "content.xml" not in archive.namelist():
             return {}
         with archive.open("content.xml") as content:
-            surveys = dict(_survey_open_document(content))
-    for survey in surveys.values():
+            surveys = list(_survey_open_document(content))
+    for _, survey in surveys:
         survey.check(path)
-    return surveys
+        check_size(path, size := size + survey.size)
+    return dict(surveys)
 
 
-def _survey_excel(sheet: IO[bytes]) -> _Survey:
+def _shared_lengths(archive: zipfile.ZipFile) -> list[int]:
+    """Excel stores each text once, however many cells hold it."""
+    lengths = []
+    for name in fnmatch.filter(archive.namelist(), "xl/shared[Ss]trings.xml"):
+        with archive.open(name) as strings:
+            for _, element in ElementTree.iterparse(strings):
+                if element.tag.rpartition("}")[2] == "si":
+                    lengths.append(sum(map(len, element.itertext())))
+                    element.clear()
+    return lengths
+
+
+def _survey_excel(sheet: IO[bytes], lengths: list[int]) -> _Survey:
     """Go by the cells that have a value: the stated extent counts formatted ones too."""
     survey, rest = _Survey(), b""
     while block := sheet.read(1 << 22):
@@ -111,6 +128,9 @@ def _survey_excel(sheet: IO[bytes]) -> _Survey:
             widest = max(dict(found).items(), key=_rightwards)
             survey.add(int(widest[1]), _number(widest[0]), 0)
             survey.add(int(found[-1][1]), _number(found[-1][0]), len(found))
+        survey.size += sum(
+            lengths[at] for at in map(int, _SHARED.findall(block)) if at < len(lengths)
+        )
         rest = block[-200:]
     return survey
 
@@ -127,6 +147,7 @@ def _survey_open_document(content: IO[bytes]) -> Iterator[tuple[str, _Survey]]:
                 columns = int(cell.get(_TABLE + "number-columns-repeated", 1))
                 if len(cell) or any(key.endswith("value-type") for key in cell.attrib):
                     survey.add(row + rows, column + columns, rows * columns)
+                    survey.size += rows * columns * _cell_size(cell)
                 if (span := int(cell.get(_TABLE + "number-rows-spanned", 1))) > 1:
                     survey.merged.append(((row, column), (row + span - 1, column)))
                 if cell.get(_CALC_TYPE) == "error":
@@ -134,6 +155,11 @@ def _survey_open_document(content: IO[bytes]) -> Iterator[tuple[str, _Survey]]:
                 column += columns
             row += rows
             element.clear()
+
+
+def _cell_size(cell: ElementTree.Element) -> int:
+    spaces = sum(int(part.get(_SPACES, 0)) for part in cell.iter())
+    return _CELL_SIZE + spaces + sum(map(len, [*cell.itertext(), *cell.attrib.values()]))
 
 
 def _rightwards(cell: tuple[bytes, bytes]) -> int:

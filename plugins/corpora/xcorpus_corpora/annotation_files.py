@@ -1,12 +1,11 @@
 """Reads the time-aligned annotations of Praat, ELAN and Audacity."""
 
 import csv
-import posixpath
 import re
 import urllib.parse
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from xcorpus import Columns, MissingColumn, XcError, read_columns, read_text
 from xcorpus_corpora.column_roles import assign_roles, role_of
@@ -15,7 +14,8 @@ from xcorpus_corpora.times import seconds, segments
 EXTENSIONS = (".textgrid", ".eaf", ".txt", ".tsv", ".csv", ".table", ".lab")
 
 _STATED_SIZE = re.compile(
-    r'(?m)^\s*(?:intervals|points): size ?= ?(\d+)|^"(?:Interval|Text)Tier"\n.*\n.*\n.*\n\s*(\d+)'
+    r"(?m)^[ \t]*(?:intervals|points): size ?= ?(\d+)"
+    r'|^"(?:Interval|Text)Tier"\n.*\n.*\n.*\n\s*(\d+)'
 )
 
 
@@ -29,12 +29,20 @@ class Mark(NamedTuple):
     speaker: str = ""
 
 
+class Medium(NamedTuple):
+    """A linked recording."""
+
+    links: tuple[str, ...]
+    """Paths to try in turn, from the annotation's folder."""
+    shift: float = 0.0
+    """Seconds to add to the marks' times, which are those of the first medium."""
+
+
 class Annotation(NamedTuple):
     """What one file holds."""
 
     marks: list[Mark]
-    media: tuple[str, ...] = ()
-    """The names of the recordings that it links."""
+    media: tuple[Medium, ...] = ()
 
 
 def read_annotation(path: Path, encoding: str | None) -> Annotation | None:
@@ -67,6 +75,9 @@ def encoding_doubt(files: Iterable[Path], encoding: str | None, loader: str) -> 
 def _textgrid(path: Path, text: str) -> Iterator[Mark]:
     from praatio.utilities import errors, textgrid_io
 
+    # praatio needs Praat's one blank line, and is slow on many.
+    lines = [line.rstrip() for line in text.split("\n") if line.strip()]
+    text = "\n".join([*lines[:2], "", *lines[2:]])
     # praatio does not read a time with an exponent, which Praat writes for one near zero.
     text = re.sub(r"(?m)(?<== )-?[\d.]+e-\d+(?= *$)", "0", text)
     try:
@@ -88,9 +99,12 @@ def _elan(path: Path) -> Annotation:
 
     try:
         document = Elan.Eaf(str(path), suppress_version_warning=True)
-        found = {tier: document.get_annotation_data_for_tier(tier) for tier in document.tiers}
-        media = sorted(document.media_descriptors, key=lambda m: "audio" not in m["MIME_TYPE"])
-        origin = int(media[0].get("TIME_ORIGIN", 0)) if media else 0
+        found = _elan_tiers(document)
+        media = sorted(
+            document.media_descriptors, key=lambda m: "audio" not in m.get("MIME_TYPE", "")
+        )
+        origins = [int(medium.get("TIME_ORIGIN", 0)) for medium in media]
+        origin = origins[0] if origins else 0
     except Exception as error:  # pympi raises the base class
         raise XcError(f"{path} is not a readable ELAN file. Save it again in ELAN.") from error
 
@@ -105,11 +119,40 @@ def _elan(path: Path) -> Annotation:
     marks = [
         Mark(tier, time(start), time(end), text.strip(), participant(tier).strip())
         for tier, own in found.items()
-        for start, end, text, *_ in own
+        for start, end, text in own
         if text.strip()
     ]
-    names = (posixpath.basename(urllib.parse.unquote(each["MEDIA_URL"])) for each in media)
-    return Annotation(marks, tuple(names))
+    shifts = [(own - origin) / 1000 for own in origins]
+    return Annotation(marks, tuple(map(Medium, map(_links, media), shifts)))
+
+
+def _elan_tiers(document: Any) -> dict[str, list[tuple[int | None, int | None, str]]]:
+    """Give each annotation the times of the aligned one that it refers to, however indirectly."""
+    slots = {key: own[:2] for tier in document.tiers.values() for key, own in tier[0].items()}
+    parents = {key: own[0] for tier in document.tiers.values() for key, own in tier[1].items()}
+
+    def timed(key: str, text: str) -> tuple[int | None, int | None, str]:
+        for _ in document.tiers:
+            if key not in parents:
+                break
+            key = parents[key]
+        return document.timeslots[slots[key][0]], document.timeslots[slots[key][1]], text
+
+    return {
+        name: [timed(key, own[2]) for key, own in aligned.items()]
+        + [timed(key, own[1]) for key, own in referring.items()]
+        for name, (aligned, referring, *_) in document.tiers.items()
+    }
+
+
+def _links(medium: dict[str, str]) -> tuple[str, ...]:
+    """The absolute link comes last: in a copied folder, it leads to the original's audio."""
+    relative, absolute = (
+        re.sub(r"^file:(?://)?(?:/(?=\w:|\.))?", "", medium.get(key) or "").replace("\\", "/")
+        for key in ("RELATIVE_MEDIA_URL", "MEDIA_URL")
+    )
+    links = [relative, relative.rpartition("/")[2], absolute.rpartition("/")[2], absolute]
+    return tuple(form for link in links if link for form in (urllib.parse.unquote(link), link))
 
 
 def _lines(path: Path, text: str) -> list[Mark] | None:
@@ -135,20 +178,31 @@ def _audacity_line(line: str) -> Mark | None:
 
 def _elan_line(line: str) -> Mark | None:
     tier, *cells = next(csv.reader([line], delimiter="\t"))
-    speaker = cells.pop(0) if cells and len(cells) > 3 and not _is_elan_time(cells[0]) else ""
-    times = list(filter(_is_elan_time, cells[:-1]))
-    if len(times) < 2 or len(times) != len(cells) - 1:
+    if times := _elan_times(cells[:-1]):
+        return Mark(tier, *times, cells[-1])
+    if times := _elan_times(cells[1:-1]):
+        return Mark(tier, *times, cells[-1], cells[0])
+    return None
+
+
+def _elan_times(cells: list[str]) -> tuple[float, float] | None:
+    """Each time comes in every format that was ticked: the start, the end, then the duration.
+
+    A participant that is a number does not add up with those.
+    """
+    if not cells or not all(map(_is_elan_time, cells)):
         return None
-    values = [seconds(time, 1 if "." in time else 1e-3) for time in times]
-    # Each time comes in every format that was ticked: the start, the end, then the duration.
-    shapes = [(":" in time, "." in time) for time in times]
-    return Mark(
-        tier,
-        values[0],
-        values[[*shapes, shapes[0]].index(shapes[0], 1) % len(times)],
-        cells[-1],
-        speaker,
-    )
+    shapes = [(":" in cell, "." in cell) for cell in cells]
+    values = [
+        seconds(cell, 1 if "." in cell else 1e-3) or 0.0
+        for cell, shape in zip(cells, shapes, strict=True)
+        if shape == shapes[0]
+    ]
+    if len(values) not in (2, 3) or len(cells) != len(values) * len(set(shapes)):
+        return None
+    start, end, *duration = values
+    adds_up = all(abs(end - start - length) < 0.0015 for length in duration)
+    return (start, end) if adds_up and start <= end else None
 
 
 def _is_elan_time(cell: str) -> bool:

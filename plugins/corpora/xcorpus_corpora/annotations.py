@@ -1,6 +1,7 @@
 """Makes segments of annotation files: which tier holds the labels, and who is speaking."""
 
 import bisect
+import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -32,8 +33,14 @@ def annotated_clips(
     finder, clips = Finder(Path()), list[Clip]()
     for file, annotation in found.items():
         audios = _audio(file, annotation, finder)
-        listed = _clips(file, audios[0], annotation.marks, chosen)
-        clips += (clip._replace(file=_own_audio(file, audios, clip)) for clip in listed)
+        present = list(filter(os.path.isfile, audios))
+        for clip in _clips(file, present[0], annotation.marks, chosen):
+            audio = _own_audio(file, list(audios), present, clip)
+            start, end = (
+                time if time is None else round(time + audios[audio], 9)
+                for time in (clip.start, clip.end)
+            )
+            clips.append(clip._replace(file=audio, start=start, end=end))
     return clips
 
 
@@ -76,22 +83,29 @@ def _default_tiers(marks: Sequence[Mark], setting: str) -> list[str]:
     )
 
 
-def _audio(file: Path, annotation: Annotation, finder: Finder) -> list[Path]:
-    """An ELAN file's times are those of the recording that it links, whatever its name."""
-    linked = (file.with_name(name) for name in annotation.media if name.strip("."))
-    return [audio for audio in dict.fromkeys(linked) if audio.is_file()] or [
-        finder.beside(file) or file
-    ]
+def _audio(file: Path, annotation: Annotation, finder: Finder) -> dict[Path, float]:
+    """Give the recordings that an ELAN file links, with their shifts, or else its namesake."""
+    linked: dict[Path, float] = {}
+    for medium in annotation.media:
+        paths = [Path(os.path.normpath(file.parent / link)) for link in medium.links]
+        for path in [*filter(os.path.isfile, paths), *paths][:1]:
+            linked.setdefault(path, medium.shift)
+    if any(map(os.path.isfile, linked)):
+        return {path: shift for path, shift in linked.items() if not os.path.isdir(path)}  # noqa: PTH112
+    audio = finder.beside(file) or file
+    return {audio: next((shift for path, shift in linked.items() if path.stem == audio.stem), 0.0)}
 
 
-def _own_audio(file: Path, audios: Sequence[Path], clip: Clip) -> Path:
-    """Of several sound files, take the one that is named after the speaker."""
-    sounds = [audio for audio in audios if audio.suffix == audios[0].suffix]
-    if len(sounds) == 1 or clip.left_out or audios[0].suffix.lower() in _VIDEOS:
+def _own_audio(file: Path, linked: Sequence[Path], audios: Sequence[Path], clip: Clip) -> Path:
+    """Of several sound files, take the one that is named after the speaker, even if it is lost."""
+    sounds = [audio for audio in linked if audio.suffix == audios[0].suffix]
+    if clip.left_out or audios[0].suffix.lower() in _VIDEOS:
         return audios[0]
     name = rf"(?<![^\W_]){re.escape(clip.speaker or '?')}(?![^\W_])"
     if len(own := [audio for audio in sounds if re.search(name, audio.stem, re.IGNORECASE)]) == 1:
         return own[0]
+    if len(sounds := [audio for audio in sounds if audio in audios]) == 1:
+        return sounds[0]
     raise XcError(
         f"{file} links {_list([audio.name for audio in sounds])}, and it is not clear which holds "
         f"{clip.speaker or 'the speaker'}. Name each after its tier's participant, or link only "

@@ -27,6 +27,10 @@ _USUAL = {  # in the order of preference; names lose all but their letters and d
     "end": [_TIME.format("end|stop|finish|to|until") + "|[tx]max"],
     "duration": [_TIME.format("dur|duration|length|len")],
     "channel": ["(?:audio)?(?:channel|chan)(?:id|no|nr|num|number|index|idx)?"],
+    "rater": [
+        f"(?:rater|annotator|label?ler|judge|listener|coder|evaluator|worker){_ID}?",
+        "(?:rated|annotated|label?led|completed)by",
+    ],
     "gender": ["gender"],
     "group": ["group"],
 }
@@ -92,8 +96,12 @@ def assign_roles(table: Columns, settings: Mapping[str, str | None]) -> Roles:
             if role == "emotion":
                 roles.label_question = question
                 roles.notes.append(question)
+            elif role == "rater" and not _files_repeat(table, roles):
+                continue
             elif role != "duration" or "start" in roles.columns:
                 raise XcError(question)
+    if not settings.get("rater") and not _files_repeat(table, roles):
+        roles.columns.pop("rater", None)
     _settle_times(table, roles, settings)
     _ask_about_the_rest(table, roles, settings)
     guessed = [
@@ -110,6 +118,12 @@ def no_column(table: Columns, name: str) -> str:
     names = list(table.cells)
     shown = ", ".join(name[:40] for name in names[:12]) + ", ..." * (len(names) > 12)
     return f"{table.path} has no column '{name}'. Columns found: {shown}."
+
+
+def _files_repeat(table: Columns, roles: Roles) -> bool:
+    """Only then can a clip have several raters. Otherwise their column is one like any other."""
+    files = table.cells.get(roles.columns.get("file", ""), [])
+    return len(set(files)) < len(files)
 
 
 def _alternatives(setting: str) -> list[str]:
@@ -144,7 +158,7 @@ def _best(table: Columns, role: str, free: list[str]) -> list[str]:
         longest = max(found, key=lambda name: sum(map(len, table.cells[name])))
         rows = zip(table.cells[longest], *(table.cells[name] for name in found), strict=True)
         return [longest] if all(part in path for path, *own in rows for part in own) else found
-    elif role == "speaker":  # an id, and a name for it
+    elif role in ("speaker", "rater"):  # an id, and a name for it
         rows = zip(*(table.cells[name] for name in found), strict=True)
         if len({len(set(rows)), *(len(set(table.cells[name])) for name in found)}) == 1:
             return found[:1]

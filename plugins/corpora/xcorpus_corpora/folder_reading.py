@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 
 _Fields = dict[str, str]
 
-_SPLIT = re.compile(r"(?i)(?<![a-z])(train(ing)?|test(ing)?|dev|val(id(ation)?)?)(?![a-z])")
+_PART = r"(?:train(?:ing)?|test(?:ing)?|dev(?:el(?:opment)?)?|val(?:id(?:ation)?)?|eval(?:uation)?)"
+_SPLIT = re.compile(rf"(?i)(?<![a-z]){_PART}(?![a-z])")
+_SPLIT_FOLDER = re.compile(rf"(?i)({_PART})(?:[-_ ]?(?:set|split|data))?([-_ ]?\d+)?")
 _METADATA = ("metadata.csv", "metadata.jsonl", "metadata.parquet")
 _PROBED = 20  # annotation files, to see if they hold emotions where names give labels too
 _FEW = 10
@@ -51,7 +53,7 @@ class FolderReader:
         """List the clips, or raise `XcError` with a pattern to start from."""
         if (channel := self._loader.channel.lower()) and channel not in NAMED:
             raise XcError(f"folder.channel is left, right or mix, not '{self._loader.channel}'.")
-        clips = self._clips()
+        clips = self._with_splits(self._clips())
         if not channel:
             return clips
         return [
@@ -101,6 +103,19 @@ class FolderReader:
             )
         return list(self._whole_files(named))
 
+    def _with_splits(self, clips: list[Clip]) -> list[Clip]:
+        """A folder such as `devel` gives the split, unless it is called after the speaker."""
+        homes = {file: name.rpartition("/")[0] for name, file in self._audio.items()}
+        found = {
+            home: next(filter(None, map(_SPLIT_FOLDER.fullmatch, home.split("/"))), None)
+            for home in set(homes.values())
+        }
+        for at, clip in enumerate(clips if any(found.values()) else ()):
+            split, columns = found.get(homes.get(clip.file, "")), clip.columns or {}
+            if split and split[0] != clip.speaker and not columns.keys() & {"split", "partition"}:
+                clips[at] = clip._replace(columns={**columns, "split": "".join(split.groups(""))})
+        return clips
+
     def _advice(self) -> str:
         names = list(self._audio)
         shown = ", ".join(names[:: max(1, len(names) // 3)][:3])
@@ -139,9 +154,8 @@ class FolderReader:
         fields = {}
         for folder, own in parts.items():
             label = next(filter(is_emotion, own[depth:] + own), "".join(own[depth : depth + 1]))
-            splits = [part for part in own if _SPLIT.fullmatch(part)]
-            if label and label not in splits:
-                fields[folder] = {"emotion": label} | ({"split": splits[0]} if splits else {})
+            if label and not _SPLIT_FOLDER.fullmatch(label):
+                fields[folder] = {"emotion": label}
         homes = ((name, name.rpartition("/")[0]) for name in self._audio)
         return {name: fields[folder] for name, folder in homes if folder in fields}
 

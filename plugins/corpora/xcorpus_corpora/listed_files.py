@@ -1,5 +1,7 @@
 """Finds the audio that a table's cells name."""
 
+import base64
+import contextlib
 import functools
 import os
 import posixpath
@@ -14,7 +16,9 @@ from xcorpus import AUDIO_EXTENSIONS, Columns, XcError, audio_files
 ANNOTATIONS = (".textgrid", ".eaf")
 
 _AUDIO = frozenset(AUDIO_EXTENSIONS)
-_SERVED = re.compile(r"/data/(?:upload/|local-files/\?d=)|[a-z][a-z\d]+://")
+_SERVED = re.compile(
+    r"/data/upload/|/[\w/-]+\?(?:d|fileuri|filepath)=|[a-z][a-z\d-]+://|upload/\d+/[\da-f]{8}-"
+)
 _FOLDER = re.compile(r"(?:audio|wav|sub)?[-_ ]?(?:folder|dir|directory)(?:[-_ ]?(?:name|path))?")
 _UPLOAD_MARK = re.compile(r"^[\da-f]{8}-")  # Label Studio puts it before the name
 
@@ -56,11 +60,15 @@ class Finder:
 
     def _served(self, address: str) -> Path:
         """Nothing is fetched: the file must be at or below the folder, under the address's end."""
-        path = urllib.parse.unquote(address.partition("?d=")[2] or address.partition("?")[0])
+        path = _stored_path(address)
         if path.startswith("file://"):
             return self.find(re.sub(r"^file://(?:/(?=\w:))?", "", path))
         name = posixpath.basename(path)
-        found = self._below.get(name) or self._below.get(_UPLOAD_MARK.sub("", name), [])
+        names = [name, _UPLOAD_MARK.sub("", name)]
+        alike = (self._below.get(_as_uploaded(own), []) for own in names)
+        found = next(filter(None, alike), [])
+        if not _UPLOAD_MARK.match(name):  # an upload's name may be what was made of any of them
+            found = [file for file in found if file.name == name] or found
         parts = path.split("/")
         for length in range(2, len(parts) + 1):
             found = [file for file in found if [*file.parts[-length:]] == parts[-length:]] or found
@@ -72,7 +80,7 @@ class Finder:
     def _below(self) -> dict[str, list[Path]]:
         found = defaultdict(list)
         for file in audio_files(self._real("")):
-            found[file.name].append(file)
+            found[_as_uploaded(file.name)].append(file)
         return dict(found)
 
 
@@ -87,7 +95,32 @@ def listed_files(table: Columns, name: str) -> list[Path]:
             cells = joined
             break
     found = {cell: finder.find(cell) for cell in dict.fromkeys(cells)}
+    addresses: dict[Path, str] = {}
+    for cell in filter(_SERVED.match, found):
+        path = _stored_path(cell)
+        other = addresses.setdefault(found[cell], path)
+        if other != path and not _UPLOAD_MARK.match(posixpath.basename(path)):
+            raise XcError(
+                f"{table.path} lists {other} and {path}, which both lead to {found[cell]}. Put "
+                f"each file below {table.folder}, in the folders that its address ends with."
+            )
     return list(map(found.__getitem__, cells))
+
+
+def _stored_path(address: str) -> str:
+    """Label Studio serves local files, uploads and cloud storage by an address in a query."""
+    if not (inner := re.search(r"[?&](d|fileuri|filepath)=([^&]*)", address)):
+        return urllib.parse.unquote(address.partition("?")[0])
+    path = urllib.parse.unquote(inner[2])
+    if inner[1] == "fileuri" and "://" not in path:
+        with contextlib.suppress(ValueError):
+            return base64.urlsafe_b64decode(path + "==").decode()
+    return path
+
+
+def _as_uploaded(name: str) -> str:
+    """Label Studio turns a name's spaces into underscores, and drops brackets and other marks."""
+    return re.sub(r"[^-\w.]", "", _folded(name).strip().replace(" ", "_"))
 
 
 def _folded(name: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from xcorpus import XcError
 from xcorpus_corpora.default_mapping import is_emotion
+from xcorpus_corpora.piecewise import Piecewise
 
 _TOKEN = re.compile(r"\{#\}|\{([^\W\d]\w*)(?::([1-9]\d?))?\}|\*+|.", re.DOTALL)
 _MEANINGFUL = ("speaker", "emotion", "gender", "group")
@@ -57,7 +58,7 @@ class Pattern:
 
     def named(self, suffix: str) -> str:
         """Give a regular expression in which each field is a group called NAME + `suffix`."""
-        return self._expression("strict", suffix)
+        return "".join(self._expressions("strict", suffix))
 
     def _shape(self, token: re.Match[str]) -> str:
         if token[1] or token[0] == "{#}":
@@ -66,10 +67,10 @@ class Pattern:
 
     def _readings(self, path: str) -> list[dict[str, str]]:
         for name in (path.rpartition(".")[0], path):
-            if found := self._strict.fullmatch(name):
-                if name == path and found.end(len(self.fields)) > path.rfind(".") >= 0:
+            if (spans := self._strict.groups(name)) is not None:
+                if name == path and (spans[-1][1] if spans else len(name)) > path.rfind(".") >= 0:
                     break  # a field would take part of the extension
-                own = dict(zip(self.fields, found.groups(), strict=True))
+                own = self._fields_at(name, spans)
                 if "emotion" not in own or is_emotion(own["emotion"]):
                     return [own]
                 return [r for r in self._loosely(name) if is_emotion(r["emotion"])] or [own]
@@ -79,13 +80,16 @@ class Pattern:
 
     def _loosely(self, name: str) -> list[dict[str, str]]:
         """Let fields hold the marks that part them."""
-        found = (expression.fullmatch(name) for expression in (self._lazy, self._greedy))
-        return [dict(zip(self.fields, each.groups(), strict=True)) for each in found if each]
+        found = (expression.groups(name) for expression in (self._lazy, self._greedy))
+        return [self._fields_at(name, spans) for spans in found if spans is not None]
 
-    def _compiled(self, manner: str) -> re.Pattern[str]:
-        return re.compile(self._expression(manner, ""), re.IGNORECASE)
+    def _fields_at(self, name: str, spans: Sequence[tuple[int, int]]) -> dict[str, str]:
+        return {field: name[slice(*span)] for field, span in zip(self.fields, spans, strict=True)}
 
-    def _expression(self, manner: str, suffix: str) -> str:
+    def _compiled(self, manner: str) -> Piecewise:
+        return Piecewise(self._expressions(manner, ""))
+
+    def _expressions(self, manner: str, suffix: str) -> list[str]:
         pieces = []
         for at, token in enumerate(self._tokens):
             name = f"?P<{_field(self.text, token[1])}{suffix}>" if token[1] else ""
@@ -103,7 +107,7 @@ class Pattern:
                 pieces.append(f"({name}[^/]+{manner})")
             else:
                 pieces.append({"*": "[^/]*?", "?": "[^/]"}.get(token[0][0], re.escape(token[0])))
-        return "".join(pieces)
+        return pieces
 
 
 def suggestion(relatives: Sequence[str]) -> str:

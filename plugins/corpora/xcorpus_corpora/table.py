@@ -19,13 +19,14 @@ class Table(Corpus):
     same_speakers: bool = False
     speakers_of: str = ""
     file: str | None = None
-    """The column that holds this, as with the next six. Empty means that there is none."""
+    """The column that holds this, as with the next seven. Empty means that there is none."""
     speaker: str | None = None
     emotion: str | None = None
     start: str | None = None
     end: str | None = None
     duration: str | None = None
     channel: str | None = None
+    rater: str | None = None
     time_unit: Literal["s", "ms", "samples"] | None = None
     """Of the times whose column's name does not say."""
     first_channel: int | None = None

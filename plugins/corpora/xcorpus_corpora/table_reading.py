@@ -21,7 +21,7 @@ from xcorpus_corpora.times import check_times_fit, segments
 if TYPE_CHECKING:
     from xcorpus_corpora.table import Table
 
-_SETTINGS = ("file", "speaker", "emotion", "start", "end", "duration", "channel")
+_SETTINGS = ("file", "speaker", "emotion", "start", "end", "duration", "channel", "rater")
 _ROLES = (*_SETTINGS, "gender", "group")
 
 
@@ -133,6 +133,10 @@ def _clips(table: Columns, roles: Roles, loader: Table) -> Iterator[Clip]:
     _check_one_encoding(table, set(ids))
     further = {name: cells for name, cells in table.cells.items() if name not in names.values()}
     further |= {"channel": table.cells[own]} if own else {}
+    if "rater" in names:
+        further["rater"] = table.column(names["rater"])
+    elif loader.rater == "" and "rater" in further:
+        further["own_rater"] = further.pop("rater")
     others = zip(*further.values(), strict=True) if further else itertools.repeat(())
     note = " ".join(roles.notes) or None
     described = map(column, ("speaker", "emotion", "gender", "group"))
