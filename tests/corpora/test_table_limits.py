@@ -43,7 +43,7 @@ def test_each_is_read_or_refused_within_the_caps(tmp_path):
     (tmp_path / "a.wav").touch()
     (tmp_path / "f").mkdir()
     (tmp_path / "f" / ("_".join("a" * 60) + ".wav")).touch()
-    words = {"a.ods": "500 MB", "a.parquet": "500 MB", "a.csv": "16,384 columns", "f": "fits 0"}
+    words = {"a.ods": "500 MB", "a.parquet": "500 MB", "a.csv": "10,000 columns", "f": "fits 0"}
     command = [sys.executable, "-c", CAPPED, *words, "a.TextGrid"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     *refusals, clips = done.stdout.splitlines()

@@ -55,7 +55,7 @@ def clip_table(
         )
         for name in dict.fromkeys(name for own in further if own for name in own)
     }
-    table = pd.DataFrame({**dict(table.items()), **others}) if others else table
+    table = pd.DataFrame({str(name): own for name, own in table.items()} | others)
     notes += _forget_nobodies(table)
     if channels.notna().any():
         numbers = channels.map(lambda at: "mix" if at == MIX else f"{at:.0f}", na_action="ignore")

@@ -9,8 +9,8 @@ LARGEST_TABLE = 500 * 2**20
 
 MOST_ROWS = 2_000_000
 
-MOST_COLUMNS = 16_384
-"""As many as a spreadsheet has."""
+MOST_COLUMNS = 10_000
+"""Room for a table that holds the 6,373 ComParE features too."""
 
 MOST_CELLS = 50_000_000
 """In a Parquet file, or in one sheet from its first cell to its last filled row and column."""

@@ -129,12 +129,17 @@ def load_corpora(
             *(f"{source.name}: {remark}" for remark in remarks),
             *_marker_notes(source, table),
         ]
+        voted = table["emotion"].notna().any()
         if "rater" in table:
             table, remarks = raters.merged(table, refuse)
             notes += [f"{source.name}: {remark}" for remark in remarks]
         tables.append(with_levels(table, labeller.mapped_levels(source)))
         if needs_labels and meanings and table["emotion"].isna().all():
-            refuse(f"No clip of {source.path} has a label but '{next(iter(meanings)):.80}'.")
+            refuse(
+                f"The raters' votes are tied for every clip of {source.path}. Add a rater."
+                if voted
+                else f"No clip of {source.path} has a label but '{next(iter(meanings)):.80}'."
+            )
         used = table[table["left_out"].isna()]
         with blaming("corpus loader", source.loader):
             notes += [f"{source.name}: {remark}" for remark in loader.remarks(used, source.subset)]
