@@ -291,7 +291,7 @@ def test_many_segments_cost_one_pass_and_their_order_changes_nothing(
     assert not np.array_equal(decode(path, 0, 20).samples, alone[0])
 
 
-def test_predict_never_judges_a_call_by_whoever_is_louder(tmp_path, toys, xc):
+def test_predict_never_judges_a_call_by_whoever_is_louder(tmp_path, toys, unlevelled, xc):
     tables = write_corpora(tmp_path)
     xc("train", tables[0], "--features", "bands", "--jobs", 1, "--out", tmp_path / "m.model")
     samples = np.zeros((12 * RATE, 2))

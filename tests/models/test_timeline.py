@@ -278,3 +278,12 @@ def test_a_file_s_stretches_are_described_once(model, call, empty_cache, monkeyp
     first = predict(model, call[0])
     monkeypatch.setattr(xcorpus.FeatureSet, "_vector", None)
     pd.testing.assert_frame_equal(predict(model, call[0]), first)
+
+
+def test_a_failed_prediction_leaves_the_earlier_file_whole(model, call, tmp_path, xc):
+    xcorpus_models.save_model(model, tmp_path / "model")
+    flags = "predict", tmp_path / "model", call[0], "--out", tmp_path / "a.vtt"
+    xc(*flags)
+    before = (tmp_path / "a.vtt").read_text()
+    assert "unless you give --no-timeline" in xc(*flags, "--no-timeline", status=1).out
+    assert (tmp_path / "a.vtt").read_text() == before

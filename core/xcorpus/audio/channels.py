@@ -72,7 +72,8 @@ class ChannelMeter:
             raise UnusableAudio(
                 "unreadable",
                 "its channels hold different voices; say which to use (left, right or mix) in a "
-                "table's channel column, or for a folder of classes with --set folder.channel=left",
+                "table's channel column, or in a run with --set folder.channel=left. xc predict "
+                "tells them apart by itself, unless you give --no-timeline",
             )
         return Choice(best, apart >= _DOUBT)
 

@@ -105,6 +105,8 @@ def predict(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Name the emotion of new audio, with a probability for each class."""
+    from xcorpus_models.predicting import read_nothing
+
     table = xcorpus_models.predict(
         model,
         *inputs,
@@ -122,11 +124,10 @@ def predict(
     _show(table, bool(out))
     for file, reason in table.attrs["rejected"].items():
         screen.say(f"No emotion for {file} ({reason})", "yellow")
+    if read_nothing(table):
+        raise XcError(f"None of the audio could be read{', so nothing is saved' if out else ''}.")
     if out:
         screen.say(f"\nSaved in {out}.")
-    reasons = table.attrs["rejected"].values()
-    if not table.iloc[:, 1].count() and all(why.startswith("unreadable") for why in reasons):
-        raise XcError("None of the audio could be read.")
 
 
 def _show(table: "pd.DataFrame", saved: bool) -> None:

@@ -107,9 +107,15 @@ def predict(
     if progress:
         screen.show_notes(notes)
         _say_how(model, assumed, parts, int(table.iloc[:, 1].count()))
-    if out is not None:
+    if out is not None and not read_nothing(table):  # which must not replace earlier results
         output_forms.save(table, model, assumed, Path(out))
     return table
+
+
+def read_nothing(table: pd.DataFrame) -> bool:
+    """Whether none of the audio behind what `predict` returned could be read."""
+    reasons = table.attrs["rejected"].values()
+    return not table.iloc[:, 1].count() and all(why.startswith("unreadable") for why in reasons)
 
 
 def _is_listed(given: object, few: bool) -> bool:
