@@ -4,6 +4,9 @@ import itertools
 
 import numpy as np
 import pytest
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import xcorpus
 from tones import read_rows, write_corpus, write_rows
@@ -42,7 +45,6 @@ def test_equal_methods_seldom_differ(seeds):
     for pairs in (simulated(random, seeds) for _ in range(300)):
         tables = compare(pairs), compare_means(pairs)
         alarms.append(any((t["difference_low"] * t["difference_high"] > 0).any() for t in tables))
-    print(np.mean(alarms))
     assert np.mean(alarms) <= 0.07
 
 
@@ -89,3 +91,11 @@ def test_clips_with_tied_raters_count_as_trained_on_with_votes(tmp_path):
     write_rows(train, [r | {"rater": n} for n, own in enumerate((rows, tied)) for r in own])
     runs = (xcorpus.run(train=train, test=test, features="bands", votes=v) for v in (False, True))
     assert [run.scores["n_train"].item() for run in runs] == [len(rows) - 2, len(rows)]
+
+
+def test_a_seed_deep_in_a_pipeline_makes_a_classifier_random():
+    class Forest(xcorpus.Classifier):
+        def estimator(self, seed):
+            return make_pipeline(StandardScaler(), RandomForestClassifier(random_state=seed))
+
+    assert Forest().random

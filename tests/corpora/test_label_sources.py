@@ -3,12 +3,14 @@
 import base64
 import json
 
+import numpy as np
 import pytest
+import soundfile
 from pympi import Elan
 
 import xcorpus
 from corpora.loading import lay_out, load
-from tones import read_rows, write_corpus, write_rows, write_tone
+from tones import read_rows, tone, write_corpus, write_rows, write_tone
 from xcorpus import XcError
 
 
@@ -114,3 +116,20 @@ def test_an_elan_participant_may_be_a_number(tmp_path, times):
     lay_out(tmp_path, ["a.wav"])
     export = written(tmp_path / "a.txt", f"emotion\t12\t{times}\tanger\n")
     assert cells(load(export), "speaker", "start", "end") == [["12", 1, 3]]
+
+
+@pytest.mark.parametrize("cell", ["", "0.5"])
+def test_the_truth_is_not_scored_in_place_of_faulty_predictions(tmp_path, cell):
+    table = write_corpus(tmp_path, "a")
+    rows = [row | {"prediction": cell} for row in read_rows(table)]
+    with pytest.raises(XcError, match=r"emotion, prediction\. Say which"):
+        xcorpus.score_system(write_rows(tmp_path / "copy.csv", rows), table, jobs=1)
+
+
+def test_an_answer_s_channel_is_the_one_that_the_corpus_writes_so(tmp_path):
+    soundfile.write(tmp_path / "a.wav", np.c_[tone("anger"), tone("joy")], 16_000)
+    table = written(tmp_path / "t.csv", "file,channel,emotion\na.wav,0,anger\na.wav,1,joy\n")
+    (tmp_path / "far").mkdir()
+    answers = written(tmp_path / "far" / "b.csv", "file,emotion\na.wav#channel=1,joy\n")
+    said = xcorpus.score_system(answers, table, jobs=1).predictions
+    assert said.loc[said["prediction"] == "joy", "truth"].tolist() == ["joy"]

@@ -126,9 +126,7 @@ def score_system(
     notes = [f"{name}: {count} {words}." for words, count in counts.items() if count]
     if given.column != "emotion":
         notes.append(f"{name}: read '{given.column}' as the answers.")
-    if path.samefile(corpora.sources[0].path) and answers.tolist() == [
-        names[code] for code in problem.codes[scored]
-    ]:
+    if answers.tolist() == [names[code] for code in problem.codes[scored]]:
         notes.append(f"{name}: these answers are the corpus's own labels.")
     if never := sorted(set(names) - set(answers)):
         notes.append(f"{name} never says {', '.join(never)}. If it cannot, choose --classes.")

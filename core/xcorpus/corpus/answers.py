@@ -16,9 +16,8 @@ from xcorpus.errors import XcError
 from xcorpus.hooks.corpus import Clip
 from xcorpus.hooks.settings import Components
 
-_ANSWER_NAME = re.compile(
-    r"^(?:emotion|output|system|model)$|predict|(?<![a-z])(?:pred|hyp|answer|guess|y_?hat)"
-)
+_PREDICTION = re.compile(r"predict|(?<![a-z])(?:pred|hyp|answer|guess|y_?hat)")
+_ANSWER_NAME = re.compile(f"^(?:emotion|output|system|model)$|{_PREDICTION.pattern}")
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*(?:e[-+]?\d+)?")
 _SAME_TIME = 0.0051  # seconds, so that times may be rounded to hundredths
 
@@ -78,12 +77,17 @@ def _answer_column(path: Path, columns: Mapping[str, list[str]], known: Collecti
         meant = {cell: emotion_name(cell) for cell in set(cells)}
         if _ANSWER_NAME.search(name) or not classes.isdisjoint(meant.values()):
             found.setdefault(tuple(map(meant.__getitem__, cells)), name)
-    if len(found) > 1:
+    rivals = list(found.values())
+    if not any(
+        map(_PREDICTION.search, rivals)
+    ):  # then they may be the truth, beside faulty answers
+        rivals += [name for name in columns if rivals and _PREDICTION.search(name)]
+    if len(rivals) > 1:
         raise XcError(
-            f"{path} has several columns that may hold the answers: {', '.join(found.values())}. "
+            f"{path} has several columns that may hold the answers: {', '.join(rivals)}. "
             "Say which with --column NAME."
         )
-    return next(iter(found.values()), "emotion")
+    return rivals[0] if rivals else "label" if "label" in columns else "emotion"
 
 
 def _places(rows: Sequence[Clip], path: Path, utterances: pd.DataFrame) -> list[int]:
@@ -103,7 +107,8 @@ def _places(rows: Sequence[Clip], path: Path, utterances: pd.DataFrame) -> list[
     for row in rows:
         file, start, end, channel = _apart(row)
         found = namesakes.get(file.stem, namesakes.get(file.name, np.zeros(0, int)))
-        if channel:
+        channel = channel or (row.columns or {}).get("channel") or ""
+        if channel and (row.channel is None or (written[found] == channel).any()):
             found = found[written[found] == channel]
         elif row.channel is not None:
             found = found[(channels[found] == row.channel) | np.isnan(channels[found])]

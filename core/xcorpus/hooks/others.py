@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from xcorpus.results.run_results import Exhibit, Results
     from xcorpus.system.workers import Workers
 
+_ODD_SEED = 918_273  # which no other parameter has
+
 
 class Classes(NamedTuple):
     """One classification problem: a column of the utterance table and the values to tell apart."""
@@ -81,9 +83,12 @@ class Classifier(Component, Protocol):
 
         By default that is so if its estimators are given the seed. Set it as a class attribute.
         """
-        first, second = (getattr(self.estimator(seed), "__dict__", {}) for seed in (101, 102))
+        estimator = self.estimator(_ODD_SEED)
+        given = getattr(estimator, "get_params", lambda: getattr(estimator, "__dict__", {}))()
         return any(
-            isinstance(value, int) and value != second.get(name) for name, value in first.items()
+            type(value).__name__ in ("RandomState", "Generator")
+            or (isinstance(value, int) and value == _ODD_SEED)
+            for value in given.values()
         )
 
     def estimator(self, seed: int) -> Any:

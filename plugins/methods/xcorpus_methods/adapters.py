@@ -71,7 +71,7 @@ class Coral(Adapter):
     `regularization` is added to each covariance's diagonal, and `rank` directions of it are kept.
     """
 
-    name = "coral"
+    name, random = "coral", True  # its covariances come from a randomised SVD
     citation = "Sun, Feng and Saenko, Return of Frustratingly Easy Domain Adaptation, AAAI 2016"
     regularization: float = 1.0
     rank: int = 256

@@ -12,7 +12,7 @@ import numpy as np
 
 from xcorpus import Floats, Ids
 from xcorpus_models.calibration import Doubles, softmax
-from xcorpus_models.priors import NEUTRAL, Priors
+from xcorpus_models.priors import EVERYDAY, NEUTRAL, Priors
 
 _ROUNDS = 4
 
@@ -51,9 +51,8 @@ class UsualVoice(NamedTuple):
     def _speaker(self, scores: Doubles, lone: Doubles, weight: float, priors: Priors) -> Doubles:
         usual, shifts = median_of_others(scores), self.shifts
         odds, shown = priors.shares * self.throughout, weight * self.usual_shares
-        if (
-            priors.shares[priors.classes.index(NEUTRAL)] < 0.5
-        ):  # then no class is favoured beyond its share
+        calm = priors.name == EVERYDAY or priors.shares[priors.classes.index(NEUTRAL)] > 0.5
+        if not calm:  # then no class is favoured beyond its share
             odds, shown = priors.shares, np.full(len(shifts), shown.mean())
         voices = softmax(weight * mapped(self.voice, usual) + _log(odds))
         answers = np.zeros(lone.shape)
