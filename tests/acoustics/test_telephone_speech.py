@@ -49,6 +49,13 @@ def test_a_pure_tone_is_not_taken_for_a_harmonic(hertz):
     assert_allclose(world_pitch(tone)[5:-5], hertz, rtol=0.01)
 
 
+@pytest.mark.parametrize("mains", [50, 60])
+def test_hum_on_the_line_is_not_taken_for_the_voice_s_bass(mains):
+    signal = on_the_telephone(vowel(115, hnr=25, jitter=0.005))
+    hum = signal.std() / 2 * np.sin(2 * np.pi * mains / RATE * np.arange(len(signal)))
+    assert feature(Pros(), "f0_mean", np.float32(signal + hum)) == pytest.approx(115, rel=0.03)
+
+
 def test_noise_and_silence_stay_unvoiced():
     assert (world_pitch(on_the_telephone(noise(48_000))) > 0).mean() < 0.01
     assert not world_pitch(on_the_telephone(utterance()))[156:194].any()

@@ -71,6 +71,8 @@ def test_given_sides_are_compared_with_the_same_pooled_ones(tmp_path):
     assert results.comparisons[["train", "test"]].to_numpy().tolist() == [["a+b", "c"]]
     lonely = [note for note in results.record.notes if "compared with nothing" in note]
     assert [note.split()[0] for note in lonely] == [str(runs[2])]
+    xcorpus.run(a, c, features="bands", evaluator="pooled", out=runs[0])
+    assert len(xcorpus.compare_runs(runs[0], runs[2]).comparisons) == 1
 
 
 def test_a_parameter_that_is_set_is_not_tuned_on_dev(tmp_path):

@@ -4,6 +4,7 @@ import base64
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 import soundfile
 from pympi import Elan
@@ -133,3 +134,13 @@ def test_an_answer_s_channel_is_the_one_that_the_corpus_writes_so(tmp_path):
     answers = written(tmp_path / "far" / "b.csv", "file,emotion\na.wav#channel=1,joy\n")
     said = xcorpus.score_system(answers, table, jobs=1).predictions
     assert said.loc[said["prediction"] == "joy", "truth"].tolist() == ["joy"]
+
+
+def test_text_that_was_guarded_against_formulas_is_read_back_as_it_was(tmp_path):
+    speakers = ["+4917", "@bo", "'=x", "'t Hart"]
+    files = [tmp_path / f"{n}.wav" for n in range(4)]
+    for file in files:
+        write_tone(file)
+    table = pd.DataFrame({"file": list(map(str, files)), "speaker": speakers, "emotion": "joy"})
+    xcorpus.write_csv(table, tmp_path / "t.csv")
+    assert xcorpus.load_corpora(tmp_path / "t.csv").utterances["speaker"].tolist() == speakers

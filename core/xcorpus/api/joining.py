@@ -1,6 +1,7 @@
 """Joins saved runs, if their methods can fairly be compared."""
 
 import os
+import typing
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 
 from xcorpus.errors import XcError
 from xcorpus.evaluation.plan import GIVEN
+from xcorpus.hooks.evaluator import Kind
 from xcorpus.results.method_names import method_names
 from xcorpus.results.run_results import Results, combine, open_run
 from xcorpus.results.tallies import SAME_TEST
@@ -63,6 +65,6 @@ def _given_as_found(scores: pd.DataFrame) -> pd.DataFrame:
     """Let sides from --train and --test go by the name of an evaluator that made the same."""
     same = [*(key for key in SAME_TEST if key != "evaluator"), "folds", "left_out_speaker"]
     given = scores["evaluator"] == GIVEN
-    whole = scores["evaluator"].where(scores["evaluator"] == scores["kind"])  # whole corpora
+    whole = scores["evaluator"].where(scores["evaluator"].isin(typing.get_args(Kind)))
     found = whole.groupby([scores[key] for key in same], dropna=False).transform("first")
     return scores.assign(evaluator=scores["evaluator"].mask(given & found.notna(), found))

@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from xcorpus.errors import XcError
 from xcorpus.system.folders import AUDIO_EXTENSIONS
+from xcorpus.system.safe_csv import restored
 
 SEPARATORS = ",;\t|"
 
@@ -72,6 +73,8 @@ class Delimited:
                 first, done = done, after + reader.line_num
                 if first == len(lines):
                     return
+                if "'" in lines[first]:
+                    cells = list(map(restored, cells))
                 if width and (done > first + 1 or len(cells) != width):
                     yield from self._checked(first, done, cells)
                 else:

@@ -1,5 +1,6 @@
 """CSV in which users' text stays text when a spreadsheet opens it."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -20,6 +21,11 @@ def defused(table: pd.DataFrame) -> pd.DataFrame:
         if not pd.api.types.is_numeric_dtype(dtype):
             table.isetitem(at, defuse(table.iloc[:, at].astype(TEXT)))  # type: ignore[arg-type]
     return table.set_axis(defuse(pd.Series(table.columns, dtype=TEXT)).tolist(), axis=1)
+
+
+def restored(cell: str) -> str:
+    """Undo `defused` for one cell."""
+    return cell[1:] if cell[:1] == "'" and re.match(_FORMULA, cell[1:]) else cell
 
 
 def _text(table: pd.DataFrame) -> str:
@@ -45,6 +51,5 @@ def read_csv(path: Path, text: list[str]) -> pd.DataFrame:
         na_values=[""],
     )
     for name in text:
-        marked = table[name].str.match("'" + _FORMULA, na=False)
-        table[name] = table[name].mask(marked, table[name].str[1:])
+        table[name] = table[name].map(restored, na_action="ignore").astype(TEXT)
     return table

@@ -25,6 +25,7 @@ _COMPARED = 320  # samples
 _BLOCK = 1500  # frames: DIO's time and memory grow faster than its input
 _MARGIN = 50  # frames of context on each side of a block
 _BASS, _BASS_SHARE = 240.0, 0.06  # Hz, and a share of the power that telephone speech stays under
+_HUM = 70  # Hz
 _SAME_PITCH, _MOST_MISSED = 0.2, 0.2  # shares of F0, and of the voiced frames
 
 
@@ -48,11 +49,19 @@ def world_pitch(signal: Floats, *, narrow_band: bool = True) -> Floats:
         _repetition(samples, centres * STEP, rough / SAMPLE_RATE, repetition)
         rough[repetition < _REPEATS] = 0
         pitch[block] = pyworld.stonemask(samples, rough, centres / FRAME_RATE, SAMPLE_RATE)
-        if narrow_band and _lacks_bass(piece):
-            heard = autocorrelation_pitch(piece)[centres - 1]
+        if narrow_band and _lacks_bass(voice := _without_hum(piece)):
+            heard = autocorrelation_pitch(voice)[centres - 1]
             if _misses(pitch[block], heard):
                 pitch[block] = heard
     return pitch
+
+
+def _without_hum(signal: Floats) -> Floats:
+    """Remove what lies at or below the mains frequency, which would pass for a voice's bass."""
+    size = 1 << (len(signal) - 1).bit_length()
+    spectrum = np.fft.rfft(signal, size)
+    spectrum[: int(_HUM * size / SAMPLE_RATE)] = 0
+    return np.asarray(np.fft.irfft(spectrum, size)[: len(signal)], np.float32)
 
 
 def _lacks_bass(signal: Floats) -> bool:
