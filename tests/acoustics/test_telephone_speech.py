@@ -50,10 +50,11 @@ def test_a_pure_tone_is_not_taken_for_a_harmonic(hertz):
 
 
 @pytest.mark.parametrize("mains", [50, 60])
-def test_hum_on_the_line_is_not_taken_for_the_voice_s_bass(mains):
-    signal = on_the_telephone(vowel(115, hnr=25, jitter=0.005))
+@pytest.mark.parametrize("line", [on_the_telephone, np.asarray])
+def test_hum_is_not_taken_for_the_voice_or_its_bass(mains, line):
+    signal = line(vowel(135, hnr=25, jitter=0.005))
     hum = signal.std() / 2 * np.sin(2 * np.pi * mains / RATE * np.arange(len(signal)))
-    assert feature(Pros(), "f0_mean", np.float32(signal + hum)) == pytest.approx(115, rel=0.03)
+    assert feature(Pros(), "f0_mean", np.float32(signal + hum)) == pytest.approx(135, rel=0.03)
 
 
 def test_noise_and_silence_stay_unvoiced():

@@ -205,7 +205,7 @@ def test_a_folder_without_a_speech_model(config, message, tmp_path):
 
 
 def test_a_folder_that_does_not_exist(tmp_path):
-    with pytest.raises(xcorpus.XcError, match=r"is not a folder.*embeddings\.model=FOLDER"):
+    with pytest.raises(xcorpus.XcError, match=r"neither a folder.*embeddings\.model=FOLDER"):
         extractor(tmp_path / "absent").names()
 
 

@@ -127,7 +127,10 @@ def score_system(
     if given.column != "emotion":
         notes.append(f"{name}: read '{given.column}' as the answers.")
     if answers.tolist() == [names[code] for code in problem.codes[scored]]:
-        notes.append(f"{name}: these answers are the corpus's own labels.")
+        notes.append(
+            f"{name}: '{given.column}' holds the corpus's own labels. If the answers are in "
+            "another column, name it with --column."
+        )
     if never := sorted(set(names) - set(answers)):
         notes.append(f"{name} never says {', '.join(never)}. If it cannot, choose --classes.")
 

@@ -49,7 +49,7 @@ def world_pitch(signal: Floats, *, narrow_band: bool = True) -> Floats:
         _repetition(samples, centres * STEP, rough / SAMPLE_RATE, repetition)
         rough[repetition < _REPEATS] = 0
         pitch[block] = pyworld.stonemask(samples, rough, centres / FRAME_RATE, SAMPLE_RATE)
-        if narrow_band and _lacks_bass(voice := _without_hum(piece)):
+        if narrow_band and (_lacks_bass(voice := _without_hum(piece)) or _hums(pitch[block])):
             heard = autocorrelation_pitch(voice)[centres - 1]
             if _misses(pitch[block], heard):
                 pitch[block] = heard
@@ -68,6 +68,11 @@ def _lacks_bass(signal: Floats) -> bool:
     """Whether the fundamental may be gone. High voices lack bass too, so this does not decide."""
     power, audible = mean_spectrum(signal), FREQUENCIES > FLOOR
     return bool(power[audible & (FREQUENCIES < _BASS)].sum() < _BASS_SHARE * power[audible].sum())
+
+
+def _hums(pitch: Floats) -> bool:
+    """Whether it is often as low as the mains, which DIO prefers to a voice above it."""
+    return bool(np.sum((pitch > 0) & (pitch < _HUM)) > _MOST_MISSED * np.count_nonzero(pitch))
 
 
 def _misses(pitch: Floats, heard: NDArray[np.float64]) -> bool:

@@ -195,7 +195,7 @@ def _explained(name: str, file: str, advice: str = "") -> Iterator[None]:
     except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
         raise XcError(
             f"'{name}' is neither a folder nor a model on the Hugging Face hub. Check its "
-            "spelling. A private model needs `hf auth login` or HF_TOKEN."
+            f"spelling. A private model needs `hf auth login` or HF_TOKEN. {advice}".strip()
         ) from error
     except errors.RevisionNotFoundError as error:
         raise XcError(f"The model '{name}' has no such revision. Check what follows @.") from error
