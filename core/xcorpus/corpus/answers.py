@@ -107,7 +107,7 @@ def _places(rows: Sequence[Clip], path: Path, utterances: pd.DataFrame) -> list[
     for row in rows:
         file, start, end, channel = _apart(row)
         found = namesakes.get(file.stem, namesakes.get(file.name, np.zeros(0, int)))
-        channel = channel or (row.columns or {}).get("channel") or ""
+        channel = channel or str((row.columns or {}).get("channel") or "")
         if channel and (row.channel is None or (written[found] == channel).any()):
             found = found[written[found] == channel]
         elif row.channel is not None:
