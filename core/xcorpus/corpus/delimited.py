@@ -10,7 +10,6 @@ from typing import TypeAlias
 
 from xcorpus.errors import XcError
 from xcorpus.system.folders import AUDIO_EXTENSIONS
-from xcorpus.system.safe_csv import restored
 
 SEPARATORS = ",;\t|"
 
@@ -62,6 +61,8 @@ class Delimited:
 
     def rows(self, after: int = 0) -> Lines:
         """Yield the rows that begin after this many lines."""
+        from xcorpus.system.safe_csv import restored  # it imports pandas, which start-up must not
+
         lines, separator, width = self._lines, self._separator, self.width
         rest = (line + "\n" for line in itertools.islice(lines, after, None))
         reader = csv.reader(
