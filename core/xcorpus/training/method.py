@@ -263,7 +263,8 @@ class FittedMethod:
         """Judge some rows together, or else all."""
         rows = np.arange(len(clips.normalized.features)) if rows is None else rows
         order = clips.order(rows)
-        return Answer(*(column[order.argsort()] for column in self._answer(clips, rows[order])))
+        back = order.argsort()
+        return Answer(*(column[back] for column in self._answer(clips, rows[order])))
 
     def _answer(self, clips: Prepared, rows: Rows) -> Answer:
         if self.alone:

@@ -66,7 +66,7 @@ def probabilities(found: Doubles, factors: Doubles, familiar: Doubles | None = N
 
 
 def softmax(logits: Doubles) -> Doubles:
-    """Give each row's probabilities. SciPy's would cost a short prediction a third of its time."""
+    """Turn rows of logits into probabilities, without importing SciPy."""
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 

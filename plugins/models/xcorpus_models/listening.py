@@ -113,13 +113,13 @@ class Listener:
         """
         names, clips = xcorpus.clip_names(given.utterances), given.utterances
         speakers = [s if isinstance(s, str) else None for s in clips["speaker"]]
+        spans = xcorpus.clip_places(clips)
         sounds = {
             row: Sound(file, file, 0, channel, speakers[row])
-            for row, (file, start, end, channel) in enumerate(xcorpus.clip_places(clips))
+            for row, (file, start, end, channel) in enumerate(spans)
             if start is None and end is None
         }
         loose = clips["loose"].tolist()
-        spans = xcorpus.clip_places(clips)
         places = [
             Place(name, start, end, speaker, channel=_channel_name(span[3]))
             for name, start, end, speaker, span in zip(

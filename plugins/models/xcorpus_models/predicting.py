@@ -128,9 +128,9 @@ def _is_listed(given: object, few: bool) -> bool:
 
 def _reasons(parts: Sequence[Judged]) -> dict[str, str]:
     """Say for each file or row why it has no emotion, or why some of its stretches have none."""
-    places = [place for part in parts for place in part.places]
-    rows, reasons = Counter(place.file for place in set(places)), defaultdict(list)
-    for (file, reason), count in Counter((p.file, p.reason) for p in dict.fromkeys(places)).items():
+    places = dict.fromkeys(place for part in parts for place in part.places)
+    rows, reasons = Counter(place.file for place in places), defaultdict(list)
+    for (file, reason), count in Counter((p.file, p.reason) for p in places).items():
         if reason:
             reasons[file].append(
                 reason if count == rows[file] else f"{reason}, in {count} of {rows[file]} rows"
