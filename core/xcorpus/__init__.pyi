@@ -1,16 +1,19 @@
+import xcorpus_authoring
+import xcorpus_corpora
+import xcorpus_encoders
+import xcorpus_formats
+import xcorpus_methods
+import xcorpus_models
+import xcorpus_recordings
+import xcorpus_report
+
 from . import options as options
 from . import screen as screen
 from . import testing as testing
-from .api.exporting import extract as extract
-from .api.joining import compare_runs as compare_runs
-from .api.notebook import normalize as normalize
-from .api.notebook import splits as splits
 from .api.runs import rerun as rerun
 from .api.runs import run as run
 from .api.runs import run_record as run_record
 from .api.runs import show_results as show_results
-from .api.scaffolding import new_plugin as new_plugin
-from .api.scoring import score_system as score_system
 from .audio.blocks import AudioInfo as AudioInfo
 from .audio.blocks import Block as Block
 from .audio.channels import ChannelMeter as ChannelMeter
@@ -26,41 +29,42 @@ from .audio.preparation import prepare_audio as prepare_audio
 from .audio.speech import speech_span as speech_span
 from .audio.streaming import audio_blocks as audio_blocks
 from .audio.streaming import audio_info as audio_info
-from .corpus.delimited import read_text as read_text
-from .corpus.inputs import load_inputs as load_inputs
+from .corpus.labels import MappingArgument as MappingArgument
 from .corpus.labels import Rule as Rule
 from .corpus.labels import read_mapping as read_mapping
 from .corpus.ratings import DIMENSIONS as DIMENSIONS
 from .corpus.ratings import RATINGS as RATINGS
 from .corpus.ratings import check_levels as check_levels
+from .corpus.sources import CorpusArgument as CorpusArgument
 from .corpus.sources import Source as Source
 from .corpus.sources import parse_source as parse_source
-from .corpus.tables import TABLE_EXTENSIONS as TABLE_EXTENSIONS
-from .corpus.tables import Columns as Columns
-from .corpus.tables import MissingColumn as MissingColumn
-from .corpus.tables import Row as Row
-from .corpus.tables import read_columns as read_columns
-from .corpus.tables import read_table as read_table
 from .corpus.utterances import Corpora as Corpora
 from .corpus.utterances import clip_names as clip_names
 from .corpus.utterances import clip_places as clip_places
 from .corpus.utterances import column_called as column_called
 from .corpus.utterances import load_corpora as load_corpora
 from .corpus.vocabulary import EMOTIONS as EMOTIONS
+from .corpus.vocabulary import PARTITION as PARTITION
 from .corpus.vocabulary import emotion_name as emotion_name
+from .corpus.vocabulary import fold as fold
+from .corpus.vocabulary import is_marker as is_marker
+from .corpus.vocabulary import is_missing as is_missing
+from .corpus.vocabulary import partition_name as partition_name
 from .errors import UnusableAudio as UnusableAudio
 from .errors import XcError as XcError
+from .errors import blaming as blaming
+from .evaluation.columns import Evaluated as Evaluated
 from .evaluation.engine import evaluate as evaluate
 from .evaluation.engine import run_experiments as run_experiments
-from .evaluation.held_out import Validated as Validated
-from .evaluation.held_out import fit_and_validate as fit_and_validate
-from .evaluation.held_out import prepare_corpora as prepare_corpora
-from .evaluation.held_out import rate_and_validate as rate_and_validate
+from .evaluation.folds import Predicted as Predicted
+from .evaluation.plan import PlannedSplit as PlannedSplit
 from .evaluation.problems import Problem as Problem
 from .evaluation.problems import problem_of as problem_of
 from .evaluation.problems import problems_of as problems_of
-from .evaluation.shortcuts import cue_matrix as cue_matrix
-from .evaluation.shortcuts import shortcut_scores as shortcut_scores
+from .evaluation.separation import Fold as Fold
+from .evaluation.separation import Separator as Separator
+from .experiment import EXTERNAL as EXTERNAL
+from .experiment import GIVEN as GIVEN
 from .experiment import Experiment as Experiment
 from .experiment import Transfer as Transfer
 from .experiment import declare as declare
@@ -70,10 +74,13 @@ from .features.degraded import Condition as Condition
 from .features.degraded import degraded_copies as degraded_copies
 from .features.extraction import Features as Features
 from .features.extraction import extract_features as extract_features
+from .features.sets import DEFAULT_FEATURES as DEFAULT_FEATURES
 from .features.sets import FeatureSet as FeatureSet
 from .features.sets import feature_set as feature_set
+from .hooks.component import Doubles as Doubles
 from .hooks.component import Floats as Floats
 from .hooks.component import Ids as Ids
+from .hooks.component import Mask as Mask
 from .hooks.component import Rows as Rows
 from .hooks.component import Use as Use
 from .hooks.corpus import MIX as MIX
@@ -86,6 +93,10 @@ from .hooks.evaluator import Evaluator as Evaluator
 from .hooks.evaluator import Split as Split
 from .hooks.feature_extractor import SAMPLE_RATE as SAMPLE_RATE
 from .hooks.feature_extractor import FeatureExtractor as FeatureExtractor
+from .hooks.format import AudioFormat as AudioFormat
+from .hooks.format import FeatureFormat as FeatureFormat
+from .hooks.format import Format as Format
+from .hooks.format import TableFormat as TableFormat
 from .hooks.normalizer import Guide as Guide
 from .hooks.normalizer import Normalizer as Normalizer
 from .hooks.normalizer import Side as Side
@@ -101,8 +112,11 @@ from .hooks.others import Study as Study
 from .hooks.others import Task as Task
 from .hooks.registry import API_VERSION as API_VERSION
 from .hooks.registry import plugins as plugins
+from .hooks.segmenter import Segmenter as Segmenter
 from .hooks.settings import Components as Components
+from .hooks.settings import settings_of as settings_of
 from .hooks.specs import hookimpl as hookimpl
+from .notes import Note as Note
 from .results.method_names import method_names as method_names
 from .results.metrics import CCC as CCC
 from .results.metrics import MACRO_F1 as MACRO_F1
@@ -118,27 +132,55 @@ from .results.run_results import check_run_folder as check_run_folder
 from .results.run_results import combine as combine
 from .results.run_results import open_run as open_run
 from .results.scores import score as score
+from .results.tallies import SAME_TEST as SAME_TEST
 from .results.tallies import Tallier as Tallier
+from .results.tallies import varies as varies
 from .system.argument_types import typed as typed
-from .system.folders import AUDIO_EXTENSIONS as AUDIO_EXTENSIONS
-from .system.folders import audio_files as audio_files
+from .system.digests import settled_stamp as settled_stamp
 from .system.folders import cache_folder as cache_folder
 from .system.folders import data_folder as data_folder
-from .system.folders import files_below as files_below
 from .system.folders import unpacked_folder as unpacked_folder
 from .system.locks import locked as locked
-from .system.memory import free_memory as free_memory
 from .system.publishing import check_file_free as check_file_free
 from .system.publishing import check_free as check_free
 from .system.publishing import publishing as publishing
 from .system.publishing import publishing_file as publishing_file
+from .system.safe_csv import defused as defused
+from .system.safe_csv import restored as restored
 from .system.safe_csv import write_csv as write_csv
 from .system.text_columns import TEXT as TEXT
 from .system.workers import Workers as Workers
 from .training.method import FittedMethod as FittedMethod
 from .training.method import Method as Method
+from .training.method import check_rates as check_rates
 from .training.moments import Moments as Moments
-from .training.regression import check_rates as check_rates
-from .training.regression import limited as limited
 from .training.speaker_folds import speaker_folds as speaker_folds
 from .training.voting import vote as vote
+
+# What plugins add, through the entry-point group `xcorpus.api`
+extract = xcorpus_formats.extract
+read_text = xcorpus_formats.read_text
+save_frame = xcorpus_formats.save_frame
+TABLE_EXTENSIONS = xcorpus_formats.TABLE_EXTENSIONS
+Columns = xcorpus_formats.Columns
+MissingColumn = xcorpus_formats.MissingColumn
+Row = xcorpus_formats.Row
+read_columns = xcorpus_formats.read_columns
+read_table = xcorpus_formats.read_table
+load_inputs = xcorpus_recordings.load_inputs
+new_plugin = xcorpus_authoring.new_plugin
+normalize = xcorpus_methods.normalize
+splits = xcorpus_methods.splits
+limited = xcorpus_methods.limited
+score_system = xcorpus_report.score_system
+compare_runs = xcorpus_report.compare_runs
+cue_matrix = xcorpus_corpora.cue_matrix
+shortcut_scores = xcorpus_corpora.shortcut_scores
+free_memory = xcorpus_encoders.free_memory
+Validated = xcorpus_models.Validated
+fit_and_validate = xcorpus_models.fit_and_validate
+rate_and_validate = xcorpus_models.rate_and_validate
+AUDIO_EXTENSIONS = xcorpus_formats.AUDIO_EXTENSIONS
+audio_files = xcorpus_formats.audio_files
+files_below = xcorpus_formats.files_below
+prepare_corpora = xcorpus_methods.prepare_corpora

@@ -14,6 +14,10 @@ from xcorpus.system.argument_types import typed
 
 DEFAULT_EVALUATORS = ("within", "pairwise", "pooled")
 DEFAULT_SELECTOR = "information-gain"
+GIVEN = "given"
+"""The evaluator of the sides that --train and --test name."""
+EXTERNAL = "external"
+"""The training side, evaluator and kind of another system's answers."""
 LONE_NORMALIZER = "none"
 
 _RATINGS = "ratings"

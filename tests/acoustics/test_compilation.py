@@ -9,9 +9,9 @@ from numba.core.dispatcher import Dispatcher
 
 import xcorpus_acoustics
 from acoustics.voices import utterance
-from xcorpus_acoustics import compilation
-from xcorpus_acoustics.is12 import Is12
-from xcorpus_acoustics.supra1406 import Supra1406
+from xcorpus_acoustics.dsp import compilation
+from xcorpus_acoustics.sets.is12 import Is12
+from xcorpus_acoustics.sets.supra1406 import Supra1406
 
 
 def kernels():

@@ -12,9 +12,9 @@ from scipy.signal import lfilter
 import xcorpus_acoustics as acoustics
 from acoustics.voices import noise, utterance, vowel
 from xcorpus import XcError
-from xcorpus_acoustics.filter_bank import apply_bank
-from xcorpus_acoustics.logarithm import log_magnitudes
-from xcorpus_acoustics.spectrum import power_spectra
+from xcorpus_acoustics.dsp.filter_bank import apply_bank
+from xcorpus_acoustics.dsp.logarithm import log_magnitudes
+from xcorpus_acoustics.dsp.spectrum import power_spectra
 
 HERTZ = np.arange(257) * 31.25
 SIGNAL = np.concatenate([noise(9000), vowel(140, hnr=20), noise(120_000, 1) / 5])

@@ -13,10 +13,10 @@ from numpy.testing import assert_array_equal
 from scipy.signal import resample_poly
 
 from acoustics.voices import noise, utterance, vowel
-from xcorpus_acoustics import feature_set
-from xcorpus_acoustics.is12 import Is12
-from xcorpus_acoustics.pros import Pros
-from xcorpus_acoustics.supra1406 import Supra1406
+from xcorpus_acoustics.sets import feature_set
+from xcorpus_acoustics.sets.is12 import Is12
+from xcorpus_acoustics.sets.pros import Pros
+from xcorpus_acoustics.sets.supra1406 import Supra1406
 
 each_set = pytest.mark.parametrize("extractor", [Pros(), Is12(), Supra1406()], ids=lambda e: e.name)
 
@@ -57,7 +57,9 @@ def test_names_and_groups(extractor, groups):
 def test_listing_is_light_and_pyworld_is_quiet():
     script = """
 import sys
-from xcorpus_acoustics import is12, pros, supra1406
+from xcorpus_acoustics.sets import is12
+from xcorpus_acoustics.sets import pros
+from xcorpus_acoustics.sets import supra1406
 for module in (is12, pros, supra1406):
     [extractor] = module.xcorpus_features()
     assert len(extractor.names()) == len(extractor.groups())

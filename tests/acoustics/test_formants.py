@@ -4,8 +4,9 @@ from numpy.testing import assert_allclose
 from scipy.signal import freqz
 
 from acoustics.voices import BANDWIDTHS, noise, vowel
-from xcorpus_acoustics import formants, lpc_formants
-from xcorpus_acoustics.linear_prediction import linear_prediction
+from xcorpus_acoustics import lpc_formants
+from xcorpus_acoustics.descriptors import formants
+from xcorpus_acoustics.dsp.linear_prediction import linear_prediction
 
 
 @pytest.mark.parametrize("f0", [100, 170])

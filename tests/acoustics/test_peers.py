@@ -7,7 +7,7 @@ from scipy.stats import spearmanr
 import xcorpus_acoustics as acoustics
 from acoustics.voices import noise, vowel
 from xcorpus import load_audio
-from xcorpus_acoustics.is12 import Is12
+from xcorpus_acoustics.sets.is12 import Is12
 
 
 @pytest.fixture(scope="module")

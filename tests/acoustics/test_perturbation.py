@@ -5,7 +5,8 @@ from numpy.testing import assert_allclose
 
 from acoustics.voices import noise, vowel
 from xcorpus import XcError
-from xcorpus_acoustics import cycle_perturbation, perturbation
+from xcorpus_acoustics import cycle_perturbation
+from xcorpus_acoustics.descriptors import perturbation
 
 
 def measure(f0, **options):

@@ -9,7 +9,8 @@ from scipy import ndimage
 from scipy.spatial import distance
 
 from acoustics.voices import noise, utterance, vowel
-from xcorpus_acoustics import subharmonic_pitch, subharmonics, world, world_pitch
+from xcorpus_acoustics import subharmonic_pitch, world_pitch
+from xcorpus_acoustics.descriptors import subharmonics, world
 
 
 def by_subharmonics(signal):

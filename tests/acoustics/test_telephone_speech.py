@@ -8,9 +8,10 @@ from scipy.signal import butter, resample_poly, sosfiltfilt
 import xcorpus
 from acoustics.voices import FORMANTS, RATE, noise, utterance, vowel
 from synthetic_speech import write_corpora
-from xcorpus_acoustics import lpc_formants, world, world_pitch
-from xcorpus_acoustics.pros import Pros
-from xcorpus_acoustics.supra1406 import Supra1406
+from xcorpus_acoustics import lpc_formants, world_pitch
+from xcorpus_acoustics.descriptors import world
+from xcorpus_acoustics.sets.pros import Pros
+from xcorpus_acoustics.sets.supra1406 import Supra1406
 
 
 def on_the_telephone(signal):

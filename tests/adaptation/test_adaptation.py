@@ -15,7 +15,8 @@ import tones
 import xcorpus
 from xcorpus import Method, Side, XcError
 from xcorpus.training.learning import Learner
-from xcorpus_methods import class_mixture, coral, instance_selection, self_training
+from xcorpus_methods.adapters import coral, instance_selection, self_training
+from xcorpus_methods.normalizers import class_mixture
 
 ADAPTERS = ["self-training", "skewed-self-training", "auto-self-training"]
 ADAPTERS += ["coral", "instance-selection"]

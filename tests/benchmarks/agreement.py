@@ -21,7 +21,7 @@ from scipy.stats import rankdata
 
 import xcorpus_acoustics as acoustics
 from xcorpus import SAMPLE_RATE, load_audio
-from xcorpus_acoustics.is12 import Is12
+from xcorpus_acoustics.sets.is12 import Is12
 
 DESCRIPTORS = {
     "audspec": "auditory sums",

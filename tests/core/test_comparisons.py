@@ -11,9 +11,9 @@ from sklearn.preprocessing import StandardScaler
 import xcorpus
 from tones import read_rows, write_corpus, write_rows
 from xcorpus import UAR
-from xcorpus.results.comparisons import compare, compare_means
-from xcorpus.results.pairing import Pair
 from xcorpus.results.tallies import SAME_TEST
+from xcorpus_report.statistics.comparisons import compare, compare_means
+from xcorpus_report.statistics.pairing import Pair
 
 pytestmark = pytest.mark.usefixtures("toys")
 

@@ -5,7 +5,7 @@ import os
 import pytest
 
 import xcorpus
-from xcorpus.system import memory
+from xcorpus_encoders import memory
 
 MB = 2**20
 

@@ -7,11 +7,11 @@ from scipy import special, stats
 from sklearn.metrics import accuracy_score, balanced_accuracy_score, f1_score
 
 from xcorpus import MACRO_F1, UAR, Experiment, Metric
-from xcorpus.results.comparisons import compare, distance_to_maximum, holm, mcnemar
 from xcorpus.results.method_names import parts_of
 from xcorpus.results.metrics import WAR
-from xcorpus.results.pairing import pairs_of
 from xcorpus.results.scores import EVALUATION_KEYS, score
+from xcorpus_report.statistics.comparisons import compare, distance_to_maximum, holm, mcnemar
+from xcorpus_report.statistics.pairing import pairs_of
 
 # A metric on numbers, as a user would write it: the mean squared error.
 ERROR = Metric("mse", lambda a, b: np.c_[(a - b) ** 2, 1 + 0 * a], lambda s: s[..., 0] / s[..., 1])

@@ -14,7 +14,7 @@ from corpora.loading import lay_out
 from xcorpus import XcError
 from xcorpus.testing import write_example_corpus
 from xcorpus_corpora import inspect_corpus
-from xcorpus_corpora.description import covers
+from xcorpus_corpora.descriptions.schema import covers
 
 PAGE = Path(__file__).parents[2] / "docs" / "describing-a-corpus.md"
 

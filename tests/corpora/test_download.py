@@ -15,7 +15,8 @@ import pytest
 
 from corpora.loading import counts, lay_out, load
 from xcorpus import Archive, XcError
-from xcorpus_corpora import download_corpus, unpacking
+from xcorpus_corpora import download_corpus
+from xcorpus_corpora.download import unpacking
 
 CLIPS = ["emodb/wav/03a01Wa.wav", "emodb/wav/08a01Na.wav"]
 

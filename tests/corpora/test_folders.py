@@ -16,7 +16,7 @@ from corpora.loading import counts, lay_out, load
 from synthetic_speech import utterance
 from tones import write_tone
 from xcorpus import XcError, load_corpora
-from xcorpus_corpora.name_patterns import Pattern
+from xcorpus_corpora.folders.name_patterns import Pattern
 
 
 def essence(corpora, columns=("speaker", "emotion")):

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from corpora.stand_ins import PARTITUR_HEADER, SMARTKOM_STATES
 from xcorpus import XcError
-from xcorpus_corpora.aibo import read_chunks
-from xcorpus_corpora.partitur import Span, longest_overlap, read_tiers
+from xcorpus_corpora.published.aibo import read_chunks
+from xcorpus_corpora.published.partitur import Span, longest_overlap, read_tiers
 
 gaps = st.sampled_from([" ", "\t", "  \t"])
 newlines = st.sampled_from(["\n", "\r\n", "\r"])

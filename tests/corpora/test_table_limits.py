@@ -8,8 +8,8 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from xcorpus_corpora import piecewise
-from xcorpus_corpora.name_patterns import Pattern
+from xcorpus_corpora.folders import piecewise
+from xcorpus_corpora.folders.name_patterns import Pattern
 
 CAPPED = """
 import resource, sys

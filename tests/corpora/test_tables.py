@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from corpora.loading import counts, lay_out, load
 from corpora.stand_ins import write_text
 from xcorpus import XcError, load_corpora, parse_source, read_table
-from xcorpus.corpus import table_limits
+from xcorpus_formats.tables import limits as table_limits
 
 CLEAN = "file,speaker,emotion\nwav/a.wav,03,anger\nwav/ü.wav,Zoë,joy\nwav/c.wav,NA,calm\n"
 

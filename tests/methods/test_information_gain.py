@@ -11,7 +11,7 @@ from scipy import stats
 
 import xcorpus
 from xcorpus.training.learning import Learner
-from xcorpus_methods.information_gain import information_gain
+from xcorpus_methods.selectors.information_gain import information_gain
 
 WEKA = Path("/usr/share/java/weka.jar")
 

@@ -8,8 +8,8 @@ from sklearn.svm import SVC
 
 from xcorpus import vote
 from xcorpus.training.voting import pairs_among
-from xcorpus_methods.offset_svm import CentredSVM, OffsetSVM, remove_offsets
-from xcorpus_methods.pairwise_svm import PairwiseSVM
+from xcorpus_methods.classifiers.offset_svm import CentredSVM, OffsetSVM, remove_offsets
+from xcorpus_methods.classifiers.pairwise_svm import PairwiseSVM
 
 
 def problem(seed, sizes=(60, 25, 10, 40), width=30, offset=0.0):
@@ -66,7 +66,7 @@ def test_a_rare_class_is_recalled_as_well_as_a_common_one():
 
 
 def test_large_pairs_need_no_gram_matrix(monkeypatch):
-    monkeypatch.setattr("xcorpus_methods.pairwise_svm.SVC", None)
+    monkeypatch.setattr("xcorpus_methods.classifiers.pairwise_svm.SVC", None)
     features, labels = problem(0, sizes=(2500, 1500), width=60)
     assert (PairwiseSVM().fit(features, labels).predict(features) == labels).mean() > 0.85
 

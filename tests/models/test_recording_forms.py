@@ -21,7 +21,7 @@ from synthetic_speech import THREE, utterance, write_corpora
 from tones import write_rows
 from xcorpus.audio.decoding import decode
 from xcorpus_models import predict
-from xcorpus_models.stretches import is_call, stretches
+from xcorpus_recordings.stretches import is_call, stretches
 
 
 @pytest.fixture(scope="module")

@@ -24,7 +24,7 @@ from tones import write_rows
 from xcorpus import Block, XcError
 from xcorpus_acoustics import is_speech
 from xcorpus_models import predict
-from xcorpus_models.stretches import stretches
+from xcorpus_recordings.stretches import stretches
 
 EMOTIONS = THREE * 6
 

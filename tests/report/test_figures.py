@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import xcorpus_report
 from report.made_up import evaluation, results_of
 from xcorpus import Exhibit, XcError
-from xcorpus_report.tables import numbers
+from xcorpus_report.writers.tables import numbers
 
 
 def cell_of(axes, row, column):

@@ -9,10 +9,10 @@ from sklearn.metrics import confusion_matrix, recall_score
 
 import xcorpus
 from report.made_up import evaluation, results_of
-from xcorpus_report.contrasts import Digest
-from xcorpus_report.figures import speaker_scores
-from xcorpus_report.finding import finding
-from xcorpus_report.tallies import Tallies
+from xcorpus_report.plots.figures import speaker_scores
+from xcorpus_report.statistics.contrasts import Digest
+from xcorpus_report.statistics.finding import finding
+from xcorpus_report.statistics.tallies import Tallies
 
 
 def found(*evaluations, **keywords):

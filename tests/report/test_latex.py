@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from xcorpus_report import latex_table
-from xcorpus_report.latex import escaped
+from xcorpus_report.writers.latex import escaped
 
 COMMANDS = (
     "textbackslash textasciitilde textasciicircum textless textgreater textbar textquotedbl "

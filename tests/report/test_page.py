@@ -9,9 +9,11 @@ import pytest
 import xcorpus
 from report.made_up import AWKWARD, Page, evaluation, results_of
 from tones import read_rows, write_corpus
-from xcorpus_report import comparison_sections, data_sections, write_report
-from xcorpus_report.contrasts import Digest
-from xcorpus_report.methods import synthetic_notes
+from xcorpus_report import write_report
+from xcorpus_report.sections import comparisons as comparison_sections
+from xcorpus_report.sections import data as data_sections
+from xcorpus_report.sections.methods import synthetic_notes
+from xcorpus_report.statistics.contrasts import Digest
 
 
 def files_of(folder):

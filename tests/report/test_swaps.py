@@ -8,8 +8,8 @@ import pytest
 import xcorpus
 from report.made_up import Page, evaluation, results_of
 from xcorpus_report import write_report
-from xcorpus_report.summary import show_scores
-from xcorpus_report.swaps import swap_notes
+from xcorpus_report.statistics.swaps import swap_notes
+from xcorpus_report.writers.summary import show_scores
 
 CLASSES = ("anger", "joy", "neutral", "sadness")
 SWAP = {"anger": "sadness", "sadness": "anger"}

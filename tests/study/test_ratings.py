@@ -14,7 +14,7 @@ import xcorpus
 import xcorpus_models
 import xcorpus_report
 from xcorpus import CCC, XcError
-from xcorpus_methods.concordant_ridge import ConcordantRidge
+from xcorpus_methods.ratings.concordant_ridge import ConcordantRidge
 
 QUICK = dict(features="pros", jobs=1)
 

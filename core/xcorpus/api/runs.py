@@ -9,10 +9,9 @@ from xcorpus import screen
 from xcorpus.corpus.sources import CorpusArgument
 from xcorpus.errors import XcError, blaming
 from xcorpus.evaluation.engine import run_experiments
-from xcorpus.experiment import Experiment, declare_each
+from xcorpus.experiment import EXTERNAL, Experiment, declare_each
 from xcorpus.hooks.registry import plugins
 from xcorpus.hooks.settings import Components
-from xcorpus.results.pairing import EXTERNAL
 from xcorpus.results.record import Record
 from xcorpus.results.recording import record_of_study
 from xcorpus.results.run_results import Results, check_run_folder

@@ -9,12 +9,12 @@ import numpy as np
 
 from xcorpus.audio.blocks import Block
 from xcorpus.audio.channels import ChannelMeter
-from xcorpus.audio.containers import Container
 from xcorpus.audio.flaws import Flaw
 from xcorpus.audio.streaming import Recording, opened
 from xcorpus.errors import UnusableAudio
 from xcorpus.hooks.component import Floats
 from xcorpus.hooks.corpus import MIX
+from xcorpus_formats.audio.containers import Container
 
 LONGEST_CLIP = 30 * 60
 """Seconds. A recording may be of any length if it is read in segments."""

@@ -4,13 +4,13 @@ import filecmp
 from pathlib import Path
 from typing import NamedTuple
 
-from xcorpus.audio.containers import container
 from xcorpus.audio.decoding import decode
 from xcorpus.audio.fingerprints import fingerprint, recordings
 from xcorpus.audio.flaws import Flaw, flaws_of
 from xcorpus.audio.preparation import prepare_audio, without_pauses
 from xcorpus.errors import UnusableAudio
 from xcorpus.hooks.component import Floats
+from xcorpus_formats.audio.containers import container
 
 
 class Examined(NamedTuple):

@@ -8,14 +8,14 @@ from os import PathLike
 from pathlib import Path
 
 from xcorpus.audio.blocks import TOLERANCE, AudioInfo, Block
-from xcorpus.audio.containers import Container, container
-from xcorpus.audio.ffmpeg import FfmpegReader
 from xcorpus.audio.forms import check_form, conformed
-from xcorpus.audio.headers import Part, parts_of
-from xcorpus.audio.libsndfile import LibsndfileReader, NotForLibsndfile
 from xcorpus.errors import UnusableAudio, XcError
 from xcorpus.system.argument_types import typed
 from xcorpus.system.digests import settled_stamp
+from xcorpus_formats.audio.containers import Container, container
+from xcorpus_formats.audio.ffmpeg import FfmpegReader
+from xcorpus_formats.audio.headers import Part, parts_of
+from xcorpus_formats.audio.libsndfile import LibsndfileReader, NotForLibsndfile
 
 
 class Recording:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
+import xcorpus
 from xcorpus.corpus.sources import Source
-from xcorpus.corpus.tables import read_table
 from xcorpus.corpus.vocabulary import EMOTIONS, emotion_name, fold, is_marker, near_miss, twins
 from xcorpus.errors import XcError
 from xcorpus.hooks.registry import plugins
@@ -47,7 +47,7 @@ def read_mapping(mapping: MappingArgument) -> tuple[Rule, ...]:
             raise XcError("A mapping gives each label's emotion as text, as in {'Wut': 'anger'}.")
         placed = [("The mapping", Rule(label, emotion)) for label, emotion in mapping.items()]
     elif isinstance(mapping, str | os.PathLike):
-        rows = read_table(Path(mapping), ["label"], _OPTIONAL)
+        rows = xcorpus.read_table(Path(mapping), ["label"], _OPTIONAL)
         if not rows:
             raise XcError(f"{mapping} has no rows under its header. Add a row for each label.")
         _check_columns(mapping, rows[0].columns)

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from xcorpus.corpus.labels import LEVELS
+from xcorpus.corpus.vocabulary import is_missing
 from xcorpus.errors import XcError
 from xcorpus.hooks.component import Ids
+from xcorpus.notes import Note
 from xcorpus.system.text_columns import TEXT
 
 DIMENSIONS = ("arousal", "valence", "dominance")
@@ -18,7 +20,6 @@ RATINGS = [f"{name}_rating" for name in DIMENSIONS]
 
 SCALE = ["rating_low", "rating_high"]
 
-_MISSING = ("nan", "na", "n/a", "null", "none", "-")
 _SLACK = 0.15  # of a scale, by which ratings may pass its ends, as some of IEMOCAP's do
 _ALIKE = 0.2  # of the joint range, by which the ends of two undeclared scales may differ
 
@@ -30,7 +31,9 @@ def with_ratings(
     for name, rating in zip(DIMENSIONS, RATINGS, strict=True):
         if (column := next((c for c in (f"own_{name}", name) if c in table), None)) is None:
             continue
-        cells = table[column].mask(table[column].str.lower().isin(_MISSING))
+        cells = table[column].mask(
+            table[column].isin(list(filter(is_missing, table[column].dropna().unique())))
+        )
         numbers = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").astype(float)
         numbers = numbers.where(np.isfinite(numbers))
         if not numbers.count() and not (scale and cells.str.contains(r"\d", na=False).any()):
@@ -81,12 +84,14 @@ def level_sources(utterances: pd.DataFrame, name: str) -> Iterator[str]:
         sources = set(clips[f"{name}_source"].dropna())
         if "rating" not in sources:
             source = "its own" if sources else "mapped from its emotions"
-            yield f"The levels of {name} in {corpus} were {source}."
+            yield Note(f"The levels of {name} in {corpus} were {source}.", "levels")
             continue
         middle = clips.reindex(columns=SCALE).iloc[0].mean()
         count = int((clips[f"{name}_rating"] == middle).sum())
-        left = f", which left {count} clips at that value without a level" * bool(count)
-        yield f"The levels of {name} in {corpus} were its ratings, split at {middle:g}{left}."
+        text = f"The levels of {name} in {corpus} were its ratings, split at {middle:g}"
+        if count:
+            text += f", which left {count} clips at that value without a level"
+        yield Note(f"{text}.", "levels")
 
 
 def check_levels(utterances: pd.DataFrame, name: str) -> None:

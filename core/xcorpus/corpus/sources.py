@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from xcorpus.corpus.records import save_frame
+import xcorpus
 from xcorpus.errors import XcError, blaming
 from xcorpus.hooks.corpus import Corpus
 from xcorpus.hooks.registry import plugins
@@ -48,7 +48,9 @@ class Source:
 
 def parse_source(argument: CorpusArgument) -> Source:
     """Read `NAME=FOLDER`, `NAME:SUBSET=FOLDER`, a bare `NAME`, a path or a DataFrame."""
-    text = os.fspath(save_frame(argument) if isinstance(argument, pd.DataFrame) else argument)
+    if isinstance(argument, pd.DataFrame):
+        argument = xcorpus.save_frame(argument)
+    text = os.fspath(argument)
     head, equals, folder = text.partition("=")
     loader, _, subset = head.partition(":")
     as_path = _absolute(text)

@@ -13,13 +13,10 @@ from pathlib import PurePath
 import pandas as pd
 
 from xcorpus.corpus.sources import Source
-from xcorpus.corpus.vocabulary import fold
+from xcorpus.corpus.vocabulary import PARTITION, fold
 from xcorpus.system.text_columns import TEXT
 
-_SPLIT = re.compile(
-    r"(?i)(?<![a-z])(train(ing)?|test(ing)?|dev(el(opment)?)?|val(id(ation)?)?|eval(uation)?)"
-    r"([-_ ]?(set|split|data))?([-_ ]?\d+)?(?![a-z])"
-)
+_SPLIT = re.compile(rf"(?i)(?<![a-z]){PARTITION}(?![a-z])")
 _WHOLE = re.compile(r"^(\d+)[.,]0+$")  # as a spreadsheet or pandas saves a number
 _MADE_UP = r"left|right|(?:channel|track) \d+|track \d+ (?:left|right|channel \d+)"
 _DECORATION = r"^(?:speaker|spkr?|actor|subject|s)?[\W_]*0*(?=\d)"

@@ -9,12 +9,13 @@ from typing import Literal
 
 import pandas as pd
 
-from xcorpus.corpus import raters, speakers
+from xcorpus.corpus import speakers
 from xcorpus.corpus.clip_table import CHANNEL_COLUMNS, clip_table
 from xcorpus.corpus.labels import Labeller, MappingArgument, read_mapping, stop
 from xcorpus.corpus.ratings import RATINGS, SCALE, with_levels, with_ratings
 from xcorpus.corpus.sources import OWN_LOADERS, CorpusArgument, Source, listed, parse_sources
 from xcorpus.errors import XcError, blaming
+from xcorpus.hooks.registry import plugins
 from xcorpus.hooks.settings import Components
 from xcorpus.system.argument_types import typed
 from xcorpus.system.text_columns import TEXT
@@ -131,7 +132,7 @@ def load_corpora(
         ]
         voted = table["emotion"].notna().any()
         if "rater" in table:
-            table, remarks = raters.merged(table, refuse)
+            table, remarks = plugins().hook.xcorpus_merge_raters(table=table, refuse=refuse)
             notes += [f"{source.name}: {remark}" for remark in remarks]
         tables.append(with_levels(table, labeller.mapped_levels(source)))
         if needs_labels and meanings and table["emotion"].isna().all():

@@ -24,11 +24,18 @@ _SPELLINGS = {word: emotion for emotion, words in _SYNONYMS.items() for word in 
 _WHOLE_WORDS = [word for word in _SPELLINGS if len(word) > 3 or word in ("joy", "sad")]
 _NEGATION = re.compile(r"^(?:un|non|not)[-_ ]?")  # `unhappy` is no misspelling of `happy`
 _ENDING = re.compile(r"(?<=\w{4})(?:e?d|e|ion|iness|ness|e?ment|ing|s|y)$")
+_MISSING = re.compile(r"|na|n/a|n\.a\.|nan|nat|<na>|null|none|nil|\\n|[-–—?._*#/]+")
 _MARKER = re.compile(
-    r"na|n/a|n\.a\.|nan|null|none|nil|x{2,}|unk|unknown|undefined|unlabell?ed|unannotated|missing"
-    r"|tbd|todo|no[-_ ]?(?:label|agreement|consensus|majority)|\\n|[-–—?._*#/]+"
-    r"|<[^<>]*>|\[[\w\s?-]*\]|\{[\w\s?-]*\}"
+    r"x{2,}|unk|unknown|undefined|unlabell?ed|unannotated|missing|tbd|todo"
+    r"|no[-_ ]?(?:label|agreement|consensus|majority)|<[^<>]*>|\[[\w\s?-]*\]|\{[\w\s?-]*\}"
 )
+_PARTITIONS = {
+    "train": "train(?:ing)?",
+    "dev": "dev(?:el(?:opment)?)?|val(?:id(?:ation)?)?",
+    "test": "test(?:ing)?|eval(?:uation)?",
+}
+PARTITION = rf"(?i:({'|'.join(_PARTITIONS.values())})(?:[-_ ]?(?:set|split|data))?([-_ ]?\d+)?)"
+"""The regular expression for a partition's name, as in `devel` or `test_set1`."""
 _NOBODY = re.compile(r"(?:speaker|spk)?[-_ ]?(?:unk|unknown|unidentified)(?:[-_ ]?speaker)?")
 _COULD_BE_A_NAME = re.compile(r"(?i:na|n\.a\.|nil|x{2,}|tbd)|Nan")
 
@@ -48,9 +55,22 @@ def emotion_name(label: str) -> str:
     return _SPELLINGS.get(fold(label), fold(label))
 
 
+def partition_name(text: str) -> str | None:
+    """Give `train`, `dev` or `test` for any usual name of a partition, with its number if any."""
+    if not (parts := re.fullmatch(PARTITION, text.strip())):
+        return None
+    name = next(name for name, form in _PARTITIONS.items() if re.fullmatch(form, parts[1].lower()))
+    return name + (parts[2] or "").strip("-_ ")
+
+
+def is_missing(cell: str) -> bool:
+    """Say whether this is how programs write an empty cell, as `NA`, `null` or `-`."""
+    return _MISSING.fullmatch(fold(cell)) is not None
+
+
 def is_marker(label: str) -> bool:
     """Say whether this is how programs or annotators write that there is no label."""
-    return _MARKER.fullmatch(fold(label)) is not None
+    return is_missing(label) or _MARKER.fullmatch(fold(label)) is not None
 
 
 def is_nobody(speaker: str) -> bool:

@@ -1,5 +1,6 @@
 """Lays an experiment's settings and predictions out as the columns that a run stores."""
 
+from collections import ChainMap
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -13,10 +14,9 @@ from xcorpus.evaluation.folds import Predicted
 from xcorpus.evaluation.jobs import votes_of
 from xcorpus.evaluation.plan import PlannedSplit
 from xcorpus.evaluation.problems import Problem
-from xcorpus.evaluation.shortcuts import cue_matrix, shortcut_scores
 from xcorpus.experiment import Experiment
 from xcorpus.features.sets import FeatureSet
-from xcorpus.hooks.component import Ids
+from xcorpus.hooks.registry import plugins
 from xcorpus.hooks.settings import Components, changed_settings
 from xcorpus.results.method_names import method_name, parts_of
 from xcorpus.results.scores import EVALUATION_KEYS
@@ -79,10 +79,14 @@ def evaluation_tables(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Give the columns of `results.csv` that are not scores, and `sides.parquet`."""
     rows, sides = [], []
-    cues, shortcuts = cue_matrix(utterances), dict[object, dict[str, Any]]()
+    added = dict[object, dict[str, Any]]()
     for number, (method, split, problem, predicted, condition) in enumerate(evaluated):
-        if (key := (id(split), problem.classes)) not in shortcuts:
-            shortcuts[key] = _shortcut(cues, split, problem)
+        if (key := (id(split), problem.classes)) not in added:
+            folds = [fold[:2] for fold in split.folds if len(split.trained) and not problem.rating]
+            answers = plugins().hook.xcorpus_split_columns(
+                utterances=utterances, classes=problem.codes, folds=folds
+            )
+            added[key] = dict(ChainMap(*answers))
         counts = problem.counts(split.trained).tolist()
         n_train = sum(counts)
         if method["votes"]:  # clips whose raters are tied have no class, and are trained on too
@@ -107,18 +111,11 @@ def evaluation_tables(
                 "left_out_recording": int(problem.counts(split.same_recording).sum()),
                 "chosen": "; ".join(dict.fromkeys(predicted.chosen)),
             }
-            | shortcuts[key]
+            | added[key]
             | method
         )
     header = ["evaluation", "train", "classes", "train_counts"]
     return pd.DataFrame(rows), pd.DataFrame(sides, columns=header)
-
-
-def _shortcut(cues: Ids, split: PlannedSplit, problem: Problem) -> dict[str, Any]:
-    if problem.rating or not len(split.trained):
-        return {"shortcut_uar": np.nan, "shortcut_cue": ""}
-    found = shortcut_scores(cues, problem.codes, [fold[:2] for fold in split.folds])
-    return {"shortcut_uar": found.pop("all"), "shortcut_cue": max(found, key=found.__getitem__)}
 
 
 def prediction_table(

@@ -1,6 +1,7 @@
 """Runs experiments: corpora to features, features to predictions, predictions to results."""
 
 import dataclasses
+import itertools
 import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -16,21 +17,19 @@ from xcorpus.evaluation.folds import run_job
 from xcorpus.evaluation.jobs import job_of
 from xcorpus.evaluation.plan import PlannedSplit, plan
 from xcorpus.evaluation.remarks import remarks
-from xcorpus.evaluation.shortcuts import shortcut_notes
-from xcorpus.evaluation.speaker_variety import check_sides
 from xcorpus.experiment import Experiment
 from xcorpus.features.degraded import Condition, degraded_matrix
 from xcorpus.features.extraction import Features, extract_features
 from xcorpus.features.sets import FeatureSet, feature_set
 from xcorpus.hooks.component import Floats
+from xcorpus.hooks.registry import plugins
 from xcorpus.hooks.settings import Components
 from xcorpus.results.recording import record_of
 from xcorpus.results.run_results import Results, combine
 from xcorpus.results.scores import score
 from xcorpus.system.argument_types import typed
 from xcorpus.system.workers import Workers
-from xcorpus.training.method import Method
-from xcorpus.training.regression import check_rates
+from xcorpus.training.method import Method, check_rates
 
 
 class _Prepared(NamedTuple):
@@ -84,7 +83,7 @@ def evaluate(
     }
     work = []
     for method in _methods(experiment, features.feature_set, components):
-        notes += [*check_sides(method.normalizer, splits, utterances), *_labels_used(method)]
+        notes += [*_plan_notes(method, splits, utterances), *_labels_used(method)]
         method.learner.warm_up()
         parts = columns.method_columns(experiment, features.feature_set, method)
         for split in (split for split in splits if split.problems):
@@ -115,7 +114,7 @@ def evaluate(
     )
     resolved = dataclasses.replace(experiment, settings=components.settings())
     scores = score(predictions, evaluations)
-    notes += shortcut_notes(scores)
+    notes += itertools.chain(*plugins().hook.xcorpus_score_notes(scores=scores))
     return Results(
         scores,
         predictions,
@@ -138,7 +137,7 @@ def _prepare(experiment: Experiment) -> _Prepared:
     splits = plan(experiment, corpora, components)
     _check(experiment, splits, corpora.utterances, components)
     for method in methods[0]:
-        check_sides(method.normalizer, splits, corpora.utterances)
+        _plan_notes(method, splits, corpora.utterances)
     components.check_all_used()
     return _Prepared(experiment, components, corpora, feature_sets)
 
@@ -146,6 +145,11 @@ def _prepare(experiment: Experiment) -> _Prepared:
 def _methods(experiment: Experiment, chosen: FeatureSet, components: Components) -> list[Method]:
     each = (dataclasses.replace(experiment, normalizers=(n,)) for n in experiment.normalizers)
     return [Method.of(single, chosen, components) for single in each]
+
+
+def _plan_notes(method: Method, splits: list[PlannedSplit], clips: pd.DataFrame) -> list[str]:
+    check = plugins().hook.xcorpus_check_plan
+    return [*itertools.chain(*check(normalizer=method.normalizer, splits=splits, utterances=clips))]
 
 
 def _labels_used(method: Method) -> list[str]:

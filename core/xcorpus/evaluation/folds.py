@@ -14,8 +14,8 @@ from xcorpus.hooks.normalizer import Side
 from xcorpus.hooks.others import Rating
 from xcorpus.results.metrics import UAR
 from xcorpus.training.method import Answer, FittedMethod, Method, Prepared, part, stacked
-from xcorpus.training.regression import fit_rating
 from xcorpus.training.voting import class_scores, pairs_among, vote
+from xcorpus_methods.ratings.regression import fit_rating
 
 
 @dataclass(frozen=True)

@@ -14,13 +14,10 @@ from xcorpus.corpus.utterances import Corpora, without_labels
 from xcorpus.errors import XcError, blaming
 from xcorpus.evaluation.problems import Problem, Problems
 from xcorpus.evaluation.separation import Fold, Separator
-from xcorpus.experiment import Experiment
+from xcorpus.experiment import GIVEN, Experiment
 from xcorpus.hooks.component import Rows
 from xcorpus.hooks.evaluator import Evaluator, Kind, Split
 from xcorpus.hooks.settings import Components
-
-GIVEN = "given"
-"""The evaluator of the sides that --train and --test name."""
 
 _IF_OTHERS = (
     "Corpora that share folders of audio share their speaker ids; if these are different people, "

@@ -19,9 +19,13 @@ if TYPE_CHECKING:
     Rows: TypeAlias = NDArray[np.intp]
     """Positions of rows, as a vector."""
     Ids: TypeAlias = NDArray[Any]
-    """A vector with a value for each clip, such as its speaker or class."""
+    """A vector with an id for each clip, such as its speaker or class."""
+    Doubles: TypeAlias = NDArray[np.float64]
+    """An array of float64: ratings, probabilities or statistics."""
+    Mask: TypeAlias = NDArray[np.bool_]
+    """A vector that marks some rows."""
 else:  # so that a plugin can annotate with them and still leave NumPy unimported
-    Floats = Rows = Ids = Any
+    Floats = Rows = Ids = Doubles = Mask = Any
 
 
 class Use(NamedTuple):

@@ -162,3 +162,17 @@ class Command(Component, Protocol):
 
     def function(self) -> Any:
         """Return the function that typer turns into the command."""
+
+    @staticmethod
+    def of(function: Callable[..., None]) -> Command:
+        """Make a command with a function's name and docstring."""
+        return _Function(function)
+
+
+class _Function(Command):
+    def __init__(self, function: Callable[..., None]) -> None:
+        self.name, self.__doc__ = function.__name__.replace("_", "-"), function.__doc__
+        self._function = function
+
+    def function(self) -> Any:
+        return self._function

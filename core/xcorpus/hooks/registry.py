@@ -38,6 +38,7 @@ class Registry:
     def __init__(self, entry_points: Iterable[metadata.EntryPoint] = ()) -> None:
         self._manager = pluggy.PluginManager("xcorpus")
         self._manager.add_hookspecs(specs)
+        self.hook = self._manager.hook
         self._entries: list[Entry] = []
         origins: dict[int, tuple[str, str]] = {}  # a distribution parses its metadata on each read
         for point in entry_points:
@@ -69,7 +70,7 @@ class Registry:
                 Entry(kind, _checked_name(component, about), distribution, version,
                       _summary(component), None, component, name or "")
                 for kind, about in specs.KINDS.items()
-                for implementation in getattr(self._manager.hook, about.hook).get_hookimpls()
+                for implementation in getattr(self.hook, about.hook).get_hookimpls()
                 if implementation.plugin is plugin
                 for component in implementation.function()
             ]  # fmt: skip
@@ -107,7 +108,7 @@ class Registry:
 
     def install_hint(self, name: str, kind: str | None = None) -> str | None:
         """Say how to get a component that is installed separately, if some plugin knows."""
-        for hints in self._manager.hook.xcorpus_install_hints():
+        for hints in self.hook.xcorpus_install_hints():
             for (its_kind, its_name), hint in hints.items():
                 if its_name == name and kind in (None, its_kind):
                     return f"'{name}' is installed separately: {hint}"

@@ -1,108 +1,35 @@
 """The whole extension surface: a plugin implements any of these hooks."""
 
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pluggy
 
+from xcorpus.hooks.component import Ids, Rows
 from xcorpus.hooks.corpus import Corpus, LabelMapping
 from xcorpus.hooks.degradation import Degradation
 from xcorpus.hooks.evaluator import Evaluator
 from xcorpus.hooks.feature_extractor import FeatureExtractor
+from xcorpus.hooks.format import Format
 from xcorpus.hooks.normalizer import Normalizer
 from xcorpus.hooks.others import Adapter, Classifier, Command, Reporter, Selector, Study, Task
+from xcorpus.hooks.segmenter import Segmenter
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from xcorpus.evaluation.plan import PlannedSplit
+    from xcorpus.results.run_results import Results
 
 hookspec = pluggy.HookspecMarker("xcorpus")
 hookimpl = pluggy.HookimplMarker("xcorpus")
 """Marks a function as a plugin's answer to the hook of the same name."""
 
 
-@hookspec
-def xcorpus_corpora() -> Iterable[Corpus]:
-    """Loaders for `NAME=FOLDER`."""
-    return ()
-
-
-@hookspec
-def xcorpus_mappings() -> Iterable[LabelMapping]:
-    """Label mappings, each named after its corpus."""
-    return ()
-
-
-@hookspec
-def xcorpus_features() -> Iterable[FeatureExtractor]:
-    """Feature sets for `--features`."""
-    return ()
-
-
-@hookspec
-def xcorpus_normalizers() -> Iterable[Normalizer]:
-    """Normalisers for `--norm`."""
-    return ()
-
-
-@hookspec
-def xcorpus_evaluators() -> Iterable[Evaluator]:
-    """Evaluators for `--evaluator`."""
-    return ()
-
-
-@hookspec
-def xcorpus_tasks() -> Iterable[Task]:
-    """Tasks for `--task`."""
-    return ()
-
-
-@hookspec
-def xcorpus_classifiers() -> Iterable[Classifier]:
-    """Classifiers for `--classifier`."""
-    return ()
-
-
-@hookspec
-def xcorpus_selectors() -> Iterable[Selector]:
-    """Feature rankings for `--select`."""
-    return ()
-
-
-@hookspec
-def xcorpus_adapters() -> Iterable[Adapter]:
-    """Adaptation methods for `--adapt`."""
-    return ()
-
-
-@hookspec
-def xcorpus_degradations() -> Iterable[Degradation]:
-    """Degradations for `--degrade` and `--augment`."""
-    return ()
-
-
-@hookspec
-def xcorpus_reporters() -> Iterable[Reporter]:
-    """Steps that add files to every run folder."""
-    return ()
-
-
-@hookspec
-def xcorpus_studies() -> Iterable[Study]:
-    """Studies for `xc reproduce`."""
-    return ()
-
-
-@hookspec
-def xcorpus_commands() -> Iterable[Command]:
-    """Subcommands of `xc`."""
-    return ()
-
-
-@hookspec
-def xcorpus_install_hints() -> Mapping[tuple[str, str], str]:
-    """How to install components that are absent, by kind and name."""
-    return {}
-
-
 class Kind(NamedTuple):
-    """A kind of component: its hook, its protocol, and the methods that it must have."""
+    """A kind of component: the hook that lists them, its protocol, and the methods they need."""
 
     hook: str
     protocol: type
@@ -112,6 +39,8 @@ class Kind(NamedTuple):
 KINDS = {
     "corpus": Kind("xcorpus_corpora", Corpus, ("clips",)),
     "mapping": Kind("xcorpus_mappings", LabelMapping),
+    "format": Kind("xcorpus_formats", Format),
+    "segmenter": Kind("xcorpus_segmenters", Segmenter, ("segments",)),
     "features": Kind("xcorpus_features", FeatureExtractor, ("names", "extract")),
     "normalizer": Kind("xcorpus_normalizers", Normalizer, ("normalize",)),
     "evaluator": Kind("xcorpus_evaluators", Evaluator, ("splits",)),
@@ -124,3 +53,50 @@ KINDS = {
     "study": Kind("xcorpus_studies", Study, ("plan", "experiments", "exhibits")),
     "command": Kind("xcorpus_commands", Command, ("function",)),
 }
+
+for _kind in KINDS.values():  # each of these hooks takes nothing, and returns components
+    globals()[_kind.hook] = hookspec(lambda: ())
+
+
+@hookspec
+def xcorpus_install_hints() -> Mapping[tuple[str, str], str]:
+    """How to install components that are absent, by kind and name."""
+    return {}
+
+
+@hookspec(firstresult=True)
+def xcorpus_merge_raters(table: DataFrame, refuse: Callable[[str], None]) -> Any:
+    """From a corpus's table with a `rater` column, one with a row for each clip, and notes."""
+
+
+@hookspec
+def xcorpus_check_plan(
+    normalizer: Normalizer, splits: Sequence[PlannedSplit], utterances: DataFrame
+) -> Iterable[str]:
+    """Notes on what is about to run. Raise `XcError` if it cannot give sound numbers."""
+    return ()
+
+
+@hookspec
+def xcorpus_split_columns(
+    utterances: DataFrame, classes: Ids, folds: Sequence[tuple[Rows, Rows]]
+) -> Mapping[str, Any]:
+    """Further columns of `results.csv`, from each clip's class or -1. Ratings have no folds."""
+    return {}
+
+
+@hookspec
+def xcorpus_score_notes(scores: DataFrame) -> Iterable[str]:
+    """Notes on the rows of `results.csv`."""
+    return ()
+
+
+@hookspec
+def xcorpus_tables() -> Mapping[str, Callable[[Results], DataFrame]]:
+    """Tables that derive from a run, for `Results.table`. Each is saved as `NAME.csv`."""
+    return {}
+
+
+@hookspec(firstresult=True)
+def xcorpus_cluster(address: str, most_jobs: Callable[[], int | None] | None) -> Any:
+    """A context manager that gives a `Pool` with `map` for `--scheduler`, or None to pass."""

@@ -2,7 +2,7 @@
 
 import difflib
 import inspect
-from typing import Any
+from typing import Any, Protocol
 
 from xcorpus.errors import XcError
 from xcorpus.hooks.specs import Kind
@@ -12,15 +12,18 @@ _LIKENESS = 0.8
 
 def check_members(component: Any, kind: Kind) -> None:
     """Raise `XcError` unless the component is of its kind, complete and spelt as the kind is."""
-    protocol, name = kind.protocol, type(component).__name__
-    if protocol not in type(component).__mro__:
-        raise XcError(f"{component!r} must be an instance of a subclass of {protocol.__name__}.")
+    name, bases = type(component).__name__, type(component).__mro__
+    if kind.protocol not in bases:
+        wanted = kind.protocol.__name__
+        raise XcError(f"{component!r} must be an instance of a subclass of {wanted}.")
+    protocol = next(b for b in bases if Protocol in b.__bases__ and kind.protocol in b.__mro__)
     if not isinstance(getattr(component, "name", None), str):
         raise XcError(f"{name} needs a `name`.")
     classes = [cls for cls in type(component).__mro__ if cls not in protocol.__mro__]
     written = _public(*classes) | set(getattr(component, "__dict__", ()))
     known = _public(*protocol.__mro__) | {"name"}
-    for member in sorted(written - known):
+    settings = set(getattr(component, "__dataclass_fields__", ()))
+    for member in sorted(written - known - settings):
         if not any(_may_mean(member, other) for other in known - written):
             continue  # the usual case, and every command checks every component
         own = _is_method(component, member)

@@ -1,6 +1,8 @@
 """The files of a run folder, written and read."""
 
 import hashlib
+from collections import ChainMap
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from xcorpus.errors import XcError
-from xcorpus.results import format_1
+from xcorpus.hooks.registry import plugins
+from xcorpus.results import migrations
 from xcorpus.results.record import FORMAT, ExhibitRecord, Record
 from xcorpus.results.scores import EVALUATION_KEYS, score
 from xcorpus.system.safe_csv import read_csv, write_csv
@@ -37,14 +40,19 @@ _OPTIONAL_TEXT = [
 _SKIPPED_TEXT = ["corpus", "file", "speaker", "emotion", "reason", "detail"]
 
 
+def derived_tables() -> Mapping[str, Callable[["Results"], pd.DataFrame]]:
+    """Give the functions behind the tables that plugins add to a run."""
+    return ChainMap(*plugins().hook.xcorpus_tables())
+
+
 def write(results: "Results", folder: Path) -> None:
     """Write everything but the reporters' files."""
     write_csv(results.scores, folder / "results.csv")
     write_csv(results.skipped, folder / "skipped.csv")
     for name in ("predictions", "sides", "utterances"):
         getattr(results, name).to_parquet(folder / f"{name}.parquet", index=False)
-    for name in ("comparisons", "mean_comparisons", "distances"):
-        if len(table := getattr(results, name)):
+    for name in derived_tables():
+        if len(table := results.table(name)):
             write_csv(table, folder / f"{name}.csv")
     for exhibit in results.exhibits:
         (folder / "exhibits").mkdir(exist_ok=True)
@@ -72,7 +80,7 @@ def read(folder: Path) -> tuple[dict[str, Any], list[pd.DataFrame]]:
                 "run.toml."
             )
         if old:
-            scores, predictions, sides = format_1.upgraded(scores, predictions, record)
+            scores, predictions, sides = migrations.upgraded(scores, predictions, record)
             utterances = pd.DataFrame()
         else:
             scores = scores.fillna(dict.fromkeys(_OPTIONAL_TEXT, ""))

@@ -13,8 +13,6 @@ import pandas as pd
 from xcorpus.errors import XcError, blaming
 from xcorpus.hooks.registry import plugins
 from xcorpus.results import run_folder
-from xcorpus.results.comparisons import compare, compare_means, distance_to_maximum
-from xcorpus.results.pairing import Pair, pairs_of
 from xcorpus.results.record import FORMAT, Chart, Record
 from xcorpus.results.tallies import over_seeds
 from xcorpus.system import publishing
@@ -62,29 +60,36 @@ class Results:
     extracted: int | None = None
     """How many feature vectors were not in the cache. A run that was opened has no count."""
 
-    @functools.cached_property
+    def table(self, name: str) -> pd.DataFrame:
+        """Give a table that a plugin derives from the run. It is computed once."""
+        tables = self.__dict__.setdefault("_tables", {})
+        if name not in tables:
+            if name not in (known := run_folder.derived_tables()):
+                raise XcError(f"No plugin gives a table '{name}'. Installed: {', '.join(known)}.")
+            with blaming("table", name):
+                tables[name] = known[name](self)
+        table: pd.DataFrame = tables[name]
+        return table
+
+    @property
     def comparisons(self) -> pd.DataFrame:
         """Paired comparisons of every two methods that were tested on the same clips."""
-        return compare(self._pairs)
+        return self.table("comparisons")
 
-    @functools.cached_property
+    @property
     def mean_comparisons(self) -> pd.DataFrame:
         """Whether one method is better than another on average, with one paired interval."""
-        return compare_means(self._pairs)
+        return self.table("mean_comparisons")
+
+    @property
+    def distances(self) -> pd.DataFrame:
+        """The normalisers' distances to maximum, if several ran."""
+        return self.table("distances")
 
     @functools.cached_property
     def mean_scores(self) -> pd.DataFrame:
         """The scores averaged over seeds, with each row's `evaluations` and their `spread`."""
         return over_seeds(self.scores, self.predictions)
-
-    @functools.cached_property
-    def _pairs(self) -> list[Pair]:
-        return pairs_of(self.scores, self.predictions)
-
-    @functools.cached_property
-    def distances(self) -> pd.DataFrame:
-        """The normalisers' distances to maximum, if several ran."""
-        return distance_to_maximum(self.scores)
 
     def noting(self, *notes: str) -> "Results":
         """Return the same results with more notes."""

@@ -99,9 +99,7 @@ class Workers:
         BLAS gets one thread, so that sums are the same whatever the number of jobs.
         """
         if self.scheduler:
-            from xcorpus.system.cluster import connect
-
-            with connect(self.scheduler) as cluster:
+            with self._cluster(None) as cluster:
                 yield from cluster.map(work, shared, items)
             return
         from multiprocessing.pool import ThreadPool  # Ctrl-C need not wait for its threads
@@ -128,12 +126,15 @@ class Workers:
                 yield item
                 bar.advance(task)
 
+    def _cluster(self, most_jobs: Callable[[], int | None] | None) -> Any:
+        import xcorpus
+
+        return xcorpus.plugins().hook.xcorpus_cluster(address=self.scheduler, most_jobs=most_jobs)
+
     @contextlib.contextmanager
     def _pool(self, batches: int, most_jobs: Callable[[], int | None] | None) -> Iterator[Pool]:
         if self.scheduler:
-            from xcorpus.system.cluster import connect
-
-            with connect(self.scheduler, most_jobs) as cluster:
+            with self._cluster(most_jobs) as cluster:
                 yield cluster
             return
         processes = _Processes(min(self.cores, batches, (most_jobs and most_jobs()) or batches))

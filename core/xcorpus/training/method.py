@@ -360,3 +360,19 @@ def _read_only(matrix: Floats) -> Floats:
     view = matrix.view()
     view.flags.writeable = False
     return view
+
+
+def check_rates(experiment: Experiment, components: Components) -> None:
+    """Refuse the steps that only classes can have."""
+    normalizers = [components.get("normalizer", name) for name in experiment.normalizers]
+    steps = (
+        experiment.select,
+        experiment.tune,
+        experiment.adapt,
+        experiment.classifier != Experiment.classifier,
+    )
+    if any(steps) or any(each.blends or each.refines for each in normalizers):
+        raise XcError(
+            "Ratings have a regressor of their own, which takes no --classifier, --select, --tune "
+            "or --adapt, and no --norm that needs classes, as auto does. Make a separate run."
+        )

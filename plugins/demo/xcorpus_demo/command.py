@@ -21,7 +21,9 @@ def demo(out: options.OutFolder = Path("xc-demo"), jobs: options.Jobs = None) ->
     screen.say("Making three synthetic corpora: a studio, a telephone line and an echoing room.")
     tables = synthesize(out / "corpora", workers)
     screen.say("The first run also compiles the feature code, which takes a moment.", "dim")
-    results = xcorpus.run(*tables, jobs=jobs, progress=True).noting(SYNTHETIC)
+    results = xcorpus.run(*tables, jobs=jobs, progress=True).noting(
+        xcorpus.Note(SYNTHETIC, "synthetic")
+    )
     results.save(out)
     xcorpus.show_results(results, out)
     screen.say("\nThat speech was synthetic. For real speech:", "bold")

@@ -1,1 +1,5 @@
-"""Normalisers, evaluators, tasks, the classifier, feature selection and adaptation."""
+"""Normalisers, evaluators, tasks, classifiers, adapters and whole methods."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -143,7 +143,7 @@ class Ratings(Task):
         )
 
     def _regressor(self, seed: int) -> Any:
-        from xcorpus_methods.concordant_ridge import ConcordantRidge
+        from xcorpus_methods.ratings.concordant_ridge import ConcordantRidge
 
         return ConcordantRidge(self.penalty)
 

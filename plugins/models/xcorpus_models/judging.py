@@ -92,8 +92,8 @@ def judge(
         shares = priors.weigh(shares)
     explained = None
     if measures is not None:
-        from xcorpus_models.explanation import explain
-        from xcorpus_models.manner import MEASURES
+        from xcorpus_models.explaining.explanation import explain
+        from xcorpus_models.explaining.manner import MEASURES
 
         table = pd.DataFrame(measures, columns=list(MEASURES), dtype=float)
         table = table.where((table["pitch"] > 0) & speech)

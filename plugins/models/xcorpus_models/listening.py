@@ -23,12 +23,12 @@ from xcorpus import (
     UnusableAudio,
     Workers,
 )
+from xcorpus_models.explaining.manner import Manner, SpeechCheck, described
 from xcorpus_models.judging import NO_SPEECH, Judged, Place, judge
-from xcorpus_models.manner import Manner, SpeechCheck, described
 from xcorpus_models.model import Model
 from xcorpus_models.priors import Priors
-from xcorpus_models.sounds import LONGEST_FILE, LONGEST_ROW, Lane, Sound
-from xcorpus_models.stretches import Stretch, is_call, stretches
+from xcorpus_recordings.sounds import LONGEST_FILE, LONGEST_ROW, Lane, Sound
+from xcorpus_recordings.stretches import Stretch, is_call, stretches
 
 _AT_ONCE = 16  # stretches whose audio is held
 _GROUP = 512  # stretches whose features are held, and are normalised together

@@ -13,13 +13,13 @@ import pandas as pd
 
 import xcorpus
 from xcorpus import TEXT, Workers, XcError, screen
-from xcorpus_models import output_forms
 from xcorpus_models.judging import Judged
 from xcorpus_models.listening import Listener
 from xcorpus_models.model import Model
 from xcorpus_models.model_file import load_model
+from xcorpus_models.outputs import forms as output_forms
 from xcorpus_models.priors import Priors
-from xcorpus_models.sounds import Sound
+from xcorpus_recordings.sounds import Sound
 
 _FEW_FILES = 4  # are judged sooner than a worker process has started
 

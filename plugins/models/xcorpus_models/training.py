@@ -28,9 +28,9 @@ from xcorpus import (
 )
 from xcorpus_models import calibration, rating
 from xcorpus_models.calibration import Doubles
-from xcorpus_models.explanation import typical_manners
+from xcorpus_models.explaining.explanation import typical_manners
+from xcorpus_models.explaining.manner import MEASURES, Manner, described
 from xcorpus_models.levelling import LEVEL, levelled
-from xcorpus_models.manner import MEASURES, Manner, described
 from xcorpus_models.model import Card, Head, Model, Score, TrainingCorpus, describe, methods_of
 from xcorpus_models.model_file import save_model
 

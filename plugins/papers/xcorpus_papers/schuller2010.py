@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import xcorpus
 from xcorpus import Study, hookimpl
@@ -125,3 +125,13 @@ def _describe(corpora: Corpora | None) -> tuple[dict[str, set[str]], dict[str, s
     emotions = corpora.utterances.groupby("corpus", sort=False)["emotion"]
     classes = {str(name): set(labels.dropna()) for name, labels in emotions}
     return classes, paper_names(corpora.sources, paper.TITLES)
+
+
+@hookimpl
+def xcorpus_tables() -> dict[str, Callable[[Results], Any]]:
+    def distances(results: Results) -> Any:
+        from xcorpus_papers.distance_to_maximum import distance_to_maximum
+
+        return distance_to_maximum(results.scores)
+
+    return {"distances": distances}

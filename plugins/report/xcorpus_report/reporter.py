@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from xcorpus import Reporter, hookimpl
+from xcorpus import Command, Reporter, hookimpl
+from xcorpus_report.compare import compare
+from xcorpus_report.other_systems.command import score
 
 if TYPE_CHECKING:
     from xcorpus import Results
@@ -17,12 +20,12 @@ class Report(Reporter):
     name = "report"
 
     def report(self, results: Results, folder: Path) -> None:
-        from xcorpus_report.page import write_report
+        from xcorpus_report.writers.page import write_report
 
         write_report(results, folder)
 
     def show(self, results: Results) -> None:
-        from xcorpus_report.summary import show_scores
+        from xcorpus_report.writers.summary import show_scores
 
         show_scores(results)
 
@@ -30,3 +33,21 @@ class Report(Reporter):
 @hookimpl
 def xcorpus_reporters() -> list[Reporter]:
     return [Report()]
+
+
+@hookimpl
+def xcorpus_commands() -> list[Command]:
+    return [Command.of(compare), Command.of(score)]
+
+
+@hookimpl
+def xcorpus_tables() -> dict[str, Callable[[Results], Any]]:
+    def compared(results: Results, how: str) -> Any:
+        from xcorpus_report.statistics import comparisons, pairing
+
+        return getattr(comparisons, how)(pairing.pairs_of(results.scores, results.predictions))
+
+    return {
+        "comparisons": lambda results: compared(results, "compare"),
+        "mean_comparisons": lambda results: compared(results, "compare_means"),
+    }

@@ -12,8 +12,8 @@ from types import ModuleType
 import numpy as np
 
 from xcorpus import Floats, Rows, XcError
-from xcorpus_acoustics.compilation import kernel
-from xcorpus_acoustics.contours import as_rows
+from xcorpus_acoustics.dsp.compilation import kernel
+from xcorpus_acoustics.dsp.contours import as_rows
 from xcorpus_acoustics.functionals import (
     mass,
     means,

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcorpus import Floats, Rows
-from xcorpus_acoustics.compilation import kernel
+from xcorpus_acoustics.dsp.compilation import kernel
 
 NAMES = ("absolute_centroid", "rolloff95_position", "mean_crossing_rate")
 

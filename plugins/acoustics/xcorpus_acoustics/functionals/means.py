@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcorpus import Floats, Rows
-from xcorpus_acoustics.compilation import kernel
-from xcorpus_acoustics.logarithm import log_magnitudes
+from xcorpus_acoustics.dsp.compilation import kernel
+from xcorpus_acoustics.dsp.logarithm import log_magnitudes
 
 NAMES = ("root_mean_square", "positive_mean", "flatness")
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcorpus import Floats, Rows
-from xcorpus_acoustics.compilation import kernel
+from xcorpus_acoustics.dsp.compilation import kernel
 
 NAMES = ("mean", "stddev", "skewness", "kurtosis")
 

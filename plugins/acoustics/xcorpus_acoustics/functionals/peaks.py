@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcorpus import Floats, Rows
-from xcorpus_acoustics.compilation import kernel
-from xcorpus_acoustics.contours import padded
-from xcorpus_acoustics.frames import FRAME_RATE
+from xcorpus_acoustics.dsp.compilation import kernel
+from xcorpus_acoustics.dsp.contours import padded
+from xcorpus_acoustics.dsp.frames import FRAME_RATE
 
 NAMES = (
     *("peak_distance_mean", "peak_distance_spread", "peak_range", "peak_range_share"),

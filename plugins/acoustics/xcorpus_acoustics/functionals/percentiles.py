@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcorpus import Floats, Rows
-from xcorpus_acoustics.compilation import kernel
-from xcorpus_acoustics.contours import padded
+from xcorpus_acoustics.dsp.compilation import kernel
+from xcorpus_acoustics.dsp.contours import padded
 
 NAMES = (
     *("min", "percentile1", "quartile1", "quartile2", "quartile3", "percentile99", "max"),

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcorpus import Floats, Rows
-from xcorpus_acoustics.linear_prediction import linear_prediction
+from xcorpus_acoustics.dsp.linear_prediction import linear_prediction
 
 NAMES = ("lp_gain", "lp1", "lp2", "lp3", "lp4", "lp5")
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcorpus import Floats, Rows
-from xcorpus_acoustics.compilation import kernel
+from xcorpus_acoustics.dsp.compilation import kernel
 
 NAMES = (
     *("line_slope", "line_offset", "line_error"),

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcorpus import Floats, Rows
-from xcorpus_acoustics.frames import FRAME_RATE
+from xcorpus_acoustics.dsp.frames import FRAME_RATE
 
 NAMES = (
     "nonzero_share",

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcorpus import Floats, Rows
-from xcorpus_acoustics.compilation import kernel
-from xcorpus_acoustics.contours import padded
-from xcorpus_acoustics.frames import FRAME_RATE
+from xcorpus_acoustics.dsp.compilation import kernel
+from xcorpus_acoustics.dsp.contours import padded
+from xcorpus_acoustics.dsp.frames import FRAME_RATE
 
 NAMES = tuple(
     f"{levels}_segment_{statistic}"

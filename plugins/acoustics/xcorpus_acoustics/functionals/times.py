@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcorpus import Floats, Rows
-from xcorpus_acoustics.compilation import kernel
-from xcorpus_acoustics.contours import padded
+from xcorpus_acoustics.dsp.compilation import kernel
+from xcorpus_acoustics.dsp.contours import padded
 
 _LEVELS = (0.25, 0.5, 0.75, 0.9)
 

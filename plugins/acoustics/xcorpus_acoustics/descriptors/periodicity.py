@@ -1,0 +1,103 @@
+"""Pitch from the autocorrelation (Boersma 1993), which needs no energy at the fundamental.
+
+In a narrow band one harmonic may outweigh the others, and the waveform then repeats at its
+frequency too. The envelope does not: neighbouring harmonics beat at F0. So the two are averaged.
+The thresholds and costs are Praat's standard ones, but for a higher cost of low octaves.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcorpus import SAMPLE_RATE, Floats
+from xcorpus_acoustics.descriptors.energy import envelope
+from xcorpus_acoustics.dsp.compilation import kernel
+from xcorpus_acoustics.dsp.frames import SHORT_FRAME, frame_count
+from xcorpus_acoustics.dsp.spectrum import power_spectra
+
+FLOOR, CEILING = 60.0, 800.0
+"""Hz, between which F0 is sought."""
+
+_WINDOW = np.hanning(802)[1:-1].astype(np.float32)  # three of the longest periods
+_SIZE = 1024  # samples, to which `power_spectra` pads the window
+_FINE = 2  # lags to a sample. With fewer, a high voice's peak reads lower than its multiples.
+_LAG_RATE = _FINE * SAMPLE_RATE
+_SHORTEST, _LONGEST = int(_LAG_RATE / CEILING), int(_LAG_RATE / FLOOR)
+_TAPER = np.fft.irfft(np.abs(np.fft.rfft(_WINDOW, _SIZE)) ** 2, _FINE * _SIZE)[: _LONGEST + 2]
+_CANDIDATES = 8  # in each frame. The first stands for unvoiced.
+_VOICING, _SILENCE = 0.45, 0.03
+_OCTAVE_COST, _JUMP_COST, _SWITCH_COST = 0.025, 0.35, 0.14
+_LOW_HARMONICS, _DRIFT = 1000.0, 50.0  # Hz
+_FLAT = 1e-3  # an envelope with less of the power, such as a pure tone's, counts for less
+
+
+def autocorrelation_pitch(signal: Floats) -> NDArray[np.float64]:
+    """F0 in Hz at the centre of each 20 ms frame. Unvoiced is 0."""
+    hertz = np.zeros((frame_count(signal), _CANDIDATES))
+    strengths = np.full(hertz.shape, -np.inf)
+    padded = np.pad(signal - signal.mean(), (len(_WINDOW) - SHORT_FRAME) // 2)
+    spectra = (power_spectra(samples, _WINDOW) for samples in (padded, _beats(padded)))
+    for (block, waveform), (_, beats) in zip(*spectra, strict=True):
+        total = waveform.sum(axis=0)
+        power = waveform + beats * (total / (beats.sum(axis=0) + _FLAT * total + 1e-30))
+        correlations = np.fft.irfft(power.T, _FINE * _SIZE)[:, : len(_TAPER)] / _TAPER
+        _best_peaks(np.ascontiguousarray(correlations, np.float64), hertz[block], strengths[block])
+    peaks = envelope(signal)
+    quiet = 2 - peaks / (peaks.max() + 1e-30) * (1 + _VOICING) / _SILENCE
+    strengths[:, 0] = _VOICING + np.maximum(quiet, 0)
+    pitch = np.zeros(len(hertz))
+    _best_path(hertz, strengths, np.zeros(hertz.shape, np.int64), pitch)
+    return pitch
+
+
+def _beats(signal: Floats) -> Floats:
+    """The Hilbert envelope of the low harmonics, without its drift."""
+    size = (len(signal) // 2048 + 2) * 2048  # quick to transform, and the ends stay apart
+    hertz = np.fft.rfftfreq(size, 1 / SAMPLE_RATE)
+    low = np.fft.rfft(signal, size) / (1 + np.square((hertz / _LOW_HARMONICS) ** 2))
+    outline = np.fft.rfft(np.abs(np.fft.ifft(2 * low, size)))
+    outline -= outline / (1 + np.square((hertz / _DRIFT) ** 2))
+    return np.fft.irfft(outline)[: len(signal)].astype(np.float32)
+
+
+@kernel
+def _best_peaks(
+    correlations: NDArray[np.float64], hertz: NDArray[np.float64], strengths: NDArray[np.float64]
+) -> None:
+    """Keep each frame's strongest peaks, each at the vertex of its parabola."""
+    for t in range(len(correlations)):
+        r = correlations[t]
+        strengths[t, :] = -np.inf
+        for lag in range(_SHORTEST, _LONGEST + 1):
+            if r[lag - 1] < r[lag] >= r[lag + 1] and r[lag] > _VOICING / 2 * r[0] > 0:
+                slope = (r[lag + 1] - r[lag - 1]) / 2
+                shift = slope / (2 * r[lag] - r[lag - 1] - r[lag + 1])
+                height, f0 = (r[lag] + slope * shift / 2) / r[0], _LAG_RATE / (lag + shift)
+                strength = min(height, 1 / height) - _OCTAVE_COST * np.log2(CEILING / f0)
+                weakest = 1 + strengths[t, 1:].argmin()
+                if strength > strengths[t, weakest]:
+                    hertz[t, weakest], strengths[t, weakest] = f0, strength
+
+
+@kernel
+def _best_path(
+    hertz: NDArray[np.float64],
+    totals: NDArray[np.float64],
+    before: NDArray[np.int64],
+    pitch: NDArray[np.float64],
+) -> None:
+    """Viterbi's search, which turns the candidates' strengths into `totals` in place."""
+    octaves = np.log2(np.maximum(hertz, 1.0))
+    for t in range(1, len(hertz)):
+        for now in range(_CANDIDATES):
+            best = -np.inf
+            for then in range(_CANDIDATES):
+                if now and then:
+                    cost = _JUMP_COST * abs(octaves[t, now] - octaves[t - 1, then])
+                else:
+                    cost = _SWITCH_COST if now or then else 0.0
+                if totals[t - 1, then] - cost > best:
+                    best, before[t, now] = totals[t - 1, then] - cost, then
+            totals[t, now] += best
+    state = totals[-1].argmax()
+    for t in range(len(hertz) - 1, -1, -1):
+        pitch[t], state = hertz[t, state], before[t, state]

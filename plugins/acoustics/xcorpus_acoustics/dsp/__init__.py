@@ -1,0 +1,1 @@
+"""The signal processing that descriptors share."""

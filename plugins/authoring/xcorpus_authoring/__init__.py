@@ -1,0 +1,5 @@
+"""`xc new-plugin`, `xc check-plugin` and `xc list-plugins`."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+from .scaffolding import new_plugin as new_plugin

@@ -1,0 +1,1 @@
+"""Time-aligned annotations, as segments."""

@@ -1,0 +1,1 @@
+"""Corpora that a TOML file describes."""

@@ -1,0 +1,1 @@
+"""A user's own corpus as a folder."""

@@ -1,0 +1,1 @@
+"""`xc inspect`, and the checks that runs share with it."""

@@ -1,0 +1,1 @@
+"""Loaders and descriptions of published corpora, a file for each."""

@@ -1,0 +1,12 @@
+from .features.exporting import extract as extract
+from .folders import AUDIO_EXTENSIONS as AUDIO_EXTENSIONS
+from .folders import audio_files as audio_files
+from .folders import files_below as files_below
+from .tables.delimited import read_text as read_text
+from .tables.reading import TABLE_EXTENSIONS as TABLE_EXTENSIONS
+from .tables.reading import Columns as Columns
+from .tables.reading import MissingColumn as MissingColumn
+from .tables.reading import Row as Row
+from .tables.reading import read_columns as read_columns
+from .tables.reading import read_table as read_table
+from .tables.records import save_frame as save_frame

@@ -1,0 +1,1 @@
+"""Normalisers for `--norm`, and the methods that two of them bring."""

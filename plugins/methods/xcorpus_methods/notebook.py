@@ -1,0 +1,120 @@
+"""Normalisers and evaluators on their own, for notebooks and for scikit-learn."""
+
+from collections.abc import Mapping
+from typing import Any, overload
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from xcorpus import (
+    Components,
+    Experiment,
+    Features,
+    Floats,
+    Ids,
+    Method,
+    Problem,
+    Separator,
+    Split,
+    XcError,
+    typed,
+)
+from xcorpus.errors import blaming
+from xcorpus.evaluation.plan import proposed_splits
+from xcorpus.training.method import Prepared, part
+from xcorpus_methods.normalizers.speaker_variety import check_speakers
+
+
+@overload
+def normalize(
+    features: pd.DataFrame, speakers: ArrayLike, corpora: ArrayLike | None = ...,
+    norm: str = ..., settings: Mapping[str, Any] | None = ...,
+) -> pd.DataFrame: ...  # fmt: skip
+@overload
+def normalize(
+    features: ArrayLike, speakers: ArrayLike, corpora: ArrayLike | None = ...,
+    norm: str = ..., settings: Mapping[str, Any] | None = ...,
+) -> Floats: ...  # fmt: skip
+@typed
+def normalize(
+    features: pd.DataFrame | ArrayLike,
+    speakers: ArrayLike,
+    corpora: ArrayLike | None = None,
+    norm: str = Experiment.normalizers[0],
+    settings: Mapping[str, Any] | None = None,
+) -> pd.DataFrame | Floats:
+    """Normalise clips × features, given an id per row. A DataFrame keeps its index and columns.
+
+    ```python
+    values = xcorpus.normalize(np.eye(4), ["ann", "ann", "bo", "bo"])
+    assert values.shape == (4, 4)
+    ```
+    """
+    components = Components(settings)
+    normalizer = components.get("normalizer", norm)
+    components.check_all_used()
+    if normalizer.refines or normalizer.blends:
+        raise XcError(
+            f"The normaliser '{norm}' works together with a trained classifier, so it cannot be "
+            f"applied to features alone. Use xcorpus.run(norm='{norm}'), or norm='speaker'."
+        )
+    try:
+        matrix = np.array(features, np.float32)
+    except (TypeError, ValueError) as error:
+        raise XcError(
+            f"Features must be numbers; drop file, speaker and emotion. ({error})"
+        ) from error
+    given = speakers, np.zeros(matrix.shape[:1]) if corpora is None else corpora
+    if any(np.ndim(np.asarray(column, object)) != 1 for column in given):
+        raise XcError("Give the speakers and the corpora as lists, with an id for each clip.")
+    ids = [pd.factorize(np.asarray(column, object))[0] for column in given]
+    if (
+        matrix.ndim != 2
+        or any(len(own) != len(matrix) for own in ids)
+        or not np.isfinite(matrix).all()
+    ):
+        raise XcError("Give finite clips × features, and a speaker and a corpus for each clip.")
+    for what, own, needed in zip(
+        ("speaker", "corpus"), ids, (normalizer.per_speaker, True), strict=True
+    ):
+        if needed and (own < 0).any():
+            raise XcError(
+                f"Row {own.argmin()} has no {what}, which norm='{norm}' needs. Drop such rows, or "
+                "give each an id."
+            )
+    with blaming("normaliser", norm):
+        result = np.asarray(normalizer.normalize(matrix, *ids), np.float32)
+    if isinstance(features, pd.DataFrame):
+        return pd.DataFrame(result, features.index, features.columns)
+    return result
+
+
+@typed
+def splits(
+    features: Features, evaluator: str = "within", settings: Mapping[str, Any] | None = None
+) -> list[Split]:
+    """Split extracted features' rows as `xc run` does. A split's `folds` serve as `cv=`."""
+    utterances = features.corpora.utterances
+    separator = Separator(utterances)
+    return [
+        split._replace(folds=[own[:2] for fold in split.folds for own in separator.folds(*fold)])
+        for split in proposed_splits(Components(settings).get("evaluator", evaluator), utterances)
+    ]
+
+
+def prepare_corpora(
+    method: Method, features: Features, problem: Problem
+) -> tuple[Prepared, Ids, list[str]]:
+    """Check and normalise whole corpora, outside any split.
+
+    Also marks the rows of `features` that the result holds, and gives the check's warnings.
+    """
+    utterances = features.corpora.utterances
+    notes = [
+        note
+        for corpus in utterances["corpus"].unique()
+        for note in check_speakers(method.normalizer, utterances, [corpus], [problem])
+    ]
+    seen = (problem.codes >= 0) | (method.normalizer.statistics == "all")
+    return method.prepare(part(features.side(), np.flatnonzero(seen))), seen, notes

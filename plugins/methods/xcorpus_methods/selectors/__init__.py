@@ -1,0 +1,1 @@
+"""Feature rankings for `--select`."""

@@ -1,0 +1,1 @@
+"""`xc predict --explain`."""

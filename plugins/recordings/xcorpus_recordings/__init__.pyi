@@ -1,0 +1,1 @@
+from .inputs import load_inputs as load_inputs

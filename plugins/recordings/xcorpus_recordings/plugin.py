@@ -1,0 +1,8 @@
+"""The plugin's entry point."""
+
+from xcorpus import Segmenter, hookimpl
+
+
+@hookimpl
+def xcorpus_segmenters() -> list[Segmenter]:
+    return []

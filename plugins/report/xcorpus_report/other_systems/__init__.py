@@ -1,0 +1,1 @@
+"""`xc score`: another system's answers as a run."""

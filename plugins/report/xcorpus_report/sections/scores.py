@@ -1,0 +1,233 @@
+"""The sections that show scores: exhibits, train × test, confusions, speakers, class counts."""
+
+from collections.abc import Iterator
+
+from xcorpus import Results
+from xcorpus_report.plots import figures
+from xcorpus_report.plots.charts import MOST_NAMED
+from xcorpus_report.plots.panels import label
+from xcorpus_report.sections.blocks import Block, Section
+from xcorpus_report.statistics.contrasts import TRAINED_ON, Digest, Evaluation, View
+from xcorpus_report.wording import MISSING, counted, listed, percent, with_interval
+from xcorpus_report.writers.tables import Table
+
+_MOST_HEAT_MAPS = 12
+_MOST_MATRICES = 30
+_MOST_OPEN_ROWS = 24
+_BOXES = "Boxes show the quartiles and the median, whiskers the extremes, diamonds the mean."
+
+
+def exhibits(results: Results) -> Iterator[Section]:
+    """A study's own tables and figures."""
+    blocks = []
+    for exhibit in results.exhibits:
+        panels = figures.exhibit_panels(exhibit)
+        caption = f"{exhibit.caption} {_BOXES * (exhibit.chart == 'boxes')}".strip()
+        table = None if panels else Table.of(exhibit.table)
+        blocks.append(Block(exhibit.name, exhibit.title, caption, panels, table))
+    if blocks:
+        study = results.record.study
+        yield Section(
+            "exhibits", f"The study {study}" if study else "Tables and figures", (), blocks
+        )
+
+
+def transfer(digest: Digest) -> Iterator[Section]:
+    """Heat maps, the means of every method and task, and every score."""
+    views = [view for view in digest.views if len(view.evaluations) > 1]
+    blocks, paragraphs = [], []
+    if views:
+        first, *others = [figures.transfer_panel(digest, view) for view in views[:_MOST_HEAT_MAPS]]
+        caption = (
+            "Under each UAR is its 95% interval over speakers. Framed cells are within a corpus. "
+            "The palest blue is chance and the darkest 100%."
+        )
+        blocks.append(Block("transfer", "", caption, [first]))
+        blocks.append(_matrix(digest, views[0]))
+        if others:
+            cut = f" of {len(views) - 1}" if len(views) > _MOST_HEAT_MAPS else ""
+            title = f"Other methods and tasks ({len(others)}{cut})"
+            blocks.append(Block("transfer-others", title, "", others, folded=True))
+    if sum(len(view.evaluations) for view in digest.views) < len(digest.evaluations):
+        paragraphs.append(
+            "Where a task has several sets of classes, this section, the finding and the confusion "
+            "matrices use the largest set that every train and test setting has, or else each "
+            "setting's largest. Scores on different classes are not comparable."
+        )
+    if views and len(digest.contrasts) > 1:
+        blocks.append(_means(digest))
+    blocks.append(_scores(digest, folded=bool(views) or len(digest.evaluations) > _MOST_OPEN_ROWS))
+    yield Section("transfer", "Train × test" if views else "Scores", paragraphs, blocks)
+
+
+def confusions(digest: Digest) -> Iterator[Section]:
+    """The lead view's confusion matrices, and those of further views while they are few."""
+    lead, *others = (view.evaluations for view in digest.views)
+    lead, more = lead[:_MOST_MATRICES], list[Evaluation]()
+    for evaluations in others:
+        if len(lead) + len(more) + len(evaluations) <= _MOST_MATRICES:
+            more += evaluations
+    caption = (
+        "Each row shows in percent what a true class was taken for; in brackets, its clips. "
+        f"Method: {digest.method}."
+    )
+    blocks = [Block("confusion", "", caption, [figures.confusion_panel(digest, e) for e in lead])]
+    if more:
+        panels = [figures.confusion_panel(digest, e, f" ({e.method})") for e in more]
+        title = f"Other methods and tasks ({len(more)})"
+        blocks.append(Block("confusion-others", title, "", panels, folded=True))
+    shown, total = len(lead) + len(more), len(digest.evaluations)
+    rest = (
+        f"These are {shown} of the {total:,} evaluations. In Python, "
+        "xcorpus_report.confusion_figure draws any other."
+    )
+    yield Section("confusions", "Confusion matrices", [rest] if shown < total else [], blocks)
+
+
+def speakers(digest: Digest) -> Iterator[Section]:
+    """The finding, speaker by speaker."""
+    tables = figures.speaker_scores(digest)
+    if not tables:
+        return
+    caption = (
+        "The evaluations behind the finding, by test speaker: UAR over the classes that the "
+        "speaker has, averaged if there are several training sets. The dashed line is chance."
+    )
+    if any(len(table) > MOST_NAMED for table in tables.values()):
+        caption += f" Above {MOST_NAMED} speakers the names are only in the table."
+    columns = list(next(iter(tables.values())).columns)
+    rows = [
+        (test, str(speaker), *(percent(uar / 100) for uar in uars))
+        for test, table in tables.items()
+        for speaker, *uars in table.iloc[::-1].itertuples()
+    ]
+    table = Table(["test", "speaker", *columns], rows)
+    title = "UAR in % per speaker and training side, lowest first"
+    blocks = [
+        Block("speakers", "", caption, figures.speaker_panels(digest, tables)),
+        Block("speakers", title, table=table, folded=True),
+    ]
+    yield Section("speakers", "Scores per speaker", (), blocks)
+
+
+def class_counts(digest: Digest) -> Iterator[Section]:
+    """Box plots over the subsets of classes."""
+    if panels := figures.class_count_panels(digest):
+        caption = (
+            f"One value for each training side and set of classes. {_BOXES} Dashes mark chance. "
+            "Beside scores across corpora, those within are for the same sets of classes. "
+            f"Method: {digest.method}."
+        )
+        block = Block("class-counts", "", caption, panels)
+        yield Section("class-counts", "By number of classes", (), [block])
+
+
+def _matrix(digest: Digest, view: View) -> Block:
+    """The heat map as a table for one column of a paper. Long or many names become numbers."""
+    rows, tests, cells = figures.transfer_cells(view)
+    narrow = len(tests) <= 3
+    numbered = not narrow or max(map(len, tests)) > 9
+    numbers = {name: f"({at})" for at, name in enumerate(tests, 1) if numbered}
+
+    def cell(e: Evaluation | None) -> str:
+        if not e:
+            return MISSING
+        reach = max(e.uar_high - e.uar, e.uar - e.uar_low)
+        return percent(e.uar) + (f" ±{100 * reach:.0f}" if narrow and reach >= 0 else "")
+
+    body = [
+        [
+            f"{numbers.get(row, '')} {label(row, 13)}".strip(),
+            *(cell(cells.get((r, c))) for c in range(len(tests))),
+        ]
+        for r, row in enumerate(rows)
+    ]
+    keys = listed(f"{number} {name}" for name, number in numbers.items())
+    caption = (
+        f"Rows are trained on and columns tested on{f': {keys}' * numbered}. Method: {view.title}."
+        + " After ± is the reach of the 95% interval over speakers." * narrow
+    )
+    table = Table(["train", *(numbers.get(name, name) for name in tests)], body, tight=True)
+    title = f"UAR in % for {digest.classes(view.evaluations)}"
+    return Block("transfer", title, caption, table=table, folded=True)
+
+
+def _means(digest: Digest) -> Block:
+    rows = []
+    for c in digest.contrasts:
+        own = with_interval(*digest.mean(c.evaluations))
+        within = with_interval(*digest.mean(c.within)) if c.within else MISSING
+        rows.append(
+            (
+                c.view.method,
+                c.view.task,
+                c.view.split or MISSING,
+                TRAINED_ON[c.kind],
+                ", ".join(c.tests),
+                percent(c.chance),
+                *((own, MISSING) if c.kind == "within" else (within, own)),
+                with_interval(*digest.change(c), signed=True) if c.within else MISSING,
+            )
+        )
+    header = [
+        "method",
+        "task",
+        "split",
+        "trained on",
+        "tested on",
+        "chance",
+        "within",
+        "across",
+        "change",
+    ]
+    table = Table(header, rows).if_varying("method", "task", "split", "tested on", "chance")
+    unused = [name for name, cell in zip(header, rows[0], strict=True) if cell == MISSING]
+    caption = (
+        "Test corpora count equally. In a row, within and across have the same classes and test "
+        "clips. In brackets: 95% interval over speakers, not corrected for the number of rows."
+    )
+    title = "Mean UAR in %" + ", within and across corpora" * any(
+        c.within for c in digest.contrasts
+    )
+    folded = len(rows) > _MOST_OPEN_ROWS
+    return Block("means", title, caption, table=table.if_varying(*unused), folded=folded)
+
+
+def _scores(digest: Digest, *, folded: bool) -> Block:
+    header = ["train", "test", "method", "task", "classes", "split", "clips", "speakers"]
+    rows = [
+        (
+            *(e.train, e.test, e.method, e.task, e.classes, e.split or MISSING),
+            *(str(e.n_test), str(e.n_speakers or MISSING)),
+            *(
+                with_interval(e.uar, e.uar_low, e.uar_high),
+                percent(e.macro_f1),
+                percent(e.war),
+                percent(e.chance),
+            ),
+            e.chosen or MISSING,
+            str(e.left_out_speaker),
+        )
+        for e in digest.evaluations
+    ]
+    table = Table(
+        [
+            *header,
+            "UAR",
+            "macro-F1",
+            "WAR",
+            "chance",
+            "tuned to",
+            "shared speakers' clips left out",
+        ],
+        rows,
+    ).if_varying("method", "task", "classes")
+    if not any(e.split for e in digest.evaluations):
+        table = table.dropping("split")
+    if not any(e.chosen for e in digest.evaluations):
+        table = table.dropping("tuned to")
+    if not any(e.left_out_speaker and e.evaluator == "official" for e in digest.evaluations):
+        table = table.dropping("shared speakers' clips left out")
+    caption = "In brackets: 95% interval over speakers. WAR is the share of clips that are right."
+    title = f"Scores in % ({counted(len(rows), 'evaluation')})"
+    return Block("scores", title, caption, table=table, folded=folded)

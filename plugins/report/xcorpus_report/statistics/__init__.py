@@ -1,0 +1,1 @@
+"""What is computed from a run, before it is worded or drawn."""

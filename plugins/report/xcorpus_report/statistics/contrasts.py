@@ -1,0 +1,235 @@
+"""Which evaluations stand for a run, and within against across on equal terms.
+
+Nothing here is chosen by its score: a report that led with the best method would flatter it.
+"""
+
+import functools
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pandas as pd
+
+from xcorpus import Results, method_names
+from xcorpus_report.statistics.tallies import Interval, Tallies, Weights
+from xcorpus_report.wording import listed
+
+TRAINED_ON = {
+    "within": "same corpus",
+    "pairwise": "another corpus",
+    "pooled": "others pooled",
+    "external": "another system",
+}
+
+Problem = tuple[str, str, str, int]
+
+_FOR_TUNING = ("dev", "devel", "development", "val", "valid", "validation")
+
+
+class Evaluation(NamedTuple):
+    """A row of `results.csv`, and at the end its lists in `sides.parquet`."""
+
+    evaluation: int
+    train: str
+    test: str
+    kind: str
+    evaluator: str
+    method: str
+    normalizer: str
+    task: str
+    target: str
+    classes: str
+    n_classes: int
+    n_test: int
+    n_speakers: int
+    split: str
+    uar: float
+    uar_low: float
+    uar_high: float
+    war: float
+    macro_f1: float
+    chance: float
+    chosen: str
+    left_out_speaker: int
+    corpora: tuple[str, ...]
+    train_counts: tuple[int, ...]
+
+    @property
+    def problem(self) -> Problem:
+        """What two evaluations must share for their scores to be comparable."""
+        return self.test, self.target, self.classes, self.n_test
+
+    @property
+    def title(self) -> str:
+        """The two sides, in words."""
+        sides = f"within {self.test}" if self.train == self.test else f"{self.train} → {self.test}"
+        return f"{sides}, {self.split}" if self.split else sides
+
+
+@dataclass(frozen=True)
+class View:
+    """One method on one task and one name of split, with an evaluation for each two sides."""
+
+    method: str
+    task: str
+    split: str
+    evaluations: Sequence[Evaluation]
+
+    @property
+    def title(self) -> str:
+        """The method, and the split's name if it has one."""
+        return f"{self.method}; split {self.split}" if self.split else self.method
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """A view's evaluations of one kind, and those within a corpus on the very same problems.
+
+    `within` is empty if there are none to compare with, and for the kind `within` itself.
+    """
+
+    view: View
+    kind: str
+    evaluations: Sequence[Evaluation]
+    within: Sequence[Evaluation] = ()
+
+    @property
+    def tests(self) -> list[str]:
+        """The test corpora."""
+        return list(dict.fromkeys(e.test for e in self.evaluations))
+
+    @property
+    def problems(self) -> set[Problem]:
+        """The test clips and classes that the contrast averages over."""
+        return {e.problem for e in self.evaluations}
+
+    @property
+    def chance(self) -> float:
+        """The chance level of the mean."""
+        weights = mean_weights(self.evaluations)
+        return sum(weights[e.evaluation] * e.chance for e in self.evaluations)
+
+
+class Digest:
+    """A run's views and contrasts. The first of each is the one that the report leads with."""
+
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        scores = clean_classes(results)
+        seeds = dict(zip(scores["evaluation"], scores["evaluations"], strict=True))
+        self.tallies = Tallies(results.predictions, seeds)
+        self.short_names = _short_names(results.scores)
+        scores = scores.assign(method=scores["method"].map(self.short_names))
+        sides = results.sides.set_index("evaluation").loc[scores["evaluation"]]
+        columns = [scores[name].tolist() for name in Evaluation._fields[:-2]]
+        columns += [list(map(tuple, sides[name])) for name in ("train", "train_counts")]
+        order = {corpus.name: at for at, corpus in enumerate(results.record.corpora)}
+        self.evaluations = [Evaluation(*row) for row in zip(*columns, strict=True)]
+        within = {(e.method, e.problem): e for e in self.evaluations[::-1] if e.train == e.test}
+        views = list(_views(self.evaluations, order))
+        self.contrasts = [c for view in views for c in _contrasts(view, within)]
+        self.lead = max(
+            self.contrasts,
+            key=lambda c: (
+                c.view.split.lower() not in _FOR_TUNING,
+                bool(c.within),
+                c.kind != "external",
+                c.kind != "within",
+                len(c.tests),
+            ),
+        )
+        self.views = sorted(views, key=lambda v: (v.method != self.method, v is not self.lead.view))
+
+    @property
+    def method(self) -> str:
+        """The method that the report leads with."""
+        return self.lead.view.method
+
+    @functools.cached_property
+    def beside_lead(self) -> list[Contrast]:
+        """The lead view's other kinds of training across corpora, if on the same problems."""
+        return [
+            c
+            for c in self.contrasts
+            if c.view is self.lead.view and c.kind not in ("within", self.lead.kind)
+            if c.problems == self.lead.problems
+        ]
+
+    def mean(self, evaluations: Sequence[Evaluation]) -> Interval:
+        """Average UAR as `mean_weights` says."""
+        return self.tallies.estimate(mean_weights(evaluations))
+
+    def change(self, contrast: Contrast) -> Interval:
+        """Give across minus within, paired by speaker."""
+        within = {number: -weight for number, weight in mean_weights(contrast.within).items()}
+        return self.tallies.estimate({**mean_weights(contrast.evaluations), **within}, lowest=-1)
+
+    def classes(self, evaluations: Sequence[Evaluation]) -> str:
+        """Name the classes if the evaluations agree on them, and otherwise count them."""
+        first = evaluations[0]
+        if all(e.classes == first.classes for e in evaluations):
+            names, counts = self.tallies.confusion(first.evaluation)
+            names = [name for name, row in zip(names, counts, strict=True) if row.any()]
+            if first.target != "emotion":
+                return f"{' against '.join(names)} {first.target}"
+            return listed(names) if len(names) <= 8 else f"{len(names)} classes"
+        fewest, most = (extreme(e.n_classes for e in evaluations) for extreme in (min, max))
+        return f"various sets of {fewest}{f' to {most}' if most > fewest else ''} classes"
+
+
+def clean_classes(results: Results) -> pd.DataFrame:
+    """Give the scores of classes on clean audio, averaged over seeds."""
+    scores = results.mean_scores
+    return scores[(scores["metric"] == "uar") & (scores["condition"] == "clean")]
+
+
+def mean_weights(evaluations: Sequence[Evaluation]) -> Weights:
+    """Weigh test corpora equally, then each one's class sets, then each set's training sides."""
+    sides = Counter(e.problem for e in evaluations)
+    problems = Counter(test for test, *_ in sides)
+    return {
+        e.evaluation: 1 / (len(problems) * problems[e.test] * sides[e.problem]) for e in evaluations
+    }
+
+
+def _short_names(scores: pd.DataFrame) -> dict[str, str]:
+    """Drop the settings from a method's name, unless they tell it from another's."""
+    scores = scores.drop_duplicates("method")
+    names = method_names(scores, without=["settings", "normalizer_settings", "seed"])
+    changed = (scores["settings"] != "") | (scores["normalizer_settings"] != "")
+    short = dict(zip(scores["method"], names.where(changed, scores["method"]), strict=True))
+    uses = Counter(short.values())
+    return {method: name if uses[name] == 1 else method for method, name in short.items()}
+
+
+def _views(evaluations: Iterable[Evaluation], order: dict[str, int]) -> Iterator[View]:
+    """Of several class sets take the largest that every split has, or else each one's largest."""
+    grouped: dict[tuple[str, str, str], dict[tuple[str, str], list[Evaluation]]] = {}
+    for e in evaluations:
+        grouped.setdefault((e.method, e.task, e.split), defaultdict(list))[e.train, e.test].append(
+            e
+        )
+    for (method, task, name), splits in grouped.items():
+        shared = set.intersection(*({e.classes for e in split} for split in splits.values()))
+        largest = [
+            min(split, key=lambda e: (e.classes not in shared, -e.n_classes, e.classes))
+            for split in splits.values()
+        ]
+        yield View(
+            method, task, name, sorted(largest, key=lambda e: (order.get(e.test, 0), e.test))
+        )
+
+
+def _contrasts(view: View, within: dict[tuple[str, Problem], Evaluation]) -> Iterator[Contrast]:
+    compared: set[Evaluation] = set()
+    for kind in ("pairwise", "pooled", "external"):
+        across = [e for e in view.evaluations if e.kind == kind]
+        matched = [e for e in across if (e.method, e.problem) in within]
+        partners = list(dict.fromkeys(within[e.method, e.problem] for e in matched))
+        compared.update(partners)
+        if across:
+            yield Contrast(view, kind, matched or across, partners)
+    own = [e for e in view.evaluations if e.kind == "within"]
+    if own and compared.isdisjoint(own):
+        yield Contrast(view, "within", own)

@@ -1,0 +1,65 @@
+"""Joins saved runs, if their methods can fairly be compared."""
+
+import os
+import typing
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from xcorpus import GIVEN, SAME_TEST, Results, XcError, combine, method_names, open_run, typed
+from xcorpus.hooks.evaluator import Kind
+
+
+@typed
+def compare_runs(*folders: str | os.PathLike[str]) -> Results:
+    """Do what `xc compare` does, without saving. See the result's `comparisons`."""
+    runs = [open_run(folder) for folder in folders]
+    if not runs:
+        raise XcError("Name the folders of the runs to compare.")
+    results = combine(runs)
+    results = replace(results, scores=_given_as_found(results.scores))
+    if len({run.record.format for run in runs}) > 1 or results.scores["keep_pauses"].nunique() > 1:
+        # Format 1 did not name that pauses were kept, as they always were.
+        names = method_names(results.scores, without=["seed"])
+        results = replace(results, scores=results.scores.assign(method=names))
+    digests: dict[str, str] = {}
+    for corpus in results.record.corpora:
+        if digests.setdefault(corpus.name, corpus.labels_digest) != corpus.labels_digest:
+            raise XcError(
+                f"'{corpus.name}' has other clips, speakers or labels in one of these runs, so a "
+                "difference would not be the methods'. Run them on the same data, mapping and "
+                "scale of ratings."
+            )
+    twice = results.scores[results.scores.duplicated([*SAME_TEST, "method", "seed"])]
+    if len(twice):
+        raise XcError(
+            f"Two runs evaluate '{twice['method'].iloc[0]}' on the same sides and task. Compare "
+            "runs that differ in their method."
+        )
+    if results.comparisons.empty and not results.scores.duplicated([*SAME_TEST, "method"]).any():
+        raise XcError(
+            "No two evaluations have the same training side, test clips, task and classes. Give "
+            "each run the same --task and --classes, and the same names for its corpora."
+        )
+    paired = results.scores.duplicated(SAME_TEST, keep=False) | results.scores["method"].isin(
+        results.comparisons[["method_a", "method_b"]].to_numpy().ravel()
+    )
+    folder_of = np.repeat(np.arange(len(runs)), [len(run.scores) for run in runs])
+    return results.noting(
+        *(
+            f"{os.fspath(folder)} is compared with nothing: no other evaluation has its training "
+            "side, test clips, task and classes."
+            for number, folder in enumerate(folders)
+            if not paired[folder_of == number].any()
+        )
+    )
+
+
+def _given_as_found(scores: pd.DataFrame) -> pd.DataFrame:
+    """Let sides from --train and --test go by the name of an evaluator that made the same."""
+    same = [*(key for key in SAME_TEST if key != "evaluator"), "folds", "left_out_speaker"]
+    given = scores["evaluator"] == GIVEN
+    whole = scores["evaluator"].where(scores["evaluator"].isin(typing.get_args(Kind)))
+    found = whole.groupby([scores[key] for key in same], dropna=False).transform("first")
+    return scores.assign(evaluator=scores["evaluator"].mask(given & found.notna(), found))

@@ -1,0 +1,84 @@
+"""Finds the evaluations that can be compared, and the clips that they share."""
+
+import itertools
+from collections.abc import Iterator
+from os.path import commonpath
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from xcorpus import EXTERNAL, SAME_TEST, TEXT, Ids, Tallier, Tally, varies
+
+_LEAST_SHARED = 0.95  # one feature set may have lost a few clips that another has
+
+
+class Pair(NamedTuple):
+    """Two methods on the same clips. Each has its first row of the scores."""
+
+    a: dict[Any, Any]
+    b: dict[Any, Any]
+    terms: list[tuple[float, Tally]]
+    """Their weighted sum is b's score minus a's, each averaged over its seeds."""
+    right: tuple[Ids, Ids]
+    """Marks the shared clips that each got right, with its first seed."""
+    seeds: dict[str, dict[int, float]]
+    """For each of the two methods that depends on the seed, each seed's score."""
+
+
+def pairs_of(scores: pd.DataFrame, predictions: pd.DataFrame) -> list[Pair]:
+    """Pair every two methods of each setting, and another system with each on its test corpus."""
+    if not (rivals := list(_rivals(scores))):
+        return []
+    tallier = Tallier(predictions)
+    clip = _clips(predictions) * (tallier.truth.max() + 2) + tallier.truth
+    right, found = tallier.truth == tallier.predicted, []
+    for a, b in rivals:
+        runs = [tallier.rows[row["evaluation"]] for row in (*a, *b)]
+        shared = np.intersect1d(clip[runs[0]], clip[runs[-1]])
+        whole = len(runs[0]) if b[0]["kind"] == EXTERNAL else max(map(len, runs))
+        runs = [rows[np.intersect1d(clip[rows], shared, return_indices=True)[1]] for rows in runs]
+        if len(shared) >= _LEAST_SHARED * whole and {len(rows) for rows in runs} == {len(shared)}:
+            weights = [-1 / len(a)] * len(a) + [1 / len(b)] * len(b)
+            tallies = (tallier.tally(rows, tallier.people[runs[0]]) for rows in runs)
+            terms = list(zip(weights, tallies, strict=True))
+            seeds = {
+                rows[0]["method"]: {row["seed"]: row["score"] for row in rows}
+                for rows in (a, b)
+                if varies(rows)
+            }
+            found.append(Pair(a[0], b[0], terms, (right[runs[0]], right[runs[len(a)]]), seeds))
+    return found
+
+
+def _rivals(scores: pd.DataFrame) -> Iterator[tuple[list[dict[Any, Any]], ...]]:
+    """Yield two methods' rows, one for each seed."""
+    if scores["method"].nunique() < 2:
+        return
+    settings: dict[tuple[Any, ...], dict[str, list[dict[Any, Any]]]] = {}
+    for row in scores.to_dict("records"):
+        setting = settings.setdefault(tuple(row[key] for key in SAME_TEST), {})
+        setting.setdefault(row["method"], []).append(row)
+    systems = [
+        own
+        for setting in settings.values()
+        for own in setting.values()
+        if own[0]["kind"] == EXTERNAL
+    ]
+    for setting in settings.values():
+        yield from itertools.combinations(setting.values(), 2)
+        for own, other in itertools.product(setting.values(), systems):
+            alike = all(own[0][key] == other[0][key] for key in ("test", "classes", "condition"))
+            if alike and other[0]["split"] in ("", own[0]["split"]) and own[0]["kind"] != EXTERNAL:
+                yield own, other
+
+
+def _clips(predictions: pd.DataFrame) -> Ids:
+    """Number the clips. Runs of format 1 have no ids, so paths within the test corpus serve."""
+    if not predictions["clip"].hasnans:
+        return pd.factorize(predictions["clip"])[0]
+    files = predictions["file"].astype(TEXT)
+    for _, own in files.groupby(predictions["evaluation"]):
+        shared = commonpath(own.unique().tolist())
+        files[own.index] = own.str[max(shared.rfind("/"), shared.rfind("\\")) + 1 :]
+    return predictions.groupby([files, "start", "end"], dropna=False).ngroup().to_numpy()

@@ -1,0 +1,1 @@
+"""The page, LaTeX and the screen."""

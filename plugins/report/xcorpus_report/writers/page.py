@@ -1,0 +1,110 @@
+"""Puts the sections together as `report.html`, and saves their figures and tables beside it."""
+
+import itertools
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+import xcorpus
+from xcorpus import Results
+from xcorpus_report.plots.panels import Panel, save_figure, sheet, svg_content
+from xcorpus_report.sections import comparisons as comparison_sections
+from xcorpus_report.sections import data as data_sections
+from xcorpus_report.sections import scores as score_sections
+from xcorpus_report.sections.blocks import Block, Section
+from xcorpus_report.sections.further import Further
+from xcorpus_report.sections.methods import methods, synthetic_notes, use_of_test_audio
+from xcorpus_report.statistics.contrasts import Digest, clean_classes
+from xcorpus_report.statistics.finding import finding, rating_finding
+from xcorpus_report.statistics.swaps import swap_notes
+from xcorpus_report.wording import counted, listed, visible
+from xcorpus_report.writers.latex import latex
+
+_MOST_ROWS = 200
+"""Of a table on the page, unless it is a study's. Its LaTeX file has them all."""
+
+
+@xcorpus.typed
+def write_report(results: Results, folder: str | os.PathLike[str]) -> None:
+    """Write `report.html`, `figures/*.pdf`, `tables/*.tex` and further CSV files, replacing any."""
+    folder = Path(folder)
+    digest = Digest(results) if len(clean_classes(results)) else None
+    further = Further(results)
+    sections = list(_sections(results, digest, further))
+    for name, table in further.files.items():
+        folder.mkdir(parents=True, exist_ok=True)
+        xcorpus.write_csv(table, folder / f"{name}.csv")
+    files = _save_blocks(sections, folder)
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("xcorpus_report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: value if isinstance(value, Markup) else visible(value),
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = environment.get_template("report.html").render(
+        corpora=listed((corpus.name for corpus in results.record.corpora), 6),
+        size=counted(len(results.scores), "evaluation"),
+        version=results.record.xcorpus,
+        warnings=[
+            *synthetic_notes(results),
+            *(note for note in results.record.notes if note.startswith("Possible shortcut")),
+        ][:4]
+        + swap_notes(results),
+        finding=finding(digest) if digest else rating_finding(results),
+        test_audio=use_of_test_audio(results),
+        sections=sections,
+        methods=methods(results, averaged=bool(digest and len(digest.lead.evaluations) > 1)),
+        file_of=lambda block: files.get(id(block)),
+        drawing=_drawer(),
+        most_rows=_MOST_ROWS,
+    )
+    (folder / "report.html").write_text(page, encoding="utf-8", newline="\n")
+
+
+def _sections(results: Results, digest: Digest | None, further: Further) -> Iterator[Section]:
+    yield from score_sections.exhibits(results)
+    if digest:
+        yield from score_sections.transfer(digest)
+        yield from score_sections.confusions(digest)
+        yield from score_sections.speakers(digest)
+        yield from score_sections.class_counts(digest)
+        yield from comparison_sections.normalizers(digest)
+    yield from further.sections()
+    yield from comparison_sections.pairs(results, digest.short_names if digest else {})
+    yield from further.shortcuts()
+    yield from data_sections.left_out(results)
+    if digest:
+        yield from data_sections.class_shares(digest)
+
+
+def _save_blocks(sections: list[Section], folder: Path) -> dict[int, str]:
+    """Save each named block. Exhibits come first, and so keep their names in a clash."""
+    files: dict[int, str] = {}
+    for section in sections:
+        for block in (block for block in section.blocks if block.name):
+            pattern = "tables/{}.tex" if block.table else "figures/{}.pdf"
+            name = block.name
+            while pattern.format(name) in files.values():
+                name += "-run"
+            files[id(block)] = pattern.format(name)
+            _save(block, folder / files[id(block)])
+    return files
+
+
+def _save(block: Block, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if block.table:
+        caption = f"{block.title.removesuffix('.')}. {block.caption}".strip()
+        path.write_text(latex(block.table, caption, path.stem), encoding="utf-8", newline="\n")
+    else:
+        save_figure(sheet(block.panels), path)
+
+
+def _drawer() -> Callable[[Panel], Markup]:
+    numbers = itertools.count()
+    return lambda panel: Markup(svg_content(sheet([panel]), str(next(numbers))))

@@ -1,0 +1,153 @@
+"""The tables that close a run on the screen."""
+
+import math
+import sys
+
+import pandas as pd
+
+from xcorpus import Exhibit, Results, screen
+from xcorpus_report.sections.further import Further
+from xcorpus_report.statistics.contrasts import clean_classes
+from xcorpus_report.statistics.swaps import swap_notes
+from xcorpus_report.wording import SEEDS, scored
+
+_MOST_COMPARISONS = 24
+_MOST_ROWS = 24
+_INTERVALS = "In brackets: 95% interval over speakers."
+
+
+def show_scores(results: Results) -> None:
+    """Print a study's exhibits, or else the train × test tables."""
+    screen.show_notes(swap_notes(results))
+    for exhibit in results.exhibits:
+        show_exhibit(exhibit)
+    if results.exhibits:
+        return
+    if len(results.distances):
+        caption = "0 means that the normaliser was the best in every evaluation."
+        screen.show_frame("Distance to maximum, by number of classes", results.distances, caption)
+    show_comparisons(
+        results.comparisons[results.comparisons["condition"] == "clean"], len(results.comparisons)
+    )
+    sides = results.sides.set_index("evaluation")
+    for (method, task, split), rows in clean_classes(results).groupby(
+        ["method", "task", "split"], sort=False
+    ):
+        title = f"{method}; task {task}" + f"; split {split}" * bool(split)
+        if rows.duplicated(["train", "test"]).any():
+            _show_sizes(title, rows)
+        else:
+            _show_grid(title, rows, sides.loc[rows["evaluation"]])
+    for block in (block for section in Further(results).sections() for block in section.blocks):
+        if table := block.table:
+            more = f" The report has all {len(table.rows)} rows." * (len(table.rows) > _MOST_ROWS)
+            screen.show_table(
+                block.title, table.header, table.rows[:_MOST_ROWS], block.caption + more
+            )
+
+
+def show_exhibit(exhibit: Exhibit) -> None:
+    """Print an exhibit. A chart is shown as the numbers that it draws."""
+    table = exhibit.table
+    if exhibit.chart == "bars":
+        text = table["value"].map("{:.1f}".format)
+        if "error" in table:
+            text += table["error"].map(" ± {:.1f}".format)
+        wide = table.assign(value=text).pivot_table(
+            "value", ["panel", "x"], "series", "first", sort=False
+        )
+        table = wide.reset_index().rename(columns={"panel": "", "x": " "})
+    elif exhibit.chart == "boxes":
+        boxes = table.groupby(["panel", "x"], sort=False)["value"].describe().drop(columns="std")
+        table = boxes.astype({"count": int}).reset_index()
+        table = table.sort_values("panel", kind="stable").rename(columns={"panel": "", "x": " "})
+    screen.show_frame(exhibit.title, table, exhibit.caption)
+
+
+def show_comparisons(table: pd.DataFrame, count: int) -> None:
+    """Print paired comparisons, or count them if they are many. `count` is of the whole run's."""
+    clear = (table["difference_low"] > 0) | (table["difference_high"] < 0)
+    if len(table) > _MOST_COMPARISONS:
+        screen.say(
+            f"\nOf {len(table)} paired comparisons, {clear.sum()} have an interval that excludes 0."
+        )
+    elif len(table):
+        caption = f"Intervals and p-values are corrected for the number of comparisons ({count})."
+        if (clear != (table["mcnemar_p_holm"] < 0.05))[table["mcnemar_p"].notna()].any():
+            caption += (
+                " They disagree where McNemar's test, which counts clips whatever their class or "
+                "speaker, sees another difference than UAR does. Trust the interval."
+            )
+        if table.loc[table["metric"] == "uar", "mcnemar_p"].hasnans:
+            caption += f" {SEEDS}"
+        tests = table.groupby(["train", "test", "split", "classes"], sort=False)
+        for number, (_, pairs) in enumerate(tests, start=1):
+            rows = [
+                (
+                    row["method_a"],
+                    row["method_b"],
+                    scored(row, "difference").replace("\N{MINUS SIGN}", "-"),
+                    f"{row['mcnemar_p_holm']:.2g}" if row["mcnemar_p_holm"] >= 0 else None,
+                )
+                for row in pairs.to_dict("records")
+            ]
+            first = pairs.iloc[0]
+            classes = f" ({first['classes']})" if table["classes"].nunique() > 1 else ""
+            classes += f"; split {first['split']}" * bool(first["split"])
+            width = 3 + (first["metric"] == "uar")
+            screen.show_table(
+                f"Paired comparisons: {first['train']} → {first['test']}{classes}",
+                ["a", "b", f"{first['metric'].upper()} of b - a", "McNemar p"][:width],
+                [row[:width] for row in rows],
+                caption if number == len(tests) else "",
+            )
+
+
+def _show_grid(title: str, rows: pd.DataFrame, sides: pd.DataFrame) -> None:
+    uniform = rows["classes"].nunique() == 1
+    cells = {
+        (row["train"], row["test"]): scored(row)
+        + ("" if uniform else f"\nchance {100 * row['chance']:.1f}")
+        for row in rows.to_dict("records")
+    }
+    joint = " + " if sys.stdout.isatty() else "+"  # a narrow terminal then wraps between corpora
+    tests = list(dict.fromkeys(rows["test"]))
+    trains = dict.fromkeys(
+        [*(name for name in tests if name in set(rows["train"])), *rows["train"]]
+    )
+    first, corpora = rows.iloc[0], dict(zip(rows["train"], sides["train"], strict=True))
+    classes = (
+        f"Classes: {', '.join(sides['classes'].iloc[0])}. Chance: {100 * first['chance']:.1f}. "
+    )
+    official = rows[rows["evaluator"] == "official"]
+    remarks = [f" Tuning chose {row.chosen!s}." for row in official.itertuples() if row.chosen]
+    remarks += [
+        f" The partitions of {row.test!s} share speakers, so {row.left_out_speaker!s} clips were "
+        "left out of training."
+        for row in official.itertuples()
+        if row.left_out_speaker
+    ]
+    screen.show_table(
+        f"UAR in % ({title})",
+        ["train \\ test", *tests],
+        [
+            [joint.join(corpora[train]), *(cells.get((train, test), "") for test in tests)]
+            for train in trains
+        ],
+        (classes if uniform else "") + _INTERVALS + "".join(remarks),
+    )
+
+
+def _show_sizes(title: str, rows: pd.DataFrame) -> None:
+    means = rows.pivot_table("uar", ["train", "test"], "n_classes", sort=False).sort_index(axis=1)
+    body = [
+        [*split, *(None if math.isnan(uar) else f"{100 * uar:.1f}" for uar in uars)]
+        for split, *uars in means.itertuples()
+    ]
+    chance = ["chance", "", *(f"{100 / int(size):.1f}" for size in means.columns)]
+    screen.show_table(
+        f"Mean UAR in % by number of classes ({title})",
+        ["train", "test", *means.columns],
+        [*body, chance],
+        f"results.csv has all {len(rows)} evaluations with their intervals.",
+    )
