@@ -1,3 +1,5 @@
+from .claims import is_audio as is_audio
+from .claims import is_table as is_table
 from .features.exporting import extract as extract
 from .folders import AUDIO_EXTENSIONS as AUDIO_EXTENSIONS
 from .folders import audio_files as audio_files
