@@ -10,9 +10,10 @@ import everyday_speech
 import real_corpora
 import xcorpus
 from real_corpora import FOUR
-from xcorpus_models import Model, training, usual_voice_training
+from xcorpus_models import Model, training
 from xcorpus_models.model import TrainingCorpus
 from xcorpus_models.model_file import STARTER
+from xcorpus_models.usual_voice import training as usual_voice_training
 
 ACTED = ("emodb", "banglaser", "cremad")
 EVERYDAY = {

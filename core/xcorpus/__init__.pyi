@@ -29,6 +29,7 @@ from .audio.preparation import prepare_audio as prepare_audio
 from .audio.speech import speech_span as speech_span
 from .audio.streaming import audio_blocks as audio_blocks
 from .audio.streaming import audio_info as audio_info
+from .corpus.labels import Labeller as Labeller
 from .corpus.labels import MappingArgument as MappingArgument
 from .corpus.labels import Rule as Rule
 from .corpus.labels import read_mapping as read_mapping
@@ -54,10 +55,13 @@ from .errors import UnusableAudio as UnusableAudio
 from .errors import XcError as XcError
 from .errors import blaming as blaming
 from .evaluation.columns import Evaluated as Evaluated
+from .evaluation.columns import check_groups as check_groups
 from .evaluation.engine import evaluate as evaluate
+from .evaluation.engine import results_of as results_of
 from .evaluation.engine import run_experiments as run_experiments
 from .evaluation.folds import Predicted as Predicted
 from .evaluation.plan import PlannedSplit as PlannedSplit
+from .evaluation.plan import proposed_splits as proposed_splits
 from .evaluation.problems import Problem as Problem
 from .evaluation.problems import problem_of as problem_of
 from .evaluation.problems import problems_of as problems_of
@@ -97,7 +101,8 @@ from .hooks.format import AudioFormat as AudioFormat
 from .hooks.format import FeatureFormat as FeatureFormat
 from .hooks.format import Format as Format
 from .hooks.format import TableFormat as TableFormat
-from .hooks.normalizer import Guide as Guide
+from .hooks.method import Method as Method
+from .hooks.method import State as State
 from .hooks.normalizer import Normalizer as Normalizer
 from .hooks.normalizer import Side as Side
 from .hooks.others import Adapter as Adapter
@@ -114,10 +119,12 @@ from .hooks.registry import API_VERSION as API_VERSION
 from .hooks.registry import plugins as plugins
 from .hooks.segmenter import Segmenter as Segmenter
 from .hooks.settings import Components as Components
+from .hooks.settings import changed_settings as changed_settings
 from .hooks.settings import settings_of as settings_of
 from .hooks.specs import hookimpl as hookimpl
 from .notes import Note as Note
 from .results.method_names import method_names as method_names
+from .results.method_names import parts_of as parts_of
 from .results.metrics import CCC as CCC
 from .results.metrics import MACRO_F1 as MACRO_F1
 from .results.metrics import UAR as UAR
@@ -150,11 +157,16 @@ from .system.safe_csv import restored as restored
 from .system.safe_csv import write_csv as write_csv
 from .system.text_columns import TEXT as TEXT
 from .system.workers import Workers as Workers
-from .training.method import FittedMethod as FittedMethod
-from .training.method import Method as Method
-from .training.method import check_rates as check_rates
+from .training.clips import Clips as Clips
 from .training.moments import Moments as Moments
+from .training.normalized import Normalized as Normalized
+from .training.pipeline import FittedMethod as FittedMethod
+from .training.pipeline import Pipeline as Pipeline
+from .training.pipeline import check_rates as check_rates
+from .training.speaker_folds import held_out_folds as held_out_folds
 from .training.speaker_folds import speaker_folds as speaker_folds
+from .training.states import chosen_parameters as chosen_parameters
+from .training.voting import Answer as Answer
 from .training.voting import vote as vote
 
 # What plugins add, through the entry-point group `xcorpus.api`
@@ -184,3 +196,4 @@ AUDIO_EXTENSIONS = xcorpus_formats.AUDIO_EXTENSIONS
 audio_files = xcorpus_formats.audio_files
 files_below = xcorpus_formats.files_below
 prepare_corpora = xcorpus_methods.prepare_corpora
+Guide = xcorpus_methods.Guide

@@ -1,5 +1,6 @@
 """An experiment as data: everything that decides its numbers, and nothing else."""
 
+import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -18,8 +19,11 @@ GIVEN = "given"
 """The evaluator of the sides that --train and --test name."""
 EXTERNAL = "external"
 """The training side, evaluator and kind of another system's answers."""
+PLAIN = "plain"
+"""The method that selects features, classifies and adapts."""
 LONE_NORMALIZER = "none"
 
+_VARIED = ("classifier", "method", "adapt", "seed")
 _RATINGS = "ratings"
 _NORMALIZERS: dict[tuple[str, ...], tuple[str, ...]] = {(_RATINGS,): ("corpus",)}
 """By tasks, another default: a speaker's usual level is part of a rating."""
@@ -61,6 +65,20 @@ class Experiment:
     degrade: tuple[str, ...] = ()
     augment: tuple[str, ...] = ()
     votes: bool = False
+    method: str | None = None
+    """What `--method` names: `a+b` is a around b."""
+
+    @property
+    def methods(self) -> list[str]:
+        """The names in `method`, the outermost first."""
+        return self.method.split("+") if self.method else []
+
+    @property
+    def plain_flags(self) -> list[str]:
+        """The flags that set the plain method."""
+        flags = {"--select": self.select, "--tune": self.tune, "--adapt": self.adapt}
+        flags["--classifier"] = self.classifier != Experiment.classifier
+        return [flag for flag, given in flags.items() if given]
 
     def __post_init__(self) -> None:
         if self.select is not None and self.select < 1:
@@ -88,7 +106,8 @@ def declare(
     select: int | None = None,
     selector: str | None = None,
     tune: bool = False,
-    adapt: str | None = None,
+    adapt: Names = None,
+    method: Names = None,
     seed: Seeds = 0,
     mapping: MappingArgument = None,
     settings: Mapping[str, Any] | None = None,
@@ -111,9 +130,11 @@ def declare(
             )
     if selector and not select:
         raise XcError("--selector only says what --select ranks by. Add --select N.")
-    (chosen, number), *others = _variants(classifier, seed)
+    variant, *others = _variants(classifier=classifier, method=method, adapt=adapt, seed=seed)
     if others:
-        raise XcError("Only `xc run` takes several classifiers or seeds. Give one of each.")
+        raise XcError(
+            "Only `xc run` takes several classifiers, methods, adapters or seeds. Give one of each."
+        )
     return Experiment(
         corpora=(*named, *sources, *targets),
         evaluators=() if targets else _names(evaluator) or DEFAULT_EVALUATORS,
@@ -123,67 +144,78 @@ def declare(
         normalizers=_names(norm) or _NORMALIZERS.get(_names(task), Experiment.normalizers),
         tasks=_names(task) or Experiment.tasks,
         classes=tuple(sorted({emotion_name(name) for name in _names(classes)})),
-        classifier=chosen,
         select=None if select is None else int(select),
         selector=selector or DEFAULT_SELECTOR,
         tune=bool(tune),
-        adapt=adapt,
-        seed=number,
         mapping=read_mapping(mapping),
         settings=dict(settings or {}),
         by=_names(by),
         degrade=_names(degrade),
         augment=_names(augment),
         votes=bool(votes),
+        **variant,
     )
 
 
-@typed
-def declare_each(
-    *corpora: CorpusArgument, classifier: Names = None, seed: Seeds = 0, **flags: Any
-) -> tuple[Experiment, ...]:
-    """Declare an experiment for each classifier and seed, without the others' settings.
+def declare_each(*corpora: CorpusArgument, **flags: Any) -> tuple[Experiment, ...]:
+    """Declare an experiment for each classifier, method, adapter and seed.
 
     Ratings beside classes get experiments of their own, as the flags for classes pass them by.
+    Each experiment is spared the settings of components that only the others have.
     """
-    variants, whole = _variants(classifier, seed), declare(*corpora, **flags)
-    rated = []
+    variants = _variants(**{key: flags.pop(key, None) for key in _VARIED})
+    whole = declare(*corpora, **flags)
     if _RATINGS in whole.tasks and len(whole.tasks) > 1:
-        plain: dict[str, Any] = dict.fromkeys(["select", "selector", "adapt"]) | {
-            "tune": False,
-            "votes": False,
-            "task": _RATINGS,
-        }
-        alone = declare(*corpora, **flags | plain)
-        steps = {
-            n
-            for k in ("normalizer", "classifier", "selector", "adapter", "task")
-            for n in plugins().names(k)
-        }
-        alone = _without(alone, steps - {_RATINGS, *alone.normalizers})
-        rated = [replace(alone, seed=number) for number in dict.fromkeys(n for _, n in variants)]
-        whole = _without(whole, {_RATINGS, *alone.normalizers} - set(whole.normalizers))
+        rated = declare(*corpora, **flags | {"task": _RATINGS, "votes": False})
         whole = replace(whole, tasks=tuple(task for task in whole.tasks if task != _RATINGS))
-    names = {name for name, _ in variants}
-    return (
-        *(
-            replace(_without(whole, names - {name}), classifier=name, seed=n)
-            for name, n in variants
-        ),
-        *rated,
-    )
+        ratings = [replace(rated, seed=n) for n in dict.fromkeys(v["seed"] for v in variants)]
+    else:
+        ratings = []
+    experiments = [replace(whole, **variant) for variant in variants] + ratings
+    if any(map(_has_classifier, experiments)):  # then its flags are meant for those
+        experiments = [
+            each if _has_classifier(each) else _unclassified(each) for each in experiments
+        ]
+        experiments = [e for at, e in enumerate(experiments) if e not in experiments[:at]]
+    everyones = set().union(*map(_components, experiments))
+    return tuple(_without(each, everyones - _components(each)) for each in experiments)
 
 
-def _without(experiment: Experiment, owners: set[str]) -> Experiment:
+def _has_classifier(experiment: Experiment) -> bool:
+    wrapping = all(plugins().get("method", name).wraps for name in experiment.methods)
+    return wrapping and experiment.tasks != (_RATINGS,)
+
+
+def _unclassified(experiment: Experiment) -> Experiment:
+    plain = ("classifier", "select", "selector", "tune", "adapt")
+    return replace(experiment, **{name: getattr(Experiment, name) for name in plain})
+
+
+def _components(experiment: Experiment) -> set[str | None]:
+    names = {*experiment.normalizers, *experiment.tasks, *experiment.methods, experiment.adapt}
+    if _has_classifier(experiment):
+        names |= {experiment.classifier, experiment.selector if experiment.select else None}
+    return names
+
+
+def _without(experiment: Experiment, owners: set[str | None]) -> Experiment:
     settings = experiment.settings.items()
     return replace(
         experiment, settings={k: v for k, v in settings if k.rpartition(".")[0] not in owners}
     )
 
 
-def _variants(classifier: Names, seed: Seeds) -> list[tuple[str, int]]:
+@typed
+def _variants(classifier: Names, method: Names, adapt: Names, seed: Seeds) -> list[dict[str, Any]]:
+    """List every combination, as fields of an experiment."""
     seeds = dict.fromkeys(map(int, seed if isinstance(seed, Iterable) else [seed or 0])) or [0]
-    return [(name, n) for name in _names(classifier) or [Experiment.classifier] for n in seeds]
+    choices = itertools.product(
+        _names(classifier) or [Experiment.classifier],
+        [None if name == PLAIN else name for name in _names(method)] or [None],
+        [None if name == "none" else name for name in _names(adapt)] or [None],
+        seeds,
+    )
+    return [dict(zip(_VARIED, choice, strict=True)) for choice in choices]
 
 
 def _names(names: Names) -> tuple[str, ...]:

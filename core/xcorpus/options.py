@@ -48,7 +48,12 @@ Selector = Annotated[
     str | None, _method("--selector", "NAME", "What --select ranks by (default information-gain).")
 ]
 Tune = Annotated[bool, _method("--tune", None, "Choose C on speaker-disjoint training folds.")]
-Adapt = Annotated[str | None, _method("--adapt", "NAME", "Adapt to the unlabelled test audio.")]
+Adapt = Annotated[
+    list[str] | None, _method("--adapt", "NAME", "Adapt to the unlabelled test audio, or none.")
+]
+Method = Annotated[
+    list[str] | None, _method("--method", "NAME", "A whole method (default plain); a+b wraps b.")
+]
 Seed = Annotated[
     list[int] | None, _method("--seed", "N", "Seed for methods that draw random numbers.")
 ]
@@ -88,6 +93,7 @@ _METHOD_FLAGS: dict[str, tuple[Any, object]] = {
     "selector": (Selector, None),
     "tune": (Tune, False),
     "adapt": (Adapt, None),
+    "method": (Method, None),
     "seed": (Seed, None),
     "mapping": (Mapping, None),
     "settings": (Settings, None),

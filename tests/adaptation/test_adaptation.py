@@ -14,9 +14,9 @@ from sklearn.metrics import balanced_accuracy_score as uar
 import tones
 import xcorpus
 from xcorpus import Method, Side, XcError
-from xcorpus.training.learning import Learner
 from xcorpus_methods.adapters import coral, instance_selection, self_training
 from xcorpus_methods.normalizers import class_mixture
+from xcorpus_methods.plain.learning import Learner
 
 ADAPTERS = ["self-training", "skewed-self-training", "auto-self-training"]
 ADAPTERS += ["coral", "instance-selection"]

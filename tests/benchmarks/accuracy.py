@@ -21,7 +21,7 @@ import real_corpora
 import xcorpus
 from real_corpora import FOUR, NAMES
 from xcorpus import UAR
-from xcorpus.training.method import stacked
+from xcorpus.training.pipeline import stacked
 
 DRAWS = 5
 NEUTRAL = FOUR.index("neutral")

@@ -21,7 +21,7 @@ import xcorpus
 from benchmarks.accuracy import BEST, WHISPER
 from real_corpora import FOUR, NAMES
 from xcorpus.features.degraded import degraded_matrix
-from xcorpus.training.method import stacked
+from xcorpus.training.pipeline import stacked
 
 ARGUMENTS = [real_corpora.argument(name, Path(os.environ["XC_TEST_DATA"])) for name in NAMES]
 LONE = BEST._replace(norm="none", adapt=None)

@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 import xcorpus
 from tones import read_rows, write_corpus, write_rows
 from xcorpus import Classifier, Normalizer, XcError, hookimpl
-from xcorpus.training.learning import Learner
+from xcorpus_methods.plain.learning import Learner
 
 pytestmark = pytest.mark.usefixtures("toys")
 

@@ -7,7 +7,7 @@ from sklearn.metrics import balanced_accuracy_score as uar
 
 import xcorpus
 from xcorpus import Method, Side
-from xcorpus.training.learning import Learner
+from xcorpus_methods.plain.learning import Learner
 
 WIDTH = 12
 MEANS = np.random.default_rng(0).normal(0, 1, (4, WIDTH))

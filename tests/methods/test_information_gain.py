@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import xcorpus
-from xcorpus.training.learning import Learner
+from xcorpus_methods.plain.learning import Learner
 from xcorpus_methods.selectors.information_gain import information_gain
 
 WEKA = Path("/usr/share/java/weka.jar")

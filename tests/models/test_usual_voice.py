@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from xcorpus import Moments
-from xcorpus.training.planes import Planes
-from xcorpus_models import calibration, usual_voice_training
+from xcorpus_methods.plain.planes import Planes
+from xcorpus_models import calibration
 from xcorpus_models.priors import Priors
-from xcorpus_models.usual_voice import median_of_others
+from xcorpus_models.usual_voice import training as usual_voice_training
+from xcorpus_models.usual_voice.judging import median_of_others
 
 FOUR = ["anger", "joy", "neutral", "sadness"]
 EVERYDAY = Priors.of("everyday", FOUR)

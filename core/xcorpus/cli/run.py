@@ -52,8 +52,8 @@ def run(
 ) -> None:
     """Evaluate within each corpus and across them.
 
-    Repeat --features, --norm, --task, --classifier or --seed for a grid. Give DIR/run.toml alone to
-    repeat a run.
+    Repeat --features, --norm, --task, --classifier, --method, --adapt or --seed for a grid. Give
+    DIR/run.toml alone to repeat a run.
     """
     from xcorpus.api import runs
 

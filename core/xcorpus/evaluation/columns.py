@@ -9,7 +9,7 @@ import pandas as pd
 
 from xcorpus.corpus.ratings import scales
 from xcorpus.corpus.utterances import DERIVED_COLUMNS, column_called
-from xcorpus.errors import XcError, blaming
+from xcorpus.errors import XcError
 from xcorpus.evaluation.folds import Predicted
 from xcorpus.evaluation.jobs import votes_of
 from xcorpus.evaluation.plan import PlannedSplit
@@ -21,7 +21,7 @@ from xcorpus.hooks.settings import Components, changed_settings
 from xcorpus.results.method_names import method_name, parts_of
 from xcorpus.results.scores import EVALUATION_KEYS
 from xcorpus.system.text_columns import TEXT
-from xcorpus.training.method import Method
+from xcorpus.training.pipeline import Pipeline
 
 
 class Evaluated(NamedTuple):
@@ -34,25 +34,22 @@ class Evaluated(NamedTuple):
     condition: str = "clean"
 
 
-def method_columns(experiment: Experiment, chosen: FeatureSet, method: Method) -> dict[str, Any]:
+def method_columns(
+    experiment: Experiment, chosen: FeatureSet, method: Pipeline, components: Components
+) -> dict[str, Any]:
     """Give a method's parts."""
-    others = [("features", part) for part in chosen.parts] + [
-        ("classifier", method.learner.classifier),
-        ("selector", method.learner.selector),
-        ("adapter", method.adapter),
-    ]
-    return parts_of(experiment, chosen.name, method.normalizer.name) | {
+    parts = parts_of(experiment, chosen.name, method.normalizer.name)
+    if not method.plain:
+        parts["classifier"] = ""
+    named = [("method", name) for name in experiment.methods]
+    named += [(kind, parts[kind]) for kind in ("classifier", "selector", "adapter") if parts[kind]]
+    steps = [(kind, components.get(kind, name)) for kind, name in named]
+    random = any(step.random for kind, step in steps if kind != "selector")
+    return parts | {
         "normalizer_settings": _changed([("normalizer", method.normalizer)]),
-        "settings": _changed(others),
-        "random": _is_random(experiment, method),
+        "settings": _changed([*(("features", part) for part in chosen.parts), *steps]),
+        "random": random or bool(experiment.augment),
     }
-
-
-def _is_random(experiment: Experiment, method: Method) -> bool:
-    """Whether another seed would give other scores."""
-    classifier, adapter = method.learner.classifier, method.adapter
-    with blaming("classifier", classifier.name):
-        return bool(experiment.augment or classifier.random or (adapter and adapter.random))
 
 
 def for_problem(parts: dict[str, Any], problem: Problem, components: Components) -> dict[str, Any]:
@@ -166,6 +163,5 @@ def _changed(steps: Sequence[tuple[str, Any]]) -> str:
     return ", ".join(
         f"{step.name}.{key}={value}"
         for kind, step in steps
-        if step
         for key, value in changed_settings(kind, step).items()
     )

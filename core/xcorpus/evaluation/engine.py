@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,7 +29,7 @@ from xcorpus.results.run_results import Results, combine
 from xcorpus.results.scores import score
 from xcorpus.system.argument_types import typed
 from xcorpus.system.workers import Workers
-from xcorpus.training.method import Method, check_rates
+from xcorpus.training.pipeline import Pipeline, check_rates
 
 
 class _Prepared(NamedTuple):
@@ -84,8 +84,7 @@ def evaluate(
     work = []
     for method in _methods(experiment, features.feature_set, components):
         notes += [*_plan_notes(method, splits, utterances), *_labels_used(method)]
-        method.learner.warm_up()
-        parts = columns.method_columns(experiment, features.feature_set, method)
+        parts = columns.method_columns(experiment, features.feature_set, method, components)
         for split in (split for split in splits if split.problems):
             job = job_of(method, split, utterances, votes=experiment.votes)
             work.append((parts, split, dataclasses.replace(job, **copies)))
@@ -107,23 +106,32 @@ def evaluate(
         for problem, conditions in zip(split.problems, found, strict=True)
         for condition, own in zip(("clean", *experiment.degrade), conditions, strict=True)
     ]
-    evaluations, sides = columns.evaluation_tables(evaluated, utterances)
-    predictions = columns.prediction_table(evaluated, evaluations, utterances)
+    resolved = dataclasses.replace(experiment, settings=components.settings())
     unlabelled = utterances[utterances.filter(["emotion", *RATINGS]).isna().all(axis=1)].assign(
         reason="no label", detail="not scored; it still counts in normalisation statistics"
     )
-    resolved = dataclasses.replace(experiment, settings=components.settings())
-    scores = score(predictions, evaluations)
-    notes += itertools.chain(*plugins().hook.xcorpus_score_notes(scores=scores))
-    return Results(
-        scores,
-        predictions,
-        features.corpora.without(unlabelled).skipped,
-        record_of(resolved, features.corpora, components, notes),
-        sides,
-        utterances,
+    return dataclasses.replace(
+        results_of(resolved, features.corpora, components, evaluated, notes),
+        skipped=features.corpora.without(unlabelled).skipped,
         extracted=features.extracted + extracted,
     )
+
+
+def results_of(
+    experiment: Experiment,
+    corpora: Corpora,
+    components: Components,
+    evaluated: Sequence[columns.Evaluated],
+    notes: Iterable[str] = (),
+) -> Results:
+    """Score predictions, and record how they were made."""
+    utterances = corpora.utterances
+    evaluations, sides = columns.evaluation_tables(evaluated, utterances)
+    predictions = columns.prediction_table(evaluated, evaluations, utterances)
+    scores = score(predictions, evaluations)
+    notes = itertools.chain(notes, *plugins().hook.xcorpus_score_notes(scores=scores))
+    record = record_of(experiment, corpora, components, notes)
+    return Results(scores, predictions, corpora.skipped, record, sides, utterances)
 
 
 def _prepare(experiment: Experiment) -> _Prepared:
@@ -142,17 +150,17 @@ def _prepare(experiment: Experiment) -> _Prepared:
     return _Prepared(experiment, components, corpora, feature_sets)
 
 
-def _methods(experiment: Experiment, chosen: FeatureSet, components: Components) -> list[Method]:
+def _methods(experiment: Experiment, chosen: FeatureSet, components: Components) -> list[Pipeline]:
     each = (dataclasses.replace(experiment, normalizers=(n,)) for n in experiment.normalizers)
-    return [Method.of(single, chosen, components) for single in each]
+    return [Pipeline.of(single, chosen, components) for single in each]
 
 
-def _plan_notes(method: Method, splits: list[PlannedSplit], clips: pd.DataFrame) -> list[str]:
+def _plan_notes(method: Pipeline, splits: list[PlannedSplit], clips: pd.DataFrame) -> list[str]:
     check = plugins().hook.xcorpus_check_plan
     return [*itertools.chain(*check(normalizer=method.normalizer, splits=splits, utterances=clips))]
 
 
-def _labels_used(method: Method) -> list[str]:
+def _labels_used(method: Pipeline) -> list[str]:
     normalizer = method.normalizer
     if normalizer.statistics == "all" or not (normalizer.uses_test_audio or method.adapts):
         return []

@@ -2,44 +2,44 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from multiprocessing.pool import ThreadPool
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from xcorpus.hooks.component import Floats, Ids, Rows
+from xcorpus.hooks.component import Doubles, Floats, Ids, Mask, Rows
 from xcorpus.hooks.normalizer import Side
 from xcorpus.hooks.others import Rating
 from xcorpus.results.metrics import UAR
-from xcorpus.training.method import Answer, FittedMethod, Method, Prepared, part, stacked
-from xcorpus.training.voting import class_scores, pairs_among, vote
-from xcorpus_methods.ratings.regression import fit_rating
+from xcorpus.training.clips import Clips
+from xcorpus.training.pipeline import FittedMethod, Pipeline
+from xcorpus.training.states import chosen_parameters
+from xcorpus.training.voting import Answer, class_scores, pairs_among, vote
 
 
 @dataclass(frozen=True)
 class Target:
-    """The classes of one problem, as numbers that the targets on one column share, or a rating."""
+    """The classes of one problem, as places among the `names` of their column, or a rating."""
 
     column: str
+    names: Sequence[str]
     classes: Sequence[int]
-    labels: Ids
-    """A class number for each row that is trained or tuned on, and otherwise -1."""
-    scored: Ids
+    labels: Ids | Doubles
+    """A class's number or a rating for each row that is trained or tuned on; else -1 or NaN."""
+    scored: Mask
     """Marks the rows that belong to the problem. It only filters the answers."""
     votes: Ids | None = None
     """Rows × classes, to be trained on in place of the labels. They are 0 for other rows."""
     rating: Rating | None = None
-    values: Ids | None = None
-    """The rating of each row that is trained on, and otherwise NaN."""
 
 
 @dataclass(frozen=True)
 class Job:
     """One method on one split. Folds, targets and ids count rows from the start of `rows`."""
 
-    method: Method
+    method: Pipeline
     rows: Rows
     speakers: Ids
     corpora: Ids
@@ -66,44 +66,96 @@ class Predicted(NamedTuple):
     """What tuning chose in each fold."""
 
 
-Found = tuple[int, list[Predicted]]
-"""A condition's number, and what one fold predicted in it for each target."""
-
-
-class _Clips:
-    """The job's rows that a method sees, normalised in each copy of the matrix by itself."""
-
-    def __init__(self, matrix: Floats, job: Job, seen: Ids) -> None:
-        def prepared(offset: int) -> Prepared:
-            everyone = Side(matrix, *np.zeros((2, len(matrix)), np.int8))
-            features = part(everyone, offset + job.rows[seen]).features
-            return job.method.prepare(Side(features, job.speakers[seen], job.corpora[seen]))
-
-        self.seen, self.places = seen, np.cumsum(seen) - 1
-        copies = {at: prepared(at) for at in {0, *job.degraded, *job.augmenting}}
-        self.clean = copies[0]
-        self.tested = [copies[at] for at in (0, *job.degraded)]
-        self._trained = [copies[at] for at in (0, *job.augmenting)]
-
-    def training(self, rows: Rows, values: Ids) -> tuple[Prepared, Rows, Ids]:
-        """Give what `fit` takes for rows that may repeat, with their augmented copies."""
-        return stacked(self._trained, self.places[rows], values)
-
-
 def run_job(matrix: Floats, job: Job) -> list[list[Predicted]]:
     """Predict each target's test rows in each condition. The job's `rows` are the matrix's."""
-    parts = [[list[Predicted]() for _ in range(1 + len(job.degraded))] for _ in job.targets]
-    whole = job.method.normalizer.statistics == "all"
-    clips = None
+    predicted: list[list[Predicted]] = [[] for _ in job.targets]
+    conditions, sees_all = [], job.method.normalizer.statistics == "all"
     for group in _sharing(job):
         targets = [job.targets[at] for at in group]
-        if clips is None or not whole:
-            clips = None  # free the last matrix before making the next
-            clips = _Clips(matrix, job, np.logical_or.reduce([t.scored for t in targets]) | whole)
-        for condition, found in (_rated if targets[0].rating else _classified)(job, clips, targets):
-            for at, predicted in zip(group, found, strict=True):
-                parts[at][condition].append(predicted)
-    return [[_joined(folds) for folds in conditions] for conditions in parts]
+        seen = np.logical_or.reduce([target.scored for target in targets]) | sees_all
+        if not (conditions and sees_all):
+            conditions = _conditions(matrix, job, seen)
+        folds = _Folds(job, targets, seen, conditions).run()
+        for place, at in enumerate(group):
+            predicted[at] = [
+                _joined(parts) for parts in zip(*(f[place] for f in folds), strict=True)
+            ]
+    return predicted
+
+
+def _conditions(matrix: Floats, job: Job, seen: Mask) -> list[Clips]:
+    """Give the rows that the method sees: as they are, and then in each degraded copy."""
+    rows, ids = job.rows[seen], np.zeros((2, len(matrix)), np.intp)
+
+    def prepared(offset: int, copies: Sequence[Floats] = ()) -> Clips:
+        ids[:, offset + rows] = job.speakers[seen], job.corpora[seen]
+        return job.method.prepare(Side(matrix, *ids), offset + rows, copies)
+
+    return [prepared(0, [matrix[at + rows] for at in job.augmenting]), *map(prepared, job.degraded)]
+
+
+def _sharing(job: Job) -> list[list[int]]:
+    """Group the targets that one fit can answer."""
+    shared = job.method.shares_pairs and job.method.normalizer.statistics == "all"
+    groups = defaultdict(list)
+    for at, target in enumerate(job.targets):
+        alone = target.rating or target.votes is not None or any(job.tuning) or not shared
+        groups[at if alone else target.column].append(at)
+    return list(groups.values())
+
+
+class _Folds:
+    """Fits on each fold, and lets that judge all the fold's test rows in each condition."""
+
+    def __init__(self, job: Job, targets: list[Target], seen: Mask, conditions: list[Clips]):
+        self._job, self._targets, self._conditions = job, targets, conditions
+        self._seen, self._places = seen, np.cumsum(seen) - 1
+        self._labels = np.max([target.labels for target in targets], axis=0)
+        self._clips = replace(conditions[0], classes=targets[0].names, rating=targets[0].rating)
+        if len(job.folds) > 1 or any(job.tuning):
+            self._clips = self._clips.reused(self._labels[seen] >= 0)
+
+    def run(self) -> list[list[list[Predicted]]]:
+        """Give folds × targets × conditions, for the folds that have something to score."""
+        scored = np.logical_or.reduce([target.scored for target in self._targets])
+        folds = zip(self._job.folds, self._job.tuning, strict=True)
+        work = [(train, test, tuning) for (train, test), tuning in folds if scored[test].any()]
+        if (threads := min(self._job.threads, len(work))) <= 1:
+            return list(itertools.starmap(self._fold, work))
+        with ThreadPool(threads) as pool:
+            return pool.starmap(self._fold, work, chunksize=1)
+
+    def _fold(
+        self, train: Rows, test: Rows, tuning: tuple[Rows, Rows] | None
+    ) -> list[list[Predicted]]:
+        fitted, test = self._fit(train, self._tuned(tuning)), test[self._seen[test]]
+        answers = [fitted.predict(clips, self._places[test]) for clips in self._conditions]
+        return [[_of_target(t, test, fitted, answer) for answer in answers] for t in self._targets]
+
+    def _fit(self, train: Rows, parameters: Mapping[str, Any] | None) -> FittedMethod:
+        train, target = train[self._seen[train]], self._targets[0]
+        labels = self._labels[train]
+        if (votes := target.votes) is not None:
+            counts = np.column_stack([votes[train], ~votes[train].any(axis=1)]).ravel()
+            labels = np.repeat(np.tile([*target.classes, -1], len(train)), counts)
+            train = np.repeat(np.repeat(train, votes.shape[1] + 1), counts)
+        clips = replace(self._clips, parameters=parameters)
+        return self._job.method.fit(clips, self._places[train], labels)
+
+    def _tuned(self, tuning: tuple[Rows, Rows] | None) -> Mapping[str, Any] | None:
+        """Choose the classifier's parameters on a dev set, if there is one."""
+        labelled = self._labels >= 0
+        if not tuning or self._clips.rating or not all(labelled[rows].any() for rows in tuning):
+            return None
+        train, dev = tuning[0], tuning[1][self._seen[tuning[1]]]
+        truth, known = self._labels[dev], labelled[dev]
+
+        def uar(parameters: Mapping[str, Any]) -> float:
+            said = self._fit(train, parameters).predict(self._clips, self._places[dev]).labels
+            return UAR.tally(truth[known], said[known], 0 * dev[known]).value
+
+        grid = self._job.method.whole.grid(self._clips.in_matrix()[0].shape[1])
+        return max(grid, key=uar, default=None)
 
 
 def _joined(folds: Sequence[Predicted]) -> Predicted:
@@ -113,106 +165,17 @@ def _joined(folds: Sequence[Predicted]) -> Predicted:
     return Predicted(rows[order], answers[order], scores[order], sum(chosen, ()))
 
 
-def _sharing(job: Job) -> list[list[int]]:
-    """Group the targets that one fit can answer."""
-    method = job.method
-    shared = method.learner.shares_pairs and not method.adapts and not any(job.tuning)
-    groups = defaultdict(list)
-    for at, target in enumerate(job.targets):
-        alone = target.rating or target.votes is not None or method.normalizer.statistics != "all"
-        groups[target.column if shared and not alone else at].append(at)
-    return list(groups.values())
-
-
-def _rated(job: Job, clips: _Clips, targets: Sequence[Target]) -> Iterator[Found]:
-    (target,) = targets
-    assert target.values is not None
-    values = target.values
-
-    def of_fold(at: int) -> Iterator[Found]:
-        assert target.rating
-        train, test = job.folds[at]
-        if len(test := test[target.scored[test]]):
-            train = train[clips.seen[train]]
-            fitted = fit_rating(job.method, target.rating, *clips.training(train, values[train]))
-            for condition, copy in enumerate(clips.tested):
-                found = fitted.predict(copy, clips.places[test])
-                yield condition, [Predicted(test, found, np.zeros((len(test), 0), np.float32))]
-
-    return _over_folds(job, of_fold)
-
-
-def _classified(job: Job, clips: _Clips, targets: Sequence[Target]) -> Iterator[Found]:
-    """Fit on each fold, and let it judge all the fold's test rows in each condition."""
-    scored = np.logical_or.reduce([target.scored for target in targets])
-    labels = np.max([target.labels for target in targets], axis=0)
-    labelled, votes = labels >= 0, targets[0].votes
-    in_gram, gram = np.cumsum(labelled) - 1, None
-    plain = votes is None and not job.augmenting
-    if (len(job.folds) > 1 or any(job.tuning)) and plain and job.method.normalizer.standardizes:
-        gram = job.method.learner.gram(
-            part(clips.clean.normalized, clips.places[labelled]).features
-        )
-
-    def fit(method: Method, train: Rows) -> FittedMethod:
-        train = train[clips.seen[train]]
-        own, taught = in_gram[train[labelled[train]]], labels[train]
-        if votes is not None:
-            counts = np.column_stack([votes[train], ~votes[train].any(axis=1)]).ravel()
-            taught = np.repeat(np.tile([*targets[0].classes, -1], len(train)), counts)
-            train = np.repeat(np.repeat(train, votes.shape[1] + 1), counts)
-        return method.fit(
-            *clips.training(train, taught), None if gram is None else gram[np.ix_(own, own)]
-        )
-
-    def on_dev(parameters: Mapping[str, Any], train: Rows, dev: Rows) -> float:
-        dev = dev[clips.seen[dev]]
-        said = fit(_with(job.method, parameters), train).predict(clips.clean, clips.places[dev])
-        known = labelled[dev]
-        return UAR.tally(labels[dev][known], said.labels[known], 0 * dev[known]).value
-
-    def of_fold(at: int) -> Iterator[Found]:
-        (train, test), tuning = job.folds[at], job.tuning[at]
-        if not scored[test].any():
-            return
-        method, test = job.method, test[clips.seen[test]]
-        if tuning and all(labelled[rows].any() for rows in tuning):
-            grid = method.learner.free_grid(clips.clean.normalized.features.shape[1]) or [{}]
-            method = _with(method, grid[int(np.argmax([on_dev(p, *tuning) for p in grid]))])
-        fitted = fit(method, train)
-        parameters = fitted.learnt.parameters or {}
-        chosen = ", ".join(
-            f"{k}={f'{v:.4g}' if isinstance(v, float) else v}" for k, v in parameters.items()
-        )
-        for condition, copy in enumerate(clips.tested):
-            answer = fitted.predict(copy, clips.places[test])
-            found = (_of_target(target, test, fitted.classes, answer) for target in targets)
-            yield condition, [own._replace(chosen=(chosen,) * bool(chosen)) for own in found]
-
-    return _over_folds(job, of_fold)
-
-
-def _over_folds(job: Job, work: Callable[[int], Iterator[Found]]) -> Iterator[Found]:
-    """Chain what `work` yields for each fold's number, in their order."""
-    numbers = range(len(job.folds))
-    if min(job.threads, len(numbers)) <= 1:
-        yield from itertools.chain.from_iterable(map(work, numbers))
-        return
-    with ThreadPool(min(job.threads, len(numbers))) as threads:
-        yield from itertools.chain.from_iterable(threads.imap(lambda at: list(work(at)), numbers))
-
-
-def _with(method: Method, parameters: Mapping[str, Any]) -> Method:
-    learner = replace(method.learner, tune=False, parameters=parameters)
-    return replace(method, learner=learner, lone=method.lone and _with(method.lone, parameters))
-
-
-def _of_target(target: Target, test: Rows, known: Ids, answer: Answer) -> Predicted:
-    kept = target.scored[test]
+def _of_target(target: Target, test: Rows, fitted: FittedMethod, answer: Answer) -> Predicted:
+    kept, known = target.scored[test], fitted.classes
+    if known is None:
+        return Predicted(test[kept], answer.labels[kept], answer.margins[kept])
+    parameters = (chosen_parameters(fitted.state) or {}).items()
+    words = ", ".join(f"{k}={v:.4g}" if isinstance(v, float) else f"{k}={v}" for k, v in parameters)
+    chosen = (words,) if words else ()
     among = [at for at, label in enumerate(known) if label in target.classes]
     scores = np.full((kept.sum(), len(target.classes)), np.nan, np.float32)
     if not (among and kept.any()):  # the plan has made sure that the first implies the second
-        return Predicted(test[kept], np.zeros(0, np.intp), scores)
+        return Predicted(test[kept], np.zeros(0, np.intp), scores, chosen)
     margins = answer.margins[kept][:, pairs_among(len(known), among)]
     if len(among) == len(known):
         winners = np.searchsorted(known, answer.labels[kept])
@@ -220,4 +183,4 @@ def _of_target(target: Target, test: Rows, known: Ids, answer: Answer) -> Predic
         winners = vote(margins, len(among))
     places = np.searchsorted(target.classes, known[among])
     scores[:, places] = class_scores(margins, winners, len(among))
-    return Predicted(test[kept], places[winners], scores)
+    return Predicted(test[kept], places[winners], scores, chosen)

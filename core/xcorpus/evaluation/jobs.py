@@ -10,10 +10,10 @@ from xcorpus.evaluation.folds import Job, Target
 from xcorpus.evaluation.plan import PlannedSplit
 from xcorpus.evaluation.problems import Problem
 from xcorpus.hooks.component import Ids, Rows
-from xcorpus.training.method import Method
+from xcorpus.training.pipeline import Pipeline
 
 
-def job_of(method: Method, split: PlannedSplit, utterances: pd.DataFrame, *, votes: bool) -> Job:
+def job_of(method: Pipeline, split: PlannedSplit, utterances: pd.DataFrame, *, votes: bool) -> Job:
     """Lay out one method's work on one split. `votes` trains on each rater's class."""
     involved = utterances["corpus"].isin([*split.train, split.test]).to_numpy(copy=True)
     trained = np.zeros(len(utterances), bool)
@@ -32,17 +32,11 @@ def job_of(method: Method, split: PlannedSplit, utterances: pd.DataFrame, *, vot
         classes = [known.index(name) for name in problem.classes.names]
         numbers = np.array([*classes, -1], np.int16)[problem.codes[rows]]
         counts = votes_of(problem, utterances) if votes and column == "emotion" else None
-        targets.append(
-            Target(
-                column,
-                classes,
-                np.where(trained[rows], numbers, -1),
-                numbers >= 0,
-                None if counts is None else counts[rows] * trained[rows, None],
-                problem.rating,
-                None if problem.values is None else np.where(trained, problem.values, np.nan)[rows],
-            )
-        )
+        labels = np.where(trained[rows], numbers, -1)
+        if problem.values is not None:
+            labels = np.where(trained, problem.values, np.nan)[rows]
+        counts = None if counts is None else counts[rows] * trained[rows, None]
+        targets.append(Target(column, known, classes, labels, numbers >= 0, counts, problem.rating))
 
     def within(sides: Sequence[Rows]) -> tuple[Rows, Rows]:
         return np.searchsorted(rows, sides[0]), np.searchsorted(rows, sides[1])

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from xcorpus.corpus.ratings import RATINGS
 from xcorpus.corpus.sources import parse_source
-from xcorpus.corpus.utterances import Corpora, without_labels
+from xcorpus.corpus.utterances import DERIVED_COLUMNS, LABEL_COLUMNS, Corpora, column_called
 from xcorpus.errors import XcError, blaming
 from xcorpus.evaluation.problems import Problem, Problems
 from xcorpus.evaluation.separation import Fold, Separator
@@ -19,6 +20,10 @@ from xcorpus.hooks.component import Rows
 from xcorpus.hooks.evaluator import Evaluator, Kind, Split
 from xcorpus.hooks.settings import Components
 
+_SAFE_COLUMNS = [
+    *("file", "start", "end", "channel", "channel_index", "speaker", "gender", "group"),
+    *("partition", "split", *DERIVED_COLUMNS),
+]
 _IF_OTHERS = (
     "Corpora that share folders of audio share their speaker ids; if these are different people, "
     "give them different ids."
@@ -103,18 +108,28 @@ def plan(experiment: Experiment, corpora: Corpora, components: Components) -> li
 
 def proposed_splits(evaluator: Evaluator, utterances: pd.DataFrame) -> list[Split]:
     """Ask an evaluator, which sees no labels. Its folds come back as positions in rising order."""
+    declared = [column_called(utterances, name) for name in evaluator.columns]
+    for name in declared:
+        if name.removeprefix("own_") in (*LABEL_COLUMNS, *RATINGS) or name.startswith("votes_"):
+            raise XcError(f"The evaluator '{evaluator.name}' may not see the labels in '{name}'.")
+    table = utterances.filter(dict.fromkeys(_SAFE_COLUMNS + declared)).reset_index(drop=True)
+    # A table's own order may follow its labels, and would then decide who shares a fold.
+    places = table.filter(["corpus", "file", "start", "channel_index"])
+    places["corpus"] = places["corpus"].factorize()[0]
+    order = places.sort_values(list(places), kind="stable").index.to_numpy()
 
     def positions(rows: Rows) -> Rows:
         rows = np.asarray(rows)
-        return np.unique(np.arange(len(utterances))[rows]) if len(rows) else np.zeros(0, np.intp)
+        return np.unique(order[rows]) if len(rows) else np.zeros(0, np.intp)
 
-    with blaming("evaluator", evaluator.name, " on the utterance table, which has no labels"):
+    doing = " on a table that has no labels, and only the further columns in its `columns`"
+    with blaming("evaluator", evaluator.name, doing):
         splits = [
             split._replace(
                 folds=[(positions(a), positions(b)) for a, b in split.folds],
                 dev=None if split.dev is None else positions(split.dev),
             )
-            for split in evaluator.splits(without_labels(utterances))
+            for split in evaluator.splits(table.iloc[order].reset_index(drop=True))
         ]
     for split in splits:
         if not split.folds or split.kind not in (None, *typing.get_args(Kind)):

@@ -47,5 +47,8 @@ class Evaluator(Component, Protocol):
     ```
     """
 
+    columns: Sequence[str] = ()
+    """Corpora's further columns that it needs, such as a session. Name none that holds labels."""
+
     def splits(self, utterances: pd.DataFrame) -> Iterable[Split]:
         """Split the table, which has no labels. Its `person` column tells speakers apart."""

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
+import xcorpus
 from xcorpus.hooks.component import Component, Floats, Ids
+from xcorpus.hooks.method import Method
 
 
 class Side(NamedTuple):
@@ -21,28 +22,6 @@ class Side(NamedTuple):
     def take(self, rows: Ids) -> Side:
         """Copy some rows, given by position or as a mask."""
         return Side(self.features[rows], self.speakers[rows], self.corpora[rows])
-
-
-class Guide(NamedTuple):
-    """What is known of the training side after training: a classifier, and summaries of the clips.
-
-    The arrays describe normalised features, as classes × features.
-    """
-
-    predict: Callable[[Floats], Ids]
-    """Labels rows of normalised features with some of `classes`."""
-    classes: Ids
-    """Sorted."""
-    means: Floats
-    variances: Floats
-    margins: Callable[[Floats], Floats] | None = None
-    """Gives rows' margins for each pair of `classes`, if the classifier has `pair_margins`."""
-
-    @classmethod
-    def of_fitted(cls, fitted: Any, features: Floats, labels: Ids) -> Guide:
-        """Summarise what a `Learn` returned, and the rows that it was given."""
-        guide: Guide = fitted.guide(*fitted.class_moments(features, labels))
-        return guide
 
 
 class Normalizer(Component, Protocol):
@@ -72,25 +51,12 @@ class Normalizer(Component, Protocol):
     """Whether it is handed all clips of the corpora or only those in the task's classes."""
     uses_test_audio: bool = True
     """Whether one test clip's features can change another's. The report says so."""
-    blends: bool = False
-    """Whether its classifier is blended with one for lone clips, by `gauge` and `trust`."""
+    needs_classes: bool = False
+    """Whether its `around` uses a classifier, so that it serves neither ratings nor features."""
 
     def normalize(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
         """Return a new clips × features matrix. `speakers` and `corpora` hold an id per row."""
 
-    @property
-    def refines(self) -> bool:
-        """Whether it has a `refine` of its own."""
-        return type(self).refine is not Normalizer.refine
-
-    def refine(self, test: Side, guide: Guide) -> Floats:
-        """Correct the normalised test rows after training, with the classifier's help."""
-        return test.features
-
-    def gauge(self, margins: Floats, speakers: Ids, labels: Ids) -> Floats:
-        """Learn what `trust` needs from held-out training clips' margins, as clips × pairs."""
-        return margins[:0]
-
-    def trust(self, gauged: Floats, margins: Floats, lone_margins: Floats, speakers: Ids) -> Floats:
-        """Give each test clip's weight, from 0 to 1, on `margins` against `lone_margins`."""
-        return 0 * margins[:, 0]
+    def around(self, inner: Method) -> Method:
+        """Give the method that normalises clips for `inner`."""
+        return xcorpus.Normalized(self, inner)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -56,26 +55,20 @@ class Task(Component, Protocol):
 class Classifier(Component, Protocol):
     """Makes scikit-learn estimators."""
 
-    @property
-    def abilities(self) -> Collection[str]:
-        """What its estimators can do beyond `fit` and `predict`. Set it as a class attribute.
+    abilities: Collection[str] = ()
+    """What its estimators can do beyond `fit` and `predict`.
 
-        - `gram`: `fit` takes the training clips' dot products, computed once for all folds.
-        - `pair_margins`: `pair_margins(X)` gives a column per pair of sorted classes, positive for
-          the first and independent of the other classes, and `predict` is their `vote`. One fit
-          then scores every subset of the classes.
-        - `pair_planes`: `pair_planes()` gives the weights and intercepts behind each pair's margin,
-          so that a model can store them.
-        - `hidden_layer`: `hidden_layer()` gives the weights, as units × features, and the
-          intercepts of rectified units, which are what `pair_planes` then reads.
-        - `groups`: `fit` takes `speakers` and `corpora`, with a number for each clip. Its pairs may
-          then depend on the other classes, and each subset is fitted afresh.
-
-        If it is not set, it is read off an estimator.
-        """
-        estimator = self.estimator(0)
-        found = [name for name in ("pair_margins", "pair_planes") if hasattr(estimator, name)]
-        return found + ["gram"] * ("gram" in inspect.signature(estimator.fit).parameters)
+    - `gram`: `fit` takes the training clips' dot products, computed once for all folds.
+    - `pair_margins`: `pair_margins(X)` gives a column per pair of sorted classes, positive for
+      the first and independent of the other classes, and `predict` is their `vote`. One fit
+      then scores every subset of the classes.
+    - `pair_planes`: `pair_planes()` gives the weights and intercepts behind each pair's margin,
+      so that a model can store them.
+    - `hidden_layer`: `hidden_layer()` gives the weights, as units × features, and the
+      intercepts of rectified units, which are what `pair_planes` then reads.
+    - `groups`: `fit` takes `speakers` and `corpora`, with a number for each clip. Its pairs may
+      then depend on the other classes, and each subset is fitted afresh.
+    """
 
     @property
     def random(self) -> bool:

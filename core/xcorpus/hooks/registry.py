@@ -14,8 +14,8 @@ from xcorpus.errors import XcError
 from xcorpus.hooks import specs
 from xcorpus.hooks.spelling import check_members
 
-API_VERSION = 1
-"""Raised when plugins must change. A plugin module states the one it needs as `XCORPUS_API`."""
+API_VERSION = 2
+"""Raised when hooks are added or change. A plugin module states its own as `XCORPUS_API`."""
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,10 @@ class Registry:
         if self._manager.is_registered(plugin):
             return
         needed = getattr(plugin, "XCORPUS_API", API_VERSION)
-        if needed != API_VERSION:
-            older = "xcorpus" if needed > API_VERSION else "the plugin"
+        if needed > API_VERSION:
             raise XcError(
                 f"It needs plugin API {needed}, and this xcorpus has API {API_VERSION}. "
-                f"Upgrade {older}."
+                "Upgrade xcorpus."
             )
         name = self._manager.register(plugin)
         try:

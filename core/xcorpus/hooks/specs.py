@@ -13,6 +13,7 @@ from xcorpus.hooks.degradation import Degradation
 from xcorpus.hooks.evaluator import Evaluator
 from xcorpus.hooks.feature_extractor import FeatureExtractor
 from xcorpus.hooks.format import Format
+from xcorpus.hooks.method import Method
 from xcorpus.hooks.normalizer import Normalizer
 from xcorpus.hooks.others import Adapter, Classifier, Command, Reporter, Selector, Study, Task
 from xcorpus.hooks.segmenter import Segmenter
@@ -34,6 +35,8 @@ class Kind(NamedTuple):
     hook: str
     protocol: type
     required: tuple[str, ...] = ()
+    retired: tuple[str, ...] = ()
+    """Members that an earlier plugin API called. To ignore them would change the numbers."""
 
 
 KINDS = {
@@ -42,7 +45,8 @@ KINDS = {
     "format": Kind("xcorpus_formats", Format),
     "segmenter": Kind("xcorpus_segmenters", Segmenter, ("segments",)),
     "features": Kind("xcorpus_features", FeatureExtractor, ("names", "extract")),
-    "normalizer": Kind("xcorpus_normalizers", Normalizer, ("normalize",)),
+    "normalizer": Kind("xcorpus_normalizers", Normalizer, ("normalize",), ("refine", "blends")),
+    "method": Kind("xcorpus_methods", Method, ("fit", "predict")),
     "evaluator": Kind("xcorpus_evaluators", Evaluator, ("splits",)),
     "task": Kind("xcorpus_tasks", Task, ("problems",)),
     "classifier": Kind("xcorpus_classifiers", Classifier, ("estimator",)),

@@ -34,9 +34,13 @@ def check_members(component: Any, kind: Kind) -> None:
                     f"{name} has `{member}`, which xcorpus would ignore. Did you mean `{meant}`? "
                     "If not, give it a name that is less like that."
                 )
-    needed = [*kind.required, *("gauge", "trust") * bool(getattr(component, "blends", False))]
-    for method in needed:
-        if method not in written and f"{method}_batch" not in written:
+    for member in written.intersection(kind.retired):
+        raise XcError(
+            f"{name} has `{member}`, which xcorpus no longer calls. Move it into a Method, as the "
+            "changelog shows."
+        )
+    for method in kind.required:
+        if not written & {method, f"{method}_batch", "for_run"}:
             raise XcError(f"{name} needs the method `{method}` of {protocol.__name__}.")
 
 

@@ -9,8 +9,8 @@ from xcorpus.experiment import Experiment
 from xcorpus.system.text_columns import TEXT
 
 PARTS = [
-    "features", "normalizer", "classifier", "select", "selector", "tuned", "adapter", "seed",
-    "keep_pauses", "augment", "votes", "normalizer_settings", "settings",
+    "features", "normalizer", "algorithm", "classifier", "select", "selector", "tuned", "adapter",
+    "seed", "keep_pauses", "augment", "votes", "normalizer_settings", "settings",
 ]  # fmt: skip
 """The columns of the scores. The last two word the settings that differ from their defaults."""
 
@@ -44,6 +44,7 @@ def parts_of(experiment: Experiment, features: str, normalizer: str) -> dict[str
     return {
         "features": features,
         "normalizer": normalizer,
+        "algorithm": experiment.method or "",
         "classifier": experiment.classifier,
         "select": experiment.select or 0,
         "selector": experiment.selector if experiment.select else "",

@@ -10,8 +10,10 @@ import tomli_w
 
 from xcorpus.errors import XcError
 from xcorpus.experiment import Experiment
+from xcorpus.notes import Note
+from xcorpus.results import migrations
 
-FORMAT = 2
+FORMAT = 3
 """The version of the run folder's format."""
 
 Chart = Literal["table", "bars", "boxes"]
@@ -80,15 +82,21 @@ class Record:
     predictions: str = ""
     """A digest, by which a saved run knows its own."""
     notes: tuple[str, ...] = ()
+    """Each is a `Note`."""
     experiments: tuple[Experiment, ...] = ()
     corpora: tuple[CorpusRecord, ...] = ()
     plugins: tuple[PluginRecord, ...] = ()
     descriptions: tuple[Description, ...] = ()
     exhibits: tuple[ExhibitRecord, ...] = ()
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "notes", tuple(map(Note, self.notes)))
+
     def write(self, path: Path) -> None:
         """Save as TOML."""
-        path.write_text(tomli_w.dumps(_plain(dataclasses.asdict(self))), encoding="utf-8")
+        notes = [{"text": str(note), "kind": Note(note).kind} for note in self.notes]
+        content = _plain(dataclasses.asdict(self) | {"notes": notes})
+        path.write_text(tomli_w.dumps(content), encoding="utf-8")
 
     @classmethod
     def read(cls, path: Path) -> "Record":
@@ -109,11 +117,15 @@ class Record:
                 f"{path} has format {version}; this xcorpus reads up to {FORMAT}. Upgrade."
             )
         try:
+            migrations.upgrade_record(content)
+            notes = tuple(Note(**note) for note in content.pop("notes", ()))
             record = pydantic.TypeAdapter(cls).validate_python(content)
+        except (TypeError, KeyError, AttributeError) as error:
+            raise XcError(f"{path} is damaged: {error!r}.") from error
         except pydantic.ValidationError as error:
             first = error.errors()[0]
             raise XcError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
-        return _from_format_1(record, content) if version == 1 else record
+        return dataclasses.replace(record, notes=notes)
 
     def changes_since(self, earlier: "Record") -> list[str]:
         """Say which corpora and plugins differ from an earlier run's."""
@@ -129,30 +141,7 @@ class Record:
             if versions.get((plugin.kind, plugin.name), now) != now:
                 changed.append(f"the {plugin.kind} plugin '{plugin.name}'")
         notes = [f"Changed since the recorded run: {', '.join(changed)}."] if changed else []
-        adapted = any(p.kind == "adapter" or p.name == "speaker-adaptive" for p in earlier.plugins)
-        if earlier.format == 1 and adapted:
-            notes.append(
-                "The recorded run adapted only to test clips of the task's classes, which true "
-                "labels chose. This one adapts to all, so its scores differ if there are others."
-            )
-        return notes
-
-
-def _from_format_1(record: Record, content: dict[str, Any]) -> Record:
-    """Clips were never cut then, and the normaliser `none` alone kept away from test audio."""
-    replace = dataclasses.replace
-    return replace(
-        record,
-        experiments=tuple(
-            replace(experiment, keep_pauses=experiment.keep_pauses or "keep_pauses" not in written)
-            for experiment, written in zip(record.experiments, content["experiments"], strict=True)
-        ),
-        corpora=tuple(replace(corpus, labels_digest=corpus.digest) for corpus in record.corpora),
-        plugins=tuple(
-            replace(p, uses_test_audio=p.kind in ("normalizer", "adapter") and p.name != "none")
-            for p in record.plugins
-        ),
-    )
+        return notes + migrations.notes_on_repeating(earlier)
 
 
 def _plain(value: Any) -> Any:

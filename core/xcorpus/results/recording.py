@@ -64,7 +64,7 @@ def record_of_study(record: Record, study: Entry) -> Record:
 def _described(entry: Entry) -> PluginRecord:
     revision = entry.component.version if entry.kind in ("features", "degradation") else ""
     uses_test_audio = entry.kind == "adapter" or (
-        entry.kind == "normalizer" and entry.component.uses_test_audio
+        entry.kind in ("normalizer", "method") and entry.component.uses_test_audio
     )
     about = entry.distribution, entry.version, entry.summary, entry.component.citation
     return PluginRecord(entry.kind, entry.name, *about, revision, uses_test_audio)

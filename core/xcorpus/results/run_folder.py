@@ -27,15 +27,8 @@ RUN_FILES = (
 
 _TEXT = [*EVALUATION_KEYS, "method", "kind", "evaluator", "target", "train_counts"]
 _OPTIONAL_TEXT = [
-    "split",
-    "classifier",
-    "selector",
-    "adapter",
-    "normalizer_settings",
-    "settings",
-    "augment",
-    "chosen",
-    "shortcut_cue",
+    *("split", "algorithm", "classifier", "selector", "adapter", "normalizer_settings"),
+    *("settings", "augment", "chosen", "shortcut_cue"),
 ]
 _SKIPPED_TEXT = ["corpus", "file", "speaker", "emotion", "reason", "detail"]
 
@@ -69,8 +62,8 @@ def read(folder: Path) -> tuple[dict[str, Any], list[pd.DataFrame]]:
     """Give the tables and the record under their names in `Results`, and the exhibits' tables."""
     record = Record.read(folder / "run.toml")
     try:
-        old = record.format == 1
-        scores = read_csv(folder / "results.csv", _TEXT + _OPTIONAL_TEXT * (not old))
+        header = pd.read_csv(folder / "results.csv", nrows=0).columns
+        scores = read_csv(folder / "results.csv", _TEXT + [*header.intersection(_OPTIONAL_TEXT)])
         scores["normalizer"] = scores["normalizer"].fillna("")
         predictions = pd.read_parquet(folder / "predictions.parquet")
         if not _belong_together(scores, predictions, record):
@@ -79,8 +72,8 @@ def read(folder: Path) -> tuple[dict[str, Any], list[pd.DataFrame]]:
                 "of them was edited or belongs to another run. Make the run again from its "
                 "run.toml."
             )
-        if old:
-            scores, predictions, sides = migrations.upgraded(scores, predictions, record)
+        if record.format == 1:
+            scores, predictions, sides = migrations.tables_of_format_1(scores, predictions, record)
             utterances = pd.DataFrame()
         else:
             scores = scores.fillna(dict.fromkeys(_OPTIONAL_TEXT, ""))
@@ -89,7 +82,7 @@ def read(folder: Path) -> tuple[dict[str, Any], list[pd.DataFrame]]:
             utterances = pd.read_parquet(folder / "utterances.parquet")
             _check_others(folder, scores, predictions, sides, utterances)
         found = {
-            "scores": scores,
+            "scores": migrations.upgraded_scores(scores),
             "predictions": predictions,
             "skipped": read_csv(folder / "skipped.csv", _SKIPPED_TEXT),
             "record": record,

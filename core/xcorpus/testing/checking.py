@@ -11,15 +11,25 @@ from xcorpus.hooks.registry import Entry, plugins
 from xcorpus.hooks.settings import Components
 from xcorpus.system.argument_types import typed
 from xcorpus.system.folders import data_folder
-from xcorpus.testing import corpus_checks, feature_checks, method_checks, output_checks, step_checks
+from xcorpus.testing import (
+    corpus_checks,
+    evaluator_checks,
+    feature_checks,
+    method_checks,
+    output_checks,
+    step_checks,
+)
 
 _CHECKS: dict[str, Sequence[Callable[..., None]]] = {
     "corpus": corpus_checks.CORPUS,
     "mapping": corpus_checks.MAPPING,
     "features": feature_checks.FEATURES,
     "normalizer": method_checks.NORMALIZER,
-    "evaluator": method_checks.EVALUATOR,
+    "evaluator": evaluator_checks.EVALUATOR,
     "adapter": method_checks.ADAPTER,
+    "method": method_checks.METHOD,
+    "format": (),
+    "segmenter": (),
     "task": step_checks.TASK,
     "classifier": step_checks.CLASSIFIER,
     "selector": step_checks.SELECTOR,

@@ -1,19 +1,20 @@
-"""What normalisers, evaluators and adapters must do. A check's docstring is what users see."""
-
-from dataclasses import replace
+"""What normalisers, adapters and methods must do. A check's docstring is what users see."""
 
 import numpy as np
 
-from xcorpus.evaluation.plan import proposed_splits
-from xcorpus.experiment import LONE_NORMALIZER, Experiment
-from xcorpus.hooks.component import Floats
-from xcorpus.hooks.evaluator import Evaluator
-from xcorpus.hooks.normalizer import Normalizer, Side
-from xcorpus.hooks.others import Adapter
-from xcorpus.hooks.settings import Components
-from xcorpus.testing.examples import example_utterances
-from xcorpus.training.learning import Learner
-from xcorpus.training.method import Method
+from xcorpus import (
+    Adapter,
+    Clips,
+    Components,
+    Experiment,
+    FittedMethod,
+    Floats,
+    Method,
+    Normalizer,
+    Pipeline,
+    Side,
+)
+from xcorpus.testing.fitting import plain_method, separable, trained
 
 
 def keeps_the_shape_and_stays_finite(normalizer: Normalizer) -> None:
@@ -47,85 +48,63 @@ def ignores_the_order_of_rows(normalizer: Normalizer) -> None:
 
 
 def works_with_a_classifier(normalizer: Normalizer) -> None:
-    """Its `refine`, `gauge` and `trust`, if it has them, give what a run needs."""
-    side, components = _side(), Components()
-    labels = np.arange(len(side.features)) % 3
-    side.features[:, 1] += 3 * labels
-    method = Method(normalizer, Learner.of(Experiment(()), components))
-    if method.normalizer.blends:
-        method = replace(method, lone=method.alone(components))
+    """It gives what a run needs."""
+    side, labels = separable(0)
+    pipeline = Pipeline(normalizer, plain_method())
     with np.errstate(all="ignore"):
-        clips, (train, test) = (
-            method.prepare(side),
-            (np.flatnonzero(side.corpora == n) for n in (0, 1)),
-        )
-        method.fit(clips, train, labels[train]).predict(clips, test)
-
-
-def keeps_speakers_apart(evaluator: Evaluator) -> None:
-    """No speaker is on both sides of a fold."""
-    table = example_utterances()
-    for split in proposed_splits(evaluator, table):
-        for train, test in split.folds:
-            if both := set(table["person"].iloc[train]) & set(table["person"].iloc[test]):
-                raise AssertionError(
-                    f"The speaker {min(both)} is on both sides when testing on {split.test}. "
-                    "Split by the column `person`."
-                )
-
-
-def names_its_splits_truly(evaluator: Evaluator) -> None:
-    """Its folds have two sides, from the corpora that it names, and test no clip twice."""
-    table = example_utterances()
-    if not (splits := list(proposed_splits(evaluator, table))):
-        raise AssertionError("It made no split of three corpora with six speakers each.")
-    for split in splits:
-        tested = [row for _, test in split.folds for row in table.index[test]]
-        if not tested or len(set(tested)) < len(tested):
-            raise AssertionError(f"It tests no clip of {split.test}, or one twice.")
-        for fold in split.folds:
-            for rows, named in zip(fold, (split.train, (split.test,)), strict=True):
-                if not (found := set(table["corpus"].iloc[rows])) or not found <= set(named):
-                    raise AssertionError(f"A side named {named} has rows of {found or 'nothing'}.")
-
-
-def repeats_its_splits(evaluator: Evaluator) -> None:
-    """Its splits need no labels, and are the same each time."""
-    first, second = (
-        [[list(rows) for fold in split.folds for rows in fold] for split in splits]
-        for splits in (proposed_splits(evaluator, example_utterances()) for _ in range(2))
-    )
-    if first != second:
-        raise AssertionError("They changed. Seed any randomness.")
+        clips = pipeline.prepare(side)
+        pipeline.fit(clips, np.arange(60), labels[:60]).predict(clips, np.arange(60, 90))
 
 
 def labels_every_row(adapter: Adapter) -> None:
     """It gives every test clip a known class, the same each time, even if there is only one."""
-    train, labels = _side(), np.arange(len(_side().features)) % 3
-    train.features[:, 1] += 3 * labels
-    learn = Learner.of(Experiment(()), Components())
-    for rows in (slice(1), slice(30)):
-        test = Side(train.features[rows] + 1, train.speakers[rows] + 9, 0 * train.corpora[rows] + 2)
-        first, second = (adapter.predict(learn, train, labels, test) for _ in range(2))
-        if np.shape(first) != test.speakers.shape or not np.isin(first, labels).all():
-            raise AssertionError(f"For {len(test.speakers)} clips it gave {first!r}.")
-        if not np.array_equal(first, second):
+    fitted, test = trained(plain_method(adapter=adapter))
+    for rows in (np.arange(1), np.arange(30)):
+        if not np.array_equal(*(fitted.predict(test, rows).labels for _ in range(2))):
             raise AssertionError("A second call gave other labels. Seed any randomness.")
 
 
 def is_blind_to_sorting(adapter: Adapter) -> None:
     """It gives each clip the same class whether or not the test table is sorted by class."""
-    side, labels = _side(), np.arange(len(_side().features)) % 3
-    side.features[:, 1] += labels
-    components = Components()
-    learner = Learner.of(Experiment(()), components)
-    method = Method(components.get("normalizer", LONE_NORMALIZER), learner, adapter)
-    clips, (train, test) = method.prepare(side), (np.flatnonzero(side.corpora == n) for n in (0, 1))
-    fitted, order = method.fit(clips, train, labels[train]), labels[test].argsort(kind="stable")
-    if (
-        fitted.predict(clips, test).labels[order] != fitted.predict(clips, test[order]).labels
-    ).any():
+    fitted, test = trained(plain_method(adapter=adapter))
+    order = separable(1)[1].argsort(kind="stable")
+    if (fitted.predict(test).labels[order] != fitted.predict(test, order).labels).any():
         raise AssertionError("Sorted clips got other classes. Keep nothing between calls.")
+
+
+def learns(method: Method) -> None:
+    """It learns classes that lie far apart, the same each time, and says if the seed matters."""
+    answers = [fitted.predict(test) for fitted, test in (_trained(method, n) for n in (0, 0, 1))]
+    if (right := np.mean(answers[0].labels == separable(1)[1])) < 0.8:
+        raise AssertionError(f"It got {right:.0%} of three well-separated classes right.")
+    first, again, reseeded = (answer.margins for answer in answers)
+    if not np.allclose(first, again, atol=1e-5):
+        raise AssertionError("A second fit gave other scores. Draw only from `train.seed`.")
+    if not (method.random or np.allclose(first, reseeded, atol=0.02 * np.abs(first).max())):
+        raise AssertionError("Another seed gave other scores. Declare `random = True`.")
+
+
+def declares_its_use_of_test_audio(method: Method) -> None:
+    """It judges each clip by itself, unless it says that it uses the test audio."""
+    fitted, test = _trained(method)
+    alone, together = fitted.predict(test, np.arange(1)).margins, fitted.predict(test).margins[:1]
+    if not (method.uses_test_audio or np.allclose(alone, together, atol=1e-3)):
+        raise AssertionError("Other clips changed a clip's scores. Set `uses_test_audio = True`.")
+
+
+def can_be_stored(method: Method) -> None:
+    """It gives the same after its state has been saved as arrays and loaded."""
+    fitted, test = _trained(method)
+    if method.teaches:
+        fitted = fitted.taught(test, np.arange(12), separable(1)[1][:12], np.arange(12, 90))
+    stored = FittedMethod.of_arrays(fitted.method, fitted.arrays())
+    if not np.allclose(stored.predict(test).margins, fitted.predict(test).margins, atol=1e-3):
+        raise AssertionError("The loaded state gave other scores. `load` must undo `save`.")
+
+
+def _trained(method: Method, seed: int = 0) -> tuple[FittedMethod, Clips]:
+    method = method.for_run(Experiment((), seed=seed), Components())
+    return trained(plain_method() if method.wraps else None, [method], seed)
 
 
 NORMALIZER = (
@@ -134,8 +113,8 @@ NORMALIZER = (
     ignores_the_order_of_rows,
     works_with_a_classifier,
 )
-EVALUATOR = (keeps_speakers_apart, names_its_splits_truly, repeats_its_splits)
 ADAPTER = (labels_every_row, is_blind_to_sorting)
+METHOD = (learns, declares_its_use_of_test_audio, can_be_stored)
 
 
 def _side() -> Side:

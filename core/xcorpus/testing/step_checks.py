@@ -4,18 +4,13 @@ import itertools
 
 import numpy as np
 
+from xcorpus import Answer, FittedMethod, vote
 from xcorpus.corpus.utterances import LABEL_COLUMNS
 from xcorpus.features.degraded import Condition
-from xcorpus.hooks.component import Ids
 from xcorpus.hooks.degradation import Degradation
-from xcorpus.hooks.normalizer import Side
 from xcorpus.hooks.others import Classes, Classifier, Rating, Selector, Task
 from xcorpus.testing.examples import example_utterances
-from xcorpus.training.learning import Learner
-from xcorpus.training.planes import Planes
-from xcorpus.training.voting import vote
-
-_TELLING = 3  # the first of the columns that carry the class
+from xcorpus.testing.fitting import TELLING, plain_method, separable, trained
 
 
 def poses_problems(task: Task) -> None:
@@ -45,7 +40,7 @@ def poses_problems(task: Task) -> None:
 
 
 def _regresses(rating: Rating) -> None:
-    (side, labels), regressor = _separable(0), rating.regressor(0)
+    (side, labels), regressor = separable(0), rating.regressor(0)
     regressor.fit(side.features, labels.astype(float), side.speakers)
     if not np.corrcoef(regressor.predict(side.features), labels)[0, 1] > 0.8:
         raise AssertionError(f"Its regressor for {rating.dimension} did not learn a plain trend.")
@@ -53,47 +48,43 @@ def _regresses(rating: Rating) -> None:
 
 def learns(classifier: Classifier) -> None:
     """It learns classes that lie far apart, with finite scores, and the same for the same seed."""
-    (train, labels), (test, truth) = _separable(0), _separable(1)
-    first, second = (Learner(classifier)(train, labels) for _ in range(2))
-    if (right := np.mean(first.predict(test.features) == truth)) < 0.8:
+    fits = [trained(plain_method(seed, classifier=classifier)) for seed in (0, 0, 1)]
+    first, again, reseeded = (fitted.predict(test) for fitted, test in fits)
+    if (right := np.mean(first.labels == separable(1)[1])) < 0.8:
         raise AssertionError(f"It got {right:.0%} of three well-separated classes right.")
-    if not np.allclose(first.margins(test.features), second.margins(test.features), atol=1e-5):
+    if not np.allclose(first.margins, again.margins, atol=1e-5):
         raise AssertionError("A second fit gave other scores. Pass `seed` to the estimator.")
-    other, margins = Learner(classifier, seed=1)(train, labels), first.margins(test.features)
-    moved = np.abs(other.margins(test.features) - margins).max() > 0.02 * np.abs(margins).max()
+    moved = np.abs(reseeded.margins - first.margins).max() > 0.02 * np.abs(first.margins).max()
     if moved and not classifier.random:
         raise AssertionError("Another seed gave other scores. Declare `random = True`.")
 
 
 def can_be_tuned(classifier: Classifier) -> None:
     """Its estimators take every choice of its grid."""
-    side, labels = _separable(0)
-    if classifier.grid(side.features.shape[1]):
-        Learner(classifier, tune=True)(side, labels)
+    if classifier.grid(TELLING + 3):
+        trained(plain_method(classifier=classifier, tune=True))
 
 
 def has_its_abilities(classifier: Classifier) -> None:
     """Its estimators have the abilities that it declares."""
-    (side, labels), learner = _separable(0), Learner(classifier)
-    learnt = learner(side, labels)
-    margins = learnt.margins(side.features)
-    others = {
-        "With `gram`": learner(side, labels, learner.gram(side.features)).margins(side.features)
-    }
-    if "pair_planes" in learner.abilities:
-        weights, intercepts = learnt.estimator.pair_planes()
-        hidden = None
-        if "hidden_layer" in learner.abilities:
-            hidden = np.column_stack(learnt.estimator.hidden_layer())
-        others["From `pair_planes`"] = Planes(weights, intercepts, hidden).pair_margins(
-            side.features
-        )
-    if learnt.pairwise and (vote(margins, 3) != learnt.estimator.predict(side.features)).any():
+    plain, (side, labels) = plain_method(classifier=classifier), separable(0)
+    fitted, test = trained(plain)
+    margins, estimator, others = fitted.predict(test).margins, fitted.state["learnt"].estimator, {}
+    if "gram" in classifier.abilities:
+        clips = fitted.method.prepare(side)
+        states = [plain.fit(given, labels) for given in (clips, clips.reused())]
+        without, shared = (Answer.of(plain.predict(state, test)).margins for state in states)
+        others["With `gram`"] = margins + shared - without
+    if "pair_planes" in classifier.abilities:
+        stored = FittedMethod.of_arrays(fitted.method, fitted.arrays())
+        others["From `pair_planes`"] = stored.predict(test).margins
+    if "pair_margins" in classifier.abilities and any(
+        vote(estimator.pair_margins(side.features), 3) != estimator.predict(side.features)
+    ):
         raise AssertionError("`predict` is not the vote of `pair_margins`.")
-    if learner.shares_pairs:
-        pairs = (np.isin(labels, pair) for pair in itertools.combinations(range(3), 2))
-        apart = [learner(side.take(rows), labels[rows]).margins(side.features) for rows in pairs]
-        others["Without the third class"] = np.hstack(apart)
+    if plain.shares_pairs:
+        pairs = [trained(plain, classes=pair)[0] for pair in itertools.combinations(range(3), 2)]
+        others["Without the third class"] = np.hstack([p.predict(test).margins for p in pairs])
     for how, other in others.items():
         if not np.allclose(other, margins, atol=0.02 * np.abs(margins).max()):
             raise AssertionError(f"{how}, the margins are different.")
@@ -101,7 +92,7 @@ def has_its_abilities(classifier: Classifier) -> None:
 
 def ranks_features(selector: Selector) -> None:
     """It gives each feature a merit, even a constant one, and ranks a telling feature first."""
-    side, labels = _separable(0)
+    side, labels = separable(0)
     with np.errstate(all="ignore"):
         first, second = (
             np.asarray(selector.merits(side.features, labels), float) for _ in range(2)
@@ -110,7 +101,7 @@ def ranks_features(selector: Selector) -> None:
         raise AssertionError(f"For {side.features.shape[1]} features it gave {first!r}.")
     if not np.array_equal(first, second):
         raise AssertionError("A second call gave other merits. Seed any randomness.")
-    if first.argmax() < _TELLING:
+    if first.argmax() < TELLING:
         raise AssertionError("It ranked noise above the class. The best feature needs the highest.")
 
 
@@ -131,12 +122,3 @@ DEGRADATION = (degrades,)
 TASK = (poses_problems,)
 CLASSIFIER = (learns, can_be_tuned, has_its_abilities)
 SELECTOR = (ranks_features,)
-
-
-def _separable(seed: int) -> tuple[Side, Ids]:
-    """A constant column, two of noise, and one for each class."""
-    labels, speakers = np.arange(90) % 3, np.arange(90) // 15
-    features = np.random.default_rng(seed).normal(0, 0.4, (90, _TELLING + 3))
-    features[:, 0] = 0
-    features[:, _TELLING:] += 2 * np.eye(3)[labels] - 0.7
-    return Side(features.astype(np.float32), speakers, 0 * speakers), labels

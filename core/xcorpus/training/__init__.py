@@ -1,1 +1,1 @@
-"""The one fitted method that runs and models share. It works on arrays, and sees no test label."""
+"""What runs any method without leaks. It works on arrays, and sees no test label."""

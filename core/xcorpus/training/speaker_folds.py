@@ -63,11 +63,3 @@ def held_out_folds(
         if all(np.isin(classes, labels[train]).all() for train, _ in folds):
             return [(train, test) for train, test in folds if (labels[test] >= 0).any()]
     return []
-
-
-def classes_per_speaker(speakers: Ids, labels: Ids) -> Rows:
-    """Count the classes of each speaker, by speakers' numbers from 0. A label of -1 is none."""
-    width = int(labels.max()) + 2
-    cells = np.bincount(speakers * width + labels + 1, minlength=(speakers.max() + 1) * width)
-    counts: Rows = np.count_nonzero(cells.reshape(-1, width)[:, 1:], axis=1)
-    return counts

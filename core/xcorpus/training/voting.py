@@ -6,11 +6,39 @@ Margins have a column for each pair (0, 1), (0, 2), ..., (1, 2), ..., positive f
 import functools
 import itertools
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xcorpus.hooks.component import Floats, Rows
+from xcorpus.hooks.component import Doubles, Floats, Ids, Rows
+
+
+class Answer(NamedTuple):
+    """What a method makes of some clips."""
+
+    labels: Ids
+    margins: Floats
+    """Clips × pairs of classes, positive for a pair's first."""
+    trust: Floats
+    """Each clip's weight, from 0 to 1, on its speaker's other clips against being judged alone."""
+
+    @classmethod
+    def of(cls, given: "Answer | Floats | Doubles") -> "Answer":
+        """Take an answer as it is, or make one of clips × classes of scores or of ratings."""
+        if isinstance(given, Answer):
+            return given
+        scores = np.asarray(given, float)
+        trust = np.ones(len(scores), np.float32)
+        if scores.ndim == 1:
+            return cls(scores, np.zeros((len(scores), 0), np.float32), trust)
+        margins = np.asarray(scores @ _signs(scores.shape[1]).T, np.float32)
+        return cls(scores.argmax(axis=1), margins, trust)
+
+    @property
+    def scores(self) -> Floats:
+        """Clips × classes: each class's mean margin. Those of scores are the scores, centred."""
+        count = int(np.sqrt(2 * self.margins.shape[1])) + 1
+        return np.asarray(self.margins @ _signs(count) / count, np.float32)
 
 
 def vote(margins: Floats, n_classes: int) -> Rows:
@@ -44,12 +72,7 @@ def class_scores(margins: Floats, winners: Rows, n_classes: int) -> Floats:
     return np.asarray(scores, np.float32)
 
 
-def margins_of(scores: NDArray[np.floating]) -> Floats:
-    """Give each pair's difference of scores, from clips × classes."""
-    return np.asarray(scores @ _signs(scores.shape[1]).T, np.float32)
-
-
 @functools.cache
-def _signs(n_classes: int) -> NDArray[np.float64]:
+def _signs(n_classes: int) -> Doubles:
     first, second = np.triu_indices(n_classes, 1)
     return np.eye(n_classes)[first] - np.eye(n_classes)[second]

@@ -1,6 +1,7 @@
 """Normalisers and evaluators on their own, for notebooks and for scikit-learn."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, overload
 
 import numpy as np
@@ -8,21 +9,21 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from xcorpus import (
+    Clips,
     Components,
     Experiment,
     Features,
     Floats,
-    Ids,
-    Method,
+    Mask,
+    Pipeline,
     Problem,
     Separator,
     Split,
     XcError,
+    proposed_splits,
     typed,
 )
 from xcorpus.errors import blaming
-from xcorpus.evaluation.plan import proposed_splits
-from xcorpus.training.method import Prepared, part
 from xcorpus_methods.normalizers.speaker_variety import check_speakers
 
 
@@ -54,7 +55,7 @@ def normalize(
     components = Components(settings)
     normalizer = components.get("normalizer", norm)
     components.check_all_used()
-    if normalizer.refines or normalizer.blends:
+    if normalizer.needs_classes:
         raise XcError(
             f"The normaliser '{norm}' works together with a trained classifier, so it cannot be "
             f"applied to features alone. Use xcorpus.run(norm='{norm}'), or norm='speaker'."
@@ -104,9 +105,9 @@ def splits(
 
 
 def prepare_corpora(
-    method: Method, features: Features, problem: Problem
-) -> tuple[Prepared, Ids, list[str]]:
-    """Check and normalise whole corpora, outside any split.
+    method: Pipeline, features: Features, problem: Problem, copies: Sequence[Floats] = ()
+) -> tuple[Clips, Mask, list[str]]:
+    """Check and prepare whole corpora, outside any split.
 
     Also marks the rows of `features` that the result holds, and gives the check's warnings.
     """
@@ -117,4 +118,5 @@ def prepare_corpora(
         for note in check_speakers(method.normalizer, utterances, [corpus], [problem])
     ]
     seen = (problem.codes >= 0) | (method.normalizer.statistics == "all")
-    return method.prepare(part(features.side(), np.flatnonzero(seen))), seen, notes
+    clips = method.prepare(features.side(), np.flatnonzero(seen), [copy[seen] for copy in copies])
+    return replace(clips, classes=problem.classes.names, rating=problem.rating), seen, notes

@@ -1,28 +1,24 @@
 """Fits a method on whole corpora, and tries it on clips that were held out of other fits."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+import xcorpus
 from xcorpus import (
+    Answer,
+    Doubles,
     Features,
     FittedMethod,
     Floats,
-    Ids,
-    Method,
+    Pipeline,
     Problem,
     Rows,
-    Separator,
     Workers,
     XcError,
-    prepare_corpora,
 )
-from xcorpus.training.method import Answer, Prepared, part, stacked
-from xcorpus.training.speaker_folds import held_out_folds
-from xcorpus_methods.ratings.regression import FittedRating, fit_rating
 
 _SPEAKER_FOLDS = 10
 
@@ -40,7 +36,7 @@ class Validated(NamedTuple):
 
 
 def fit_and_validate(
-    method: Method,
+    method: Pipeline,
     features: Features,
     problem: Problem,
     workers: Workers,
@@ -50,54 +46,47 @@ def fit_and_validate(
 
     Each clip's `copies`, from `degraded_copies`, are trained on whenever it is.
     """
-    clips, seen, notes = prepare_corpora(method, features, problem)
-    trained = [clips, *_prepared(method, features, problem, copies)]
-    utterances, labels = features.corpora.utterances[seen], problem.codes[seen].astype(np.intp)
-    folds, by_corpus = _folds(clips, utterances, labels)
-    gram = None
-    if method.normalizer.standardizes and not copies:
-        gram = method.learner.gram(part(clips.normalized, np.flatnonzero(labels >= 0)).features)
-    in_gram = np.cumsum(labels >= 0) - 1
-
-    def work(_: None, fold: tuple[Rows, Rows | None]) -> FittedMethod | Answer:
-        train, test = fold
-        own = in_gram[train[labels[train] >= 0]]
-        # The last fit is a run's to the last bit, and a run that fits once shares no matrix.
-        products = None if gram is None or test is None else gram[np.ix_(own, own)]
-        fitted = method.fit(*stacked(trained, train, labels[train]), products)
-        return fitted if test is None else fitted.predict(clips, test)
-
-    method.learner.warm_up()
-    steps = [(np.arange(len(labels)), None), *folds]
-    size = len(trained) * features.matrix.nbytes
-    done = Workers(workers.jobs).in_threads(work, None, steps, size)
-    fitted, *answers = workers.track(
-        done, len(steps), f"Training with --norm {method.normalizer.name}"
-    )
-    assert isinstance(fitted, FittedMethod)
-    tested = np.concatenate([test for _, test in folds])
-    kept = labels[tested] >= 0
-    answer = Answer(*(np.concatenate(column)[kept] for column in zip(*answers, strict=True)))
-    return Validated(fitted, np.flatnonzero(seen)[tested[kept]], answer, by_corpus, notes)
-
-
-def _prepared(
-    method: Method, features: Features, problem: Problem, copies: Sequence[Floats]
-) -> list[Prepared]:
-    return [prepare_corpora(method, replace(features, matrix=copy), problem)[0] for copy in copies]
-
-
-def _folds(
-    clips: Prepared, utterances: pd.DataFrame, labels: Ids
-) -> tuple[list[tuple[Rows, Rows]], bool]:
-    """Give folds without leaks, and whether they hold out whole corpora."""
-    (_, speakers, corpora), separator = clips.normalized, Separator(utterances)
-    folds = held_out_folds(
-        speakers, corpora, labels, _SPEAKER_FOLDS, lambda a, b: separator.separate(a, b).train
+    clips, seen, notes = xcorpus.prepare_corpora(method, features, problem, copies)
+    utterances, codes = features.corpora.utterances[seen], problem.codes[seen]
+    labels = codes if problem.values is None else problem.values[seen]
+    (_, speakers, corpora), separator = features.side(), xcorpus.Separator(utterances)
+    speakers, corpora = speakers[seen], corpora[seen]
+    folds = xcorpus.held_out_folds(
+        speakers, corpora, codes, _SPEAKER_FOLDS, lambda a, b: separator.separate(a, b).train
     )
     if not folds:
         raise XcError(_why_no_folds(utterances))
-    return folds, all(not np.isin(corpora[a], corpora[b]).any() for a, b in folds)
+
+    def work(_: None, fold: tuple[Rows, Rows | None]) -> FittedMethod | Answer:
+        train, test = fold
+        if test is None:  # a run's fit to the last bit, and a run that fits once shares no matrix
+            return method.fit(clips, train, labels[train])
+        return method.fit(clips.reused(codes >= 0), train, labels[train]).predict(clips, test)
+
+    steps = [(np.arange(len(labels)), None), *folds]
+    size = (1 + len(copies)) * features.matrix.nbytes
+    done = Workers(workers.jobs).in_threads(work, None, steps, size)
+    title = f"Training with --norm {method.normalizer.name}"
+    fitted, *answers = workers.track(done, len(steps), title)
+    assert isinstance(fitted, FittedMethod)
+    tested = np.concatenate([test for _, test in folds])
+    kept = codes[tested] >= 0
+    answer = Answer(*(np.concatenate(column)[kept] for column in zip(*answers, strict=True)))
+    by_corpus = not any(np.isin(corpora[train], corpora[test]).any() for train, test in folds)
+    return Validated(fitted, np.flatnonzero(seen)[tested[kept]], answer, by_corpus, notes)
+
+
+def rate_and_validate(
+    method: Pipeline, features: Features, problem: Problem, copies: Sequence[Floats] = ()
+) -> tuple[FittedMethod, Doubles, bool]:
+    """Fit a rating on everything, and give each clip's when its corpus or speakers were held out.
+
+    Also says whether those were whole corpora.
+    """
+    validated = fit_and_validate(method, features, problem, Workers(1), copies)
+    held_out = np.full(len(problem.codes), np.nan)
+    held_out[validated.rows] = validated.answer.labels
+    return validated.fitted, held_out, validated.by_corpus
 
 
 def _why_no_folds(utterances: pd.DataFrame) -> str:
@@ -107,24 +96,3 @@ def _why_no_folds(utterances: pd.DataFrame) -> str:
             "every clip and at least two speakers, or a second corpus with the same classes."
         )
     return "A class comes from too few speakers to be tested. Leave it out with --classes."
-
-
-def rate_and_validate(
-    method: Method, features: Features, problem: Problem, copies: Sequence[Floats] = ()
-) -> tuple[FittedRating, Ids, bool]:
-    """Fit a rating on everything, and give each clip's when its corpus or speakers were held out.
-
-    Also says whether those were whole corpora.
-    """
-    assert problem.rating
-    assert problem.values is not None
-    clips, seen, _ = prepare_corpora(method, features, problem)
-    utterances, values = features.corpora.utterances[seen], problem.values[seen]
-    folds, by_corpus = _folds(clips, utterances, problem.codes[seen])
-    trained = [clips, *_prepared(method, features, problem, copies)]
-    held_out = np.full(len(seen), np.nan)
-    for train, test in folds:
-        fitted = fit_rating(method, problem.rating, *stacked(trained, train, values[train]))
-        held_out[np.flatnonzero(seen)[test]] = fitted.predict(clips, test)
-    fitted = fit_rating(method, problem.rating, *stacked(trained, np.arange(len(values)), values))
-    return fitted, held_out, by_corpus

@@ -113,7 +113,8 @@ def _probabilities(model: Model, side: Side) -> tuple[Doubles, Doubles]:
     alone, batches = np.ones(len(side.features), bool), []
     for corpus in np.unique(side.corpora[side.speakers >= 0]) if "grouped" in heads else ():
         rows = np.flatnonzero(side.corpora == corpus)
-        if not heads["grouped"].alone:  # that one judges by itself which clips to take alone
+        normalizer = heads["grouped"].method.normalizer
+        if normalizer.per_speaker or not normalizer.needs_classes:  # `auto` chooses by itself
             rows = rows[side.speakers[rows] >= 0]
             sizes = np.bincount(side.speakers[rows])
             if sizes[sizes > 1].sum() < FEWEST_IN_A_TABLE:

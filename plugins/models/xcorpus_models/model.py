@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 import xcorpus
-from xcorpus import Components, Experiment, FeatureSet, FittedMethod, Method, XcError
+from xcorpus import Components, Experiment, FeatureSet, FittedMethod, Pipeline, XcError
 from xcorpus_models.calibration import Doubles
 from xcorpus_models.levelling import levelled
-from xcorpus_models.usual_voice import UsualVoice
+from xcorpus_models.usual_voice.judging import UsualVoice
 
 
 @dataclass(frozen=True)
@@ -167,14 +167,14 @@ class Model:
 
 def methods_of(
     experiment: Experiment, components: Components
-) -> tuple[FeatureSet, dict[str, Method]]:
+) -> tuple[FeatureSet, dict[str, Pipeline]]:
     """Give the features, and the method of each head. The one for clips alone comes first."""
     features = xcorpus.feature_set(
         experiment.features[0], components, keep_pauses=experiment.keep_pauses
     )
-    method = Method.of(experiment, features, components)
+    method = Pipeline.of(experiment, features, components)
     methods = {"alone": method.alone(components)}
-    if method.adapter or method.normalizer.name != methods["alone"].normalizer.name:
+    if experiment.adapt or method.normalizer.name != methods["alone"].normalizer.name:
         methods["grouped"] = method
     return features, methods
 

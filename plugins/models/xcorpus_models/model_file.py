@@ -15,19 +15,15 @@ import pydantic
 import xcorpus
 from xcorpus import XcError
 from xcorpus_models.model import Card, Head, Model
-from xcorpus_models.usual_voice import UsualVoice
+from xcorpus_models.usual_voice.judging import UsualVoice
 
-FORMAT = 3
+FORMAT = 4
 """The version of the model file's format."""
 
 STARTER = Path(__file__).with_name("starter.npz")
 """The built-in model."""
 
 _VOICE = "usual_voice"
-_ARRAYS = {
-    *("weights", "intercepts", "columns", "scaling"),
-    *("class_moments", "gauged", "features", "identities", "hidden_layer"),
-}
 
 
 @xcorpus.typed
@@ -60,8 +56,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
             raise XcError(
                 f"{path} has format {version}; this xcorpus reads up to {FORMAT}. Upgrade."
             )
-        if version == 1:
-            card["method"]["keep_pauses"], card["groups_all"] = True, False
+        _upgrade(version, card, arrays)
         model = _assembled(pydantic.TypeAdapter(Card).validate_python(card), arrays)
     except (zipfile.BadZipFile, zlib.error, ValueError, LookupError, TypeError, AttributeError,
             EOFError, OSError, RuntimeError) as error:  # fmt: skip
@@ -69,6 +64,15 @@ def load_model(path: str | os.PathLike[str]) -> Model:
             f"{path} is damaged, or is not a model from `xc train`. Copy or train it again."
         ) from error
     return model
+
+
+def _upgrade(version: int, card: dict[str, Any], arrays: dict[str, Any]) -> None:
+    """Bring an earlier format up to date."""
+    if version < 2:
+        card["method"]["keep_pauses"], card["groups_all"] = True, False
+    if version < 4 and not card.get("scale"):
+        heads = {score["head"] for score in card["scores"]}
+        arrays |= {f"{head}.classes": np.arange(len(card["classes"])) for head in heads}
 
 
 @functools.cache
@@ -90,7 +94,7 @@ def _assembled(card: Card, arrays: dict[str, Any]) -> Model:
         heads[name] = Head(own, own.pop("factors"))
         pairs = len(card.classes) * (len(card.classes) - 1) // 2
         pairs = len(card.classes) if card.scale else pairs
-        if len(own["weights"]) != pairs or len(own["intercepts"]) != pairs or own.keys() - _ARRAYS:
+        if not card.method.method and {len(own["weights"]), len(own["intercepts"])} != {pairs}:
             raise ValueError("the arrays do not match the card")
     manners = arrays.pop("manners")
     if arrays or "scaling" not in heads["alone"].arrays:

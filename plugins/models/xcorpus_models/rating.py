@@ -6,13 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 import xcorpus
-from xcorpus import Features, Floats, Method, Moments, Problem
+from xcorpus import Features, Floats, Moments, Pipeline, Problem
 from xcorpus_models.calibration import Doubles
+from xcorpus_models.held_out import rate_and_validate
 from xcorpus_models.model import Head, Model, Score
 
 
 def train_head(
-    method: Method, features: Features, problems: Sequence[Problem], copies: Sequence[Floats]
+    method: Pipeline, features: Features, problems: Sequence[Problem], copies: Sequence[Floats]
 ) -> tuple[Head, list[Score], tuple[float, float]]:
     """Give a plane for each rating, its CCC on held-out clips, and the scale of the answers.
 
@@ -24,12 +25,10 @@ def train_head(
     people = clips["person"].factorize()[0]
     for problem in problems:
         assert problem.values is not None
-        fitted, held_out, by_corpus = xcorpus.rate_and_validate(method, features, problem, copies)
-        assert fitted.scaling
-        weights = fitted.estimator.coef_
-        planes.append(
-            (high - low) * np.r_[weights, fitted.estimator.intercept_ + low / (high - low)]
-        )
+        fitted, held_out, by_corpus = rate_and_validate(method, features, problem, copies)
+        plane = fitted.arrays()
+        intercept = plane["intercepts"] + low / (high - low)
+        planes.append((high - low) * np.r_[plane["weights"], intercept])
         rows = ~np.isnan(problem.values + held_out)
         ccc = xcorpus.CCC.tally(problem.values[rows], held_out[rows], people[rows]).estimate()
         bounds = [None if math.isnan(end) else end for end in ccc.interval(limits=(-1, 1))]
@@ -38,7 +37,7 @@ def train_head(
     arrays = {
         "weights": stacked[:, :-1],
         "intercepts": stacked[:, -1],
-        "scaling": np.asarray(fitted.scaling),
+        "scaling": plane["scaling"],
     }
     if ends.empty:
         values = np.array([problem.values for problem in problems])

@@ -18,10 +18,9 @@ from xcorpus import (
     Experiment,
     Features,
     Floats,
-    Method,
+    Pipeline,
     Problem,
     Rows,
-    Validated,
     Workers,
     XcError,
     screen,
@@ -30,6 +29,7 @@ from xcorpus_models import calibration, rating
 from xcorpus_models.calibration import Doubles
 from xcorpus_models.explaining.explanation import typical_manners
 from xcorpus_models.explaining.manner import MEASURES, Manner, described
+from xcorpus_models.held_out import Validated, fit_and_validate
 from xcorpus_models.levelling import LEVEL, levelled
 from xcorpus_models.model import Card, Head, Model, Score, TrainingCorpus, describe, methods_of
 from xcorpus_models.model_file import save_model
@@ -80,7 +80,8 @@ def train(
     else:
         xcorpus.problem_of(experiment, loaded.utterances, components)
     feature_set, methods = methods_of(experiment, components)
-    if "pair_planes" not in methods["alone"].learner.abilities:
+    classifier = methods["alone"].plain and components.get("classifier", experiment.classifier)
+    if classifier and "pair_planes" not in classifier.abilities:
         raise XcError(f"The classifier '{experiment.classifier}' cannot be stored as plain arrays.")
     conditions = [xcorpus.Condition.of(text, components) for text in experiment.augment]
     components.check_all_used()
@@ -142,7 +143,7 @@ def card_of(
 
 
 def _heads(
-    methods: Mapping[str, Method],
+    methods: Mapping[str, Pipeline],
     features: Features,
     problem: Problem,
     workers: Workers,
@@ -151,14 +152,16 @@ def _heads(
     heads, scores, notes = {}, list[Score](), list[str]()
     labels, count = problem.codes.astype(np.intp), len(problem.classes.names)
     for name, method in methods.items():
-        found = xcorpus.fit_and_validate(method, features, problem, workers, copies)
+        found = fit_and_validate(method, features, problem, workers, copies)
         scores += _scores(name, found, features.corpora.utterances, labels)
         skill = max(0, (count * scores[-1].uar - 1) / (count - 1))
         evidence = calibration.evidence(found.answer.margins, found.answer.labels, count)
         kept = 1 if found.by_corpus else _KEPT * skill**2
-        heads[name] = Head(
-            found.fitted.arrays(), calibration.calibrate(evidence, labels[found.rows], kept)
-        )
+        arrays = found.fitted.arrays()
+        if name == "alone":  # for the novelty, even if a method keeps its own scaling apart
+            arrays.setdefault("scaling", np.array(xcorpus.Moments.of(features.matrix)))
+        arrays = {key: array for key, array in arrays.items() if not key.startswith("alone.")}
+        heads[name] = Head(arrays, calibration.calibrate(evidence, labels[found.rows], kept))
         notes += found.notes
     return heads, scores, notes
 

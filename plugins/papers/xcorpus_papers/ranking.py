@@ -89,7 +89,9 @@ def prepare(experiment: Experiment, workers: Workers, *, strict: bool = False) -
     clips, seen, _ = xcorpus.prepare_corpora(method, raw, problem)
     wanted = problem.codes >= 0
     candidates, beside = np.split(np.arange(raw.matrix.shape[1]), [len(ranked.names())])
-    normalized, utterances = clips.normalized.features[wanted[seen]], raw.corpora.utterances[wanted]
+    step = xcorpus.Normalized(method.normalizer, method.whole)
+    normalized = step.applied({}, clips.take(wanted[seen])).features
+    utterances = raw.corpora.utterances[wanted]
     return Ranker(
         raw, ranked, candidates, beside, normalized, utterances, problem.classes.names, selector
     )

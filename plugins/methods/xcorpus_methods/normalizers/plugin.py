@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from xcorpus import Floats, Guide, Ids, Normalizer, Side, Use, XcError, hookimpl
+import xcorpus
+from xcorpus import Floats, Ids, Method, Normalizer, Use, XcError, hookimpl
 
 
 @dataclass
@@ -62,11 +63,12 @@ class Adaptive(PerSpeaker):
     """
 
     name = "speaker-adaptive"
+    needs_classes = True
 
-    def refine(self, test: Side, guide: Guide) -> Floats:
-        from xcorpus_methods.normalizers import skew_correction
+    def around(self, inner: Method) -> Method:
+        from xcorpus_methods.normalizers.skew_correction import Refining
 
-        return skew_correction.corrected(test, guide, self.shrinkage)
+        return super().around(Refining(inner, self.shrinkage))
 
     def describe_use(self, use: Use) -> str:
         return (
@@ -83,7 +85,7 @@ class Auto(Normalizer):
     """
 
     name = "auto"
-    blends = True
+    needs_classes = True
     shrinkage: float = 4.0
 
     def __post_init__(self) -> None:
@@ -95,15 +97,10 @@ class Auto(Normalizer):
 
         return z_scores.per_speaker(features, speakers, corpora, self.shrinkage)
 
-    def gauge(self, margins: Floats, speakers: Ids, labels: Ids) -> Floats:
-        from xcorpus_methods.normalizers import speaker_gate
+    def around(self, inner: Method) -> Method:
+        from xcorpus_methods.normalizers.blending import Blending
 
-        return speaker_gate.spreads(margins, speakers, labels)
-
-    def trust(self, gauged: Floats, margins: Floats, lone_margins: Floats, speakers: Ids) -> Floats:
-        from xcorpus_methods.normalizers import speaker_gate
-
-        return speaker_gate.trust(gauged, margins, lone_margins, speakers, self.shrinkage)
+        return Blending(self, inner, self.shrinkage)
 
     def describe_use(self, use: Use) -> str:
         return (
@@ -140,6 +137,9 @@ class Unnormalized(Normalizer):
 
     def normalize(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
         return features
+
+    def around(self, inner: Method) -> Method:
+        return xcorpus.Normalized(None, inner)  # which spares a copy of the features
 
     def describe_use(self, use: Use) -> str:
         return f"z-scored with the training side's statistics only, taken from {_clips(self)}"

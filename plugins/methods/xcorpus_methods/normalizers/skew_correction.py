@@ -1,12 +1,15 @@
 """Gives back to z-scored test speakers the mix of emotions that z-scoring took from them."""
 
 import functools
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
-from xcorpus import Floats, Guide, Ids, Side, XcError
+from xcorpus import Answer, Clips, Floats, Ids, Method, State
 from xcorpus_methods.normalizers.class_mixture import Doubles, fit_mixture
+from xcorpus_methods.plain.learning import class_moments
 
 FEWEST_PER_CLASS = 2
 """Test clips. Fewer say too little about their mix, and are left as they are."""
@@ -14,17 +17,38 @@ FEWEST_PER_CLASS = 2
 _BLOCK = 1024
 
 
-def corrected(test: Side, guide: Guide, shrinkage: float) -> Floats:
+@dataclass
+class Refining(Method):
+    """Corrects the normalised test clips after training, with the classifier's help."""
+
+    name, wraps = "refining", True
+    inner: Method
+    shrinkage: float
+
+    def fit(self, train: Clips, labels: Ids) -> State:
+        moments = class_moments(train.features, labels)
+        return {**self.inner.fit(train, labels), "class_moments": moments}
+
+    def teach(self, state: State, shots: Clips, labels: Ids, unlabelled: Clips) -> State:
+        return {**state, **self.inner.teach(state, shots, labels, unlabelled)}
+
+    def predict(self, state: State, test: Clips) -> Answer | Floats:
+        def margins(features: Floats) -> Floats:
+            clips = test.take(np.arange(len(features)) % len(test)).with_features(features)
+            return Answer.of(self.inner.alone().predict(state, clips)).margins
+
+        features = corrected(test, state["class_moments"][0], margins, self.shrinkage)
+        return self.inner.predict(state, test.with_features(features))
+
+
+def corrected(
+    test: Clips, class_means: Floats, margins: Callable[[Floats], Floats], shrinkage: float
+) -> Floats:
     """Move and scale each test corpus so that its classes lie where the training classes do."""
     features = np.array(test.features, np.float32)
-    if len(guide.classes) < 2:
+    if len(class_means) < 2:
         return features
-    if guide.margins is None:
-        raise XcError(
-            "--norm speaker-adaptive needs a classifier with a margin for each pair of classes. "
-            "Use --classifier svm, or --norm speaker."
-        )
-    points, means = guide.margins(features), guide.margins(guide.means).astype(np.float64)
+    points, means = margins(features), margins(class_means).astype(np.float64)
     axes = np.linalg.svd(means - means.mean(axis=0))[2][: len(means) - 1].T
     points, means = points @ axes, means @ axes
 
@@ -39,7 +63,7 @@ def corrected(test: Side, guide: Guide, shrinkage: float) -> Floats:
         mixes = by_speaker(mixture.memberships)
         centre = features.mean(axis=0, dtype=np.float64, where=(test.corpora == corpus)[:, None])
         for at in range(0, len(rows), _BLOCK):
-            block, offsets = rows[at : at + _BLOCK], mixes[at : at + _BLOCK] @ guide.means
+            block, offsets = rows[at : at + _BLOCK], mixes[at : at + _BLOCK] @ class_means
             features[block] = (features[block] - centre) / mixture.scale + offsets
     return features
 

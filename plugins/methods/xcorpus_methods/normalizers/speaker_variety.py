@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from xcorpus import Ids, Normalizer, PlannedSplit, Problem, XcError
-from xcorpus.training.speaker_folds import classes_per_speaker
+from xcorpus_methods.normalizers.speaker_classes import classes_per_speaker
 
 
 def check_speakers(

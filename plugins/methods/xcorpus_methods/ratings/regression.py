@@ -1,12 +1,10 @@
-"""A method's normaliser before a regressor, for ratings."""
+"""A task's regressor on normalised clips."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from xcorpus import Floats, Ids, Method, Moments, Rating, Rows, XcError
-from xcorpus.errors import blaming
-from xcorpus.training.method import Prepared
+from xcorpus import Answer, Clips, Doubles, Floats, XcError, blaming
 
 _FARTHEST = 4
 
@@ -16,34 +14,31 @@ def limited(features: Floats) -> Floats:
     return np.clip(features, -_FARTHEST, _FARTHEST)
 
 
-class FittedRating(NamedTuple):
-    """A regressor, and the training clips' moments if the normaliser does not standardise."""
+class Regressor(NamedTuple):
+    """A fitted estimator, whose answers are checked."""
 
-    method: Method
     estimator: Any
-    scaling: Moments | None
 
-    def predict(self, clips: Prepared, rows: Rows) -> Ids:
-        """Rate some rows."""
-        order = clips.order(rows)
-        features = limited(self.method.scaled(clips.normalized, rows[order], self.scaling).features)
+    @classmethod
+    def fitted(cls, train: Clips, ratings: Doubles) -> "Regressor":
+        """Fit the regressor that the clips' task names."""
+        if not train.rating:
+            raise XcError(
+                "The method 'regression' is for ratings. Use --task ratings in its place."
+            )
         with blaming("task", "ratings"):
-            values = np.asarray(self.estimator.predict(features), float)
-        if values.shape != rows.shape or not np.isfinite(values).all():
+            estimator = train.rating.regressor(train.seed)
+            estimator.fit(limited(train.features), ratings, train.speakers)
+        return cls(estimator)
+
+    def answer(self, test: Clips) -> Answer:
+        """Give the ratings in place of labels."""
+        with blaming("task", "ratings"):
+            ratings = np.asarray(self.estimator.predict(limited(test.features)), float)
+        if ratings.shape != (len(test),) or not np.isfinite(ratings).all():
             raise XcError("A task's regressor must give one finite number for each clip.")
-        return values[order.argsort()]
+        return Answer(ratings, np.zeros((len(test), 0), np.float32), np.ones(len(test), np.float32))
 
-
-def fit_rating(
-    method: Method, rating: Rating, clips: Prepared, rows: Rows, values: Ids
-) -> FittedRating:
-    """Train on some rows. Those whose value is NaN count only for the scaling."""
-    order = clips.order(rows)
-    rows, values = rows[order], values[order]
-    side, rated = clips.normalized, ~np.isnan(values)
-    scaling = None if method.normalizer.standardizes else Moments.of(side.features, rows)
-    training = method.scaled(side, rows[rated], scaling)
-    with blaming("task", "ratings"):
-        estimator = rating.regressor(method.learner.seed)
-        estimator.fit(limited(training.features), values[rated], training.speakers)
-    return FittedRating(method, estimator, scaling)
+    def arrays(self) -> dict[str, Any]:
+        """Give the plane."""
+        return {"weights": self.estimator.coef_, "intercepts": self.estimator.intercept_}

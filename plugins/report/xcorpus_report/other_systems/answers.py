@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from xcorpus import Clip, Components, XcError, emotion_name, fold
-from xcorpus.corpus.sources import TABLE_LOADER
 
+TABLE_LOADER = "table"
 _PREDICTION = re.compile(r"predict|(?<![a-z])(?:pred|hyp|answer|guess|y_?hat)")
 _ANSWER_NAME = re.compile(f"^(?:emotion|output|system|model)$|{_PREDICTION.pattern}")
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*(?:e[-+]?\d+)?")

@@ -1,7 +1,8 @@
 """`xc score`: another system's answers as a run."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,30 +12,31 @@ import pandas as pd
 from xcorpus import (
     TEXT,
     Components,
+    CorpusArgument,
+    Evaluated,
     FeatureExtractor,
     FeatureSet,
     Floats,
     Fold,
+    Labeller,
+    MappingArgument,
     PlannedSplit,
     Predicted,
     Results,
     Workers,
     XcError,
+    check_groups,
     check_run_folder,
     declare,
     extract_features,
     load_corpora,
     parse_source,
+    parts_of,
     problem_of,
+    results_of,
     score,
     typed,
 )
-from xcorpus.corpus.labels import Labeller, MappingArgument, stop
-from xcorpus.corpus.sources import TABLE_LOADER, CorpusArgument
-from xcorpus.evaluation import columns
-from xcorpus.experiment import Names
-from xcorpus.results.method_names import parts_of
-from xcorpus.results.recording import record_of
 from xcorpus_report.other_systems.answers import read_answers
 from xcorpus_report.statistics.pairing import EXTERNAL
 
@@ -63,9 +65,9 @@ def score_system(
     *,
     name: str | None = None,
     column: str | None = None,
-    classes: Names = None,
+    classes: str | Iterable[str] | None = None,
     partition: str | None = None,
-    by: Names = None,
+    by: str | Iterable[str] | None = None,
     mapping: MappingArgument = None,
     settings: Mapping[str, Any] | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -82,8 +84,8 @@ def score_system(
     )
     components = Components(experiment.settings)
     corpora = load_corpora(experiment.corpora, experiment.mapping, components)
-    columns.check_groups(experiment, corpora.utterances)
-    components.get("corpus", TABLE_LOADER)  # which reads the answers
+    check_groups(experiment, corpora.utterances)
+    components.get("corpus", "table")  # which reads the answers
     components.check_all_used()
     corpora = extract_features(
         corpora, FeatureSet([_Nothing()]), Workers(jobs, None, progress)
@@ -98,7 +100,7 @@ def score_system(
     ]
     given = read_answers(path, utterances, column, known, experiment.settings)
     meanings = Labeller(experiment.mapping, components).interpret_all(
-        parse_source(path), set(given.labels) - {""}, stop, str
+        parse_source(path), set(given.labels) - {""}, _refuse, str
     )
     places, said = given.places, dict[int, str]()
     for file, label, place in zip(given.files, given.labels, places, strict=True):
@@ -154,13 +156,17 @@ def score_system(
     )
     method = parts_of(experiment, name, "") | {"method": name}
     blank = Predicted(scored, 0 * scored, np.full((len(scored), len(names)), np.nan, np.float32))
-    evaluated = [columns.Evaluated(method, split, problem, blank)]
-    evaluations, sides = columns.evaluation_tables(evaluated, utterances)
-    table = columns.prediction_table(evaluated, evaluations, utterances)
+    evaluated = [Evaluated(method, split, problem, blank)]
+    results = results_of(experiment, corpora, components, evaluated, [*corpora.notes, *notes])
     labels = pd.CategoricalDtype(sorted({*names, *answers}))
-    table = table.assign(prediction=answers).astype({"truth": labels, "prediction": labels})
-    record = record_of(experiment, corpora, components, [*corpora.notes, *notes])
-    results = Results(score(table, evaluations), table, corpora.skipped, record, sides, utterances)
+    table = results.predictions.assign(prediction=answers)
+    table = table.astype({"truth": labels, "prediction": labels})
+    scores = results.scores.assign(**score(table).to_dict("series"))
+    results = replace(results, scores=scores, predictions=table)
     if out is not None:
         results.save(out)
     return results
+
+
+def _refuse(message: str) -> None:
+    raise XcError(message)

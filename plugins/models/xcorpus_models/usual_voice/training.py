@@ -19,7 +19,7 @@ from xcorpus_models import calibration
 from xcorpus_models.calibration import Doubles
 from xcorpus_models.model import Head
 from xcorpus_models.priors import NEUTRAL
-from xcorpus_models.usual_voice import UsualVoice, mapped
+from xcorpus_models.usual_voice.judging import UsualVoice, mapped
 
 _AXES = 500  # principal ones, on which the regressions are many times as quick
 _PLAIN_C, _CENTRED_C = 15, 5  # divided by the number of features
@@ -81,6 +81,7 @@ def fit(material: Material, classes: Sequence[str]) -> Fitted:
     pairs = logits[first] - logits[second]
     arrays = {"weights": pairs[:, :-1], "intercepts": pairs[:, -1], "scaling": np.array(scaling)}
 
+    arrays["classes"] = np.arange(len(classes))
     planes[:, :-1] /= np.sqrt(scaling.variance)
     planes[:, -1] -= planes[:, :-1] @ scaling.mean
     throughout = np.array([_THROUGHOUT.get(name, _OTHERS_THROUGHOUT) for name in classes])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xcorpus import Floats, Ids
+from xcorpus import Answer, Clips, Floats, Ids, Moments, State
 from xcorpus_models.calibration import Doubles, softmax
 from xcorpus_models.priors import EVERYDAY, NEUTRAL, Priors
 
@@ -67,6 +67,19 @@ class UsualVoice(NamedTuple):
                 neutral = median_of_others(scores - shares @ shifts)
             answers += voices[:, [label]] * shares
         return answers
+
+
+def log_probabilities(state: State, clips: Clips, priors: str) -> Floats:
+    """Judge clips with the state of `--method usual-voice`."""
+    lone, scaled = state["lone"], clips.features.copy()
+    Moments(*lone["scaling"]).standardize(scaled, out=scaled)
+    margins = scaled @ lone["weights"].T + lone["intercepts"]
+    logits = Answer(clips.speakers, margins, margins).scores.astype(float)
+    names = [NEUTRAL if at == state["neutral"] else "" for at in lone["classes"]]
+    assumed = Priors(names, state["shares"], priors)
+    voice = UsualVoice(**state["voice"])
+    shares, _ = voice.judge(clips.features, clips.speakers, softmax(logits), assumed)
+    return np.log(shares + 1e-30).astype(np.float32)
 
 
 def mapped(planes: Doubles, rows: Floats | Doubles) -> Doubles:

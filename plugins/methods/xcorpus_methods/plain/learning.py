@@ -1,25 +1,36 @@
 """Fits feature selection, tuning and the classifier. It is only ever shown training rows."""
 
 import functools
+import threading
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from xcorpus.errors import XcError, blaming
-from xcorpus.experiment import Experiment
-from xcorpus.hooks.component import Floats, Ids, Rows
-from xcorpus.hooks.normalizer import Guide, Side
-from xcorpus.hooks.others import Classifier, Selector
-from xcorpus.hooks.settings import Components, changed_settings
-from xcorpus.training.moments import Moments
-from xcorpus.training.speaker_folds import speaker_folds
-from xcorpus.training.voting import margins_of
+from xcorpus import (
+    Answer,
+    Classifier,
+    Components,
+    Experiment,
+    Floats,
+    Ids,
+    Moments,
+    Rows,
+    Selector,
+    Side,
+    XcError,
+    blaming,
+    changed_settings,
+    speaker_folds,
+)
+from xcorpus_methods.plain.guide import Guide
+from xcorpus_methods.plain.planes import Planes
 
 LARGEST_GRAM = 4000
 """Clips. Above this, the matrix of their dot products costs more than it saves."""
 
+_IMPORTING = threading.Lock()  # an estimator imports its libraries, which threads must not race to
 _TUNING_FOLDS = 5
 _ABILITIES = ("gram", "pair_margins", "pair_planes", "hidden_layer", "groups")
 
@@ -33,12 +44,32 @@ class Learnt:
     estimator: Any = None
     columns: Rows | None = None
     """Those that the estimator reads, or None for all."""
-    pairwise: bool = False
-    """Whether the estimator has `pair_margins`."""
     parameters: Mapping[str, Any] | None = None
     """What tuning chose."""
-    planar: bool = False
-    """Whether it has `pair_planes`, and so gives the margins that it will give as a model."""
+    abilities: Collection[str] = ()
+
+    @classmethod
+    def of_arrays(cls, name: str, arrays: Mapping[str, Any]) -> "Learnt":
+        """Undo `arrays`."""
+        planes = Planes(arrays["weights"], arrays["intercepts"], arrays.get("hidden_layer"))
+        classes, columns = np.arange(planes.n_classes), arrays.get("columns")
+        return cls(name, classes, planes, columns, abilities=("pair_margins", "pair_planes"))
+
+    def arrays(self) -> dict[str, Any]:
+        """Give the planes, and the columns and hidden units that they read."""
+        if "pair_planes" not in self.abilities:
+            raise XcError(f"The classifier '{self.name}' cannot be stored as plain arrays.")
+        with blaming("classifier", self.name):
+            weights, intercepts = self.estimator.pair_planes()
+            arrays = {"weights": weights, "intercepts": intercepts, "columns": self.columns}
+            if "hidden_layer" in self.abilities:
+                arrays["hidden_layer"] = np.column_stack(self.estimator.hidden_layer())
+        return arrays
+
+    @property
+    def pairwise(self) -> bool:
+        """Whether the estimator has `pair_margins`."""
+        return "pair_margins" in self.abilities
 
     def predict(self, features: Floats) -> Ids:
         """Label rows that have every column."""
@@ -56,20 +87,15 @@ class Learnt:
             if self.pairwise:
                 margins = np.asarray(self.estimator.pair_margins(self._chosen(features)))
             else:
-                margins = margins_of(self._scores(features))
+                margins = Answer.of(self._scores(features)).margins
         shape = len(features), len(self.classes) * (len(self.classes) - 1) // 2
         if margins.shape != shape or not np.isfinite(margins).all():
             raise XcError(f"The classifier '{self.name}' must give finite scores, without NaN.")
         return margins
 
-    def class_moments(self, features: Floats, labels: Ids) -> Floats:
-        """Give the classes' means and their variances, as 2 × classes × features."""
-        moments = [Moments.of(features, np.flatnonzero(labels == label)) for label in self.classes]
-        return np.array(moments, np.float32).swapaxes(0, 1)
-
     def guide(self, means: Floats, variances: Floats) -> Guide:
-        """Offer this classifier, with its `class_moments`, to a normaliser or an adapter."""
-        margins = self.margins if self.pairwise or self.planar else None
+        """Offer this classifier, with its `class_moments`, to an adapter."""
+        margins = self.margins if self.pairwise or "pair_planes" in self.abilities else None
         return Guide(self.predict, self.classes, means, variances, margins)
 
     def _chosen(self, features: Floats) -> Floats:
@@ -114,16 +140,10 @@ class Learner:
                 )
         return cls(classifier, selector, experiment.select, experiment.tune, experiment.seed)
 
-    def warm_up(self) -> None:
-        """Import the classifier's libraries, before threads race to."""
-        with blaming("classifier", self.classifier.name):
-            self.classifier.estimator(self.seed)
-
     @functools.cached_property
     def abilities(self) -> Collection[str]:
         """The classifier's."""
-        with blaming("classifier", self.classifier.name):
-            abilities = self.classifier.abilities
+        abilities = self.classifier.abilities
         if unknown := set(abilities) - set(_ABILITIES):
             raise XcError(
                 f"The classifier '{self.classifier.name}' declares '{min(unknown)}', which is not "
@@ -151,11 +171,10 @@ class Learner:
         )
         return list({repr(choice): choice for choice in free}.values())
 
-    def gram(self, features: Floats) -> Floats | None:
-        """Compute the rows' dot products, if several fits would gain from them."""
-        if self.selector or "gram" not in self.abilities or len(features) > LARGEST_GRAM:
-            return None
-        return features @ features.T
+    @property
+    def largest_gram(self) -> int:
+        """For how many clips it gains from their dot products."""
+        return LARGEST_GRAM if "gram" in self.abilities and not self.selector else 0
 
     def __call__(self, side: Side, labels: Ids, gram: Floats | None = None) -> Learnt:
         """Fit on labelled rows."""
@@ -163,11 +182,6 @@ class Learner:
             return self.memory[2]
         parameters = self._tuned(side, labels, gram) if self.tune else self.parameters
         return self._fit(side, labels, self._selected(side.features, labels), parameters, gram)
-
-    def like(self, learnt: Learnt, side: Side, labels: Ids, gram: Floats | None) -> Learnt:
-        """Fit on other rows with the parameters of an earlier fit, selecting afresh."""
-        columns = self._selected(side.features, labels)
-        return self._fit(side, labels, columns, learnt.parameters, gram)
 
     def _selected(self, features: Floats, labels: Ids) -> Rows | None:
         if not self.selector:
@@ -193,7 +207,8 @@ class Learner:
         if len(classes) == 1:
             return Learnt(name, classes)
         with blaming("classifier", name):
-            estimator = self.classifier.estimator(self.seed)
+            with _IMPORTING:
+                estimator = self.classifier.estimator(self.seed)
             if parameters:
                 estimator.set_params(**parameters)
             chosen = side.features if columns is None else np.take(side.features, columns, axis=1)
@@ -201,14 +216,14 @@ class Learner:
             if "groups" in self.abilities:
                 more |= {"speakers": side.speakers, "corpora": side.corpora}
             estimator.fit(chosen, labels, **more)
-        pairwise, planar = "pair_margins" in self.abilities, "pair_planes" in self.abilities
-        return Learnt(name, classes, estimator, columns, pairwise, parameters, planar)
+        return Learnt(name, classes, estimator, columns, parameters, self.abilities)
 
     def _tuned(self, side: Side, labels: Ids, gram: Floats | None) -> Any:
         """Choose by UAR on speaker-disjoint folds, selecting features afresh within each."""
         features = side.features
         grid = self.grid(features.shape[1])
-        gram = self.gram(features) if gram is None else gram
+        if gram is None and len(features) <= self.largest_gram:
+            gram = features @ features.T
         right = np.zeros((len(grid), len(labels)), bool)
         for train, test in speaker_folds(side.speakers, _TUNING_FOLDS):
             inner, held_out = side.take(train), features[test]
@@ -221,6 +236,12 @@ class Learner:
             [right[:, labels == label].mean(axis=1) for label in np.unique(labels)], 0
         )
         return grid[int(recalls.mean(axis=0).argmax())]
+
+
+def class_moments(features: Floats, labels: Ids) -> Floats:
+    """Give the classes' means and their variances, as 2 × classes × features."""
+    moments = [Moments.of(features, np.flatnonzero(labels == label)) for label in np.unique(labels)]
+    return np.array(moments, np.float32).swapaxes(0, 1)
 
 
 def checked_labels(labels: Ids, classes: Ids, count: int, who: str) -> Ids:

@@ -1,0 +1,67 @@
+"""The step that normalises clips for another method."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from xcorpus.errors import XcError, blaming
+from xcorpus.hooks.component import Floats, Ids
+from xcorpus.hooks.method import Method, State
+from xcorpus.hooks.normalizer import Normalizer
+from xcorpus.training.clips import Clips
+from xcorpus.training.moments import Moments
+from xcorpus.training.voting import Answer
+
+
+@dataclass
+class Normalized(Method):
+    """Hands `inner` normalised clips. With no normaliser, the training side's statistics serve."""
+
+    normalizer: Normalizer | None
+    inner: Method
+    name, wraps = "normalized", True
+
+    def fit(self, train: Clips, labels: Ids) -> State:
+        state = {}
+        if not (self.normalizer and self.normalizer.standardizes):
+            state["scaling"] = np.array(Moments.of(*self._unscaled(train).in_matrix(whole=True)))
+        return {**self.inner.fit(self.applied(state, train), labels), **state}
+
+    def predict(self, state: State, test: Clips) -> Answer:
+        return Answer.of(self.inner.predict(state, self.applied(state, test)))
+
+    def teach(self, state: State, shots: Clips, labels: Ids, unlabelled: Clips) -> State:
+        shots, unlabelled = self.applied(state, shots), self.applied(state, unlabelled)
+        return {**state, **self.inner.teach(state, shots, labels, unlabelled)}
+
+    def applied(self, state: State, clips: Clips) -> Clips:
+        """Give the clips as `inner` gets them."""
+        clips = self._unscaled(clips)
+        if "scaling" not in state:
+            return clips
+        matrix, rows = clips.in_matrix()
+        features = matrix[rows]
+        Moments(*state["scaling"]).standardize(features, out=features)
+        if clips.weights is not None:
+            features *= clips.weights
+        return clips.with_features(features)
+
+    def _unscaled(self, clips: Clips) -> Clips:
+        normalizer = self.normalizer
+        if normalizer is None:
+            return clips
+
+        def normalized(everyone: Clips) -> Floats:
+            with blaming("normaliser", normalizer.name):
+                features = np.ascontiguousarray(normalizer.normalize(*everyone.side), np.float32)
+            extremes = features.min(), features.max()
+            if features.shape != everyone.features.shape or not np.isfinite(extremes).all():
+                raise XcError(
+                    f"The normaliser '{normalizer.name}' must return finite values of the shape "
+                    "that it was given."
+                )
+            if clips.weights is None or not normalizer.standardizes:
+                return features
+            return np.multiply(features, clips.weights, features if features.flags.carray else None)
+
+        return clips.transformed(repr(normalizer), normalized)

@@ -1,0 +1,43 @@
+"""The methods that runs use unless `--method` names another."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from xcorpus import Ids, Method, State, hookimpl
+
+if TYPE_CHECKING:
+    from xcorpus import Answer, Clips, Components, Experiment
+
+
+class Plain(Method):
+    """The --classifier, with --select, --tune and --adapt."""
+
+    name, uses_test_audio = "plain", False
+
+    def for_run(self, experiment: Experiment, components: Components) -> Method:
+        from xcorpus_methods.plain.learning import Learner
+        from xcorpus_methods.plain.method import Classifying
+
+        adapter = components.get("adapter", experiment.adapt) if experiment.adapt else None
+        return Classifying(Learner.of(experiment, components), adapter)
+
+
+class Regression(Method):
+    """The regressor of a task of ratings. Runs choose it by themselves."""
+
+    name, uses_test_audio = "regression", False
+
+    def fit(self, train: Clips, labels: Ids) -> State:
+        from xcorpus_methods.ratings.regression import Regressor
+
+        return {"regressor": Regressor.fitted(train, labels)}
+
+    def predict(self, state: State, test: Clips) -> Answer:
+        answer: Answer = state["regressor"].answer(test)
+        return answer
+
+
+@hookimpl
+def xcorpus_methods() -> list[Method]:
+    return [Plain(), Regression()]

@@ -1,0 +1,1 @@
+"""The plain method: select features, classify, and adapt."""

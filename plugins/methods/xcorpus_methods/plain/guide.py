@@ -1,0 +1,32 @@
+"""What an adapter is told of the training side."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from xcorpus import Floats, Ids
+
+
+class Guide(NamedTuple):
+    """What is known of the training side after training: a classifier, and summaries of the clips.
+
+    The arrays describe normalised features, as classes × features.
+    """
+
+    predict: Callable[[Floats], Ids]
+    """Labels rows of normalised features with some of `classes`."""
+    classes: Ids
+    """Sorted."""
+    means: Floats
+    variances: Floats
+    margins: Callable[[Floats], Floats] | None = None
+    """Gives rows' margins for each pair of `classes`, if the classifier has `pair_margins`."""
+
+    @classmethod
+    def of_fitted(cls, fitted: Any, features: Floats, labels: Ids) -> Guide:
+        """Summarise what a `Learn` returned, and the rows that it was given."""
+        from xcorpus_methods.plain.learning import class_moments
+
+        guide: Guide = fitted.guide(*class_moments(features, labels))
+        return guide
