@@ -33,11 +33,9 @@ def blaming(kind: str, name: str, doing: str = "") -> Iterator[None]:
     except (XcError, MemoryError):
         raise
     except Exception as error:
-        frames, core = (
-            traceback.extract_tb(error.__traceback__),
-            str(PurePath(__file__).parent) + os.sep,
-        )
-        theirs = [frame for frame in frames if not frame.filename.startswith(core)] or frames
+        frames = traceback.extract_tb(error.__traceback__)
+        ours = str(PurePath(__file__).parent) + os.sep, frames[1].filename  # and the caller's
+        theirs = [frame for frame in frames if not frame.filename.startswith(ours)] or frames[1:]
         last = [frame for frame in theirs if frame.filename == theirs[0].filename][-1]
         place = f"{PurePath(last.filename).name}, line {last.lineno}"
         raise XcError(f"The {kind} '{name}' failed{doing}: {error!r} ({place})") from error

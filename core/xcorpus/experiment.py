@@ -173,9 +173,7 @@ def declare_each(*corpora: CorpusArgument, **flags: Any) -> tuple[Experiment, ..
         ratings = []
     experiments = [replace(whole, **variant) for variant in variants] + ratings
     if any(map(_has_classifier, experiments)):  # then its flags are meant for those
-        experiments = [
-            each if _has_classifier(each) else _unclassified(each) for each in experiments
-        ]
+        experiments = [e if _has_classifier(e) else _unclassified(e) for e in experiments]
         experiments = [e for at, e in enumerate(experiments) if e not in experiments[:at]]
     everyones = set().union(*map(_components, experiments))
     return tuple(_without(each, everyones - _components(each)) for each in experiments)

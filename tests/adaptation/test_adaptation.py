@@ -1,7 +1,7 @@
 """The adapters and `speaker-adaptive`, on synthetic features with known classes and speakers."""
 
 import tracemalloc
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,10 +13,10 @@ from sklearn.metrics import balanced_accuracy_score as uar
 
 import tones
 import xcorpus
-from xcorpus import Method, Side, XcError
+from xcorpus import Pipeline, Side, XcError
+from xcorpus.testing.fitting import plain_method
 from xcorpus_methods.adapters import coral, instance_selection, self_training
 from xcorpus_methods.normalizers import class_mixture
-from xcorpus_methods.plain.learning import Learner
 
 ADAPTERS = ["self-training", "skewed-self-training", "auto-self-training"]
 ADAPTERS += ["coral", "instance-selection"]
@@ -41,8 +41,8 @@ def get(kind, name):
 
 
 def predict(test, norm="speaker", adapt=None, names=(0, 1, 2, 3), classifier=None, seed=0):
-    learner = Learner(classifier or get("classifier", "svm"), seed=seed)
-    method = Method(get("normalizer", norm), learner, adapt and get("adapter", adapt))
+    plain = plain_method(seed, classifier=classifier, adapter=adapt and get("adapter", adapt))
+    method = Pipeline(get("normalizer", norm), plain)
     train, labels = corpus(seed=0)
     fitted = method.fit(method.prepare(train), np.arange(len(labels)), np.array(names)[labels])
     return fitted.predict(method.prepare(test)).labels
@@ -200,23 +200,6 @@ def test_a_classifier_without_margins_is_refused():
 def test_a_setting_of_zero_is_refused(name, key):
     with pytest.raises(XcError, match=f"{name}.{key}"):
         replace(get("adapter", name), **{key: 0})
-
-
-def test_a_refinement_that_is_not_finite_is_refused():
-    @dataclass
-    class Broken(xcorpus.Normalizer):
-        name = "broken"
-
-        def normalize(self, features, speakers, corpora):
-            return features
-
-        def refine(self, test, guide):
-            return test.features * np.nan
-
-    method, (side, labels) = Method(Broken(), Learner(Marginless())), corpus()
-    fitted = method.fit(method.prepare(side), np.arange(len(labels)), labels)
-    with pytest.raises(XcError, match="'broken' must return finite"):
-        fitted.predict(method.prepare(side))
 
 
 @pytest.fixture(scope="module")

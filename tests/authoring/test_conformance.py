@@ -110,7 +110,7 @@ BROKEN = {
     "lacks the column 'panel'": study(plan=[Exhibit("a", "A", pd.DataFrame(), chart="bars")]),
     "what `xcorpus.declare` returns": study(experiments=[{"norm": "none"}]),
     "Union types": component("command", Command, function=lambda self: takes_anything),
-    "which has no labels": component("evaluator", Evaluator, splits=lambda self, t: t["emotion"]),
+    "that has no labels": component("evaluator", Evaluator, splits=lambda self, t: t["emotion"]),
     "on a second call": extractor(extract=lambda self, x: np.random.default_rng().normal(size=16)),
     "gave nan as 'band0' for silence": extractor(
         extract=lambda self, x: np.full(16, x.max() / x.std())

@@ -21,14 +21,15 @@ def test_generated_plugins_pass_their_own_tests(xc, tmp_path):
             f"{name} = {module}" for name, module in project["entry-points"]["xcorpus"].items()
         ]
         (info / "entry_points.txt").write_text("\n".join(["[xcorpus]", *points]))
+    folders = [str(tmp_path / kind) for kind in KINDS]
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-q"],
         cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(str(tmp_path / kind) for kind in KINDS)},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join([*folders, *sys.path])},
         capture_output=True,
         text=True,
     )
-    assert f"{len(KINDS) + 7} passed" in done.stdout, done.stdout
+    assert f"{len(KINDS) + 8} passed" in done.stdout, done.stdout
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,6 @@ import real_corpora
 import xcorpus
 from real_corpora import FOUR, NAMES
 from xcorpus import UAR
-from xcorpus.training.pipeline import stacked
 
 DRAWS = 5
 NEUTRAL = FOUR.index("neutral")
@@ -120,16 +119,15 @@ def measure(setting, features):
         [xcorpus.Condition.of(setting.augment, components)] if setting.augment else []
     )
     copies = xcorpus.degraded_copies(features, conditions_trained, 0, xcorpus.Workers())
-    sides = [side, *(side._replace(features=copy) for copy in copies)]
 
     def fit(method, rows):
-        prepared = [method.prepare(each.take(rows)) for each in sides]
-        return method.fit(*stacked(prepared, np.arange(rows.sum()), labels[rows]))
+        clips = method.prepare(side, np.flatnonzero(rows), [copy[rows] for copy in copies])
+        return method.fit(clips, np.arange(rows.sum()), labels[rows])
 
     for corpus in range(len(NAMES)):
         test, truth = side.take(side.corpora == corpus), labels[side.corpora == corpus]
         grouped = fit(method, side.corpora != corpus)
-        alone = grouped.alone or fit(method.alone(components), side.corpora != corpus)
+        alone = fit(method.alone(components), side.corpora != corpus)
         for condition, sets in conditions(truth, test.speakers, setting.adapt).items():
             fitted = alone if condition == "lone" else grouped
             said = [fitted.predict(fitted.method.prepare(test.take(rows))).labels for rows in sets]

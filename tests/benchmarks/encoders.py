@@ -21,7 +21,6 @@ import xcorpus
 from benchmarks.accuracy import BEST, WHISPER
 from real_corpora import FOUR, NAMES
 from xcorpus.features.degraded import degraded_matrix
-from xcorpus.training.pipeline import stacked
 
 ARGUMENTS = [real_corpora.argument(name, Path(os.environ["XC_TEST_DATA"])) for name in NAMES]
 LONE = BEST._replace(norm="none", adapt=None)
@@ -50,7 +49,7 @@ class Trial:
         self.method = xcorpus.Method.of(experiment, features.feature_set)
         self.side = features.side()
         self.labels = pd.Index(FOUR).get_indexer(features.corpora.utterances["emotion"])
-        self.prepared = [self.prepare(matrix) for matrix in (features.matrix, *copies)]
+        self.prepared = self.method.prepare(self.side, copies=copies)
 
     def prepare(self, matrix):
         return self.method.prepare(self.side._replace(features=matrix))
@@ -58,11 +57,11 @@ class Trial:
     def answers(self, left_out, tested=()):
         """Give conditions × clips, with -1 for the clips that were trained on."""
         rows = np.flatnonzero(~np.isin(self.side.corpora, left_out))
-        fitted = self.method.fit(*stacked(self.prepared, rows, self.labels[rows]))
+        fitted = self.method.fit(self.prepared, rows, self.labels[rows])
         said = np.full((1 + len(tested), len(self.labels)), -1)
         for corpus in left_out:
             rows = np.flatnonzero(self.side.corpora == corpus)
-            said[:, rows] = [fitted.predict(c, rows).labels for c in (self.prepared[0], *tested)]
+            said[:, rows] = [fitted.predict(c, rows).labels for c in (self.prepared, *tested)]
         return said
 
     def each_left_out(self, *matrices):

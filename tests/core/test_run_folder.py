@@ -77,7 +77,7 @@ def test_run_toml_makes_the_same_run_from_anywhere(tmp_path, xc, monkeypatch):
     assert first["results.csv"] == second["results.csv"]
     assert b"anger+glee+neutral" in second["results.csv"]
     record = tomllib.loads(second["run.toml"].decode())
-    assert (record["format"], record["experiments"][0]["settings"]["bands.count"]) == (2, 16)
+    assert (record["format"], record["experiments"][0]["settings"]["bands.count"]) == (3, 16)
 
     write_rows(tmp_path / "b.csv", read_rows(tmp_path / "b.csv")[1:])
     assert (

@@ -6,8 +6,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score as uar
 
 import xcorpus
-from xcorpus import Method, Side
-from xcorpus_methods.plain.learning import Learner
+from xcorpus import Pipeline, Side
+from xcorpus.testing.fitting import plain_method
 
 WIDTH = 12
 MEANS = np.random.default_rng(0).normal(0, 1, (4, WIDTH))
@@ -33,13 +33,9 @@ MIXED, MONOTONE = [[6] * 4] * 40, np.tile(12 * np.eye(4, dtype=int), (10, 1))
 
 
 def answer(norm, test, train=MIXED, corpora=1, classifier=None):
-    get = xcorpus.plugins().get
-    learner = Learner(classifier or get("classifier", "svm"))
-    lone = Method(get("normalizer", "none"), learner) if norm == "auto" else None
-    method, (side, labels) = (
-        Method(get("normalizer", norm), learner, lone=lone),
-        corpus(train, 1, corpora),
-    )
+    normalizer = xcorpus.plugins().get("normalizer", norm)
+    method = Pipeline(normalizer, plain_method(classifier=classifier))
+    side, labels = corpus(train, 1, corpora)
     fitted = method.fit(method.prepare(side), np.arange(len(labels)), labels)
     return fitted.predict(method.prepare(test))
 

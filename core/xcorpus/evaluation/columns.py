@@ -9,7 +9,7 @@ import pandas as pd
 
 from xcorpus.corpus.ratings import scales
 from xcorpus.corpus.utterances import DERIVED_COLUMNS, column_called
-from xcorpus.errors import XcError
+from xcorpus.errors import XcError, blaming
 from xcorpus.evaluation.folds import Predicted
 from xcorpus.evaluation.jobs import votes_of
 from xcorpus.evaluation.plan import PlannedSplit
@@ -44,11 +44,14 @@ def method_columns(
     named = [("method", name) for name in experiment.methods]
     named += [(kind, parts[kind]) for kind in ("classifier", "selector", "adapter") if parts[kind]]
     steps = [(kind, components.get(kind, name)) for kind, name in named]
-    random = any(step.random for kind, step in steps if kind != "selector")
+    random = bool(experiment.augment)
+    for kind, step in steps:
+        with blaming(kind, step.name):
+            random |= kind != "selector" and step.random
     return parts | {
         "normalizer_settings": _changed([("normalizer", method.normalizer)]),
         "settings": _changed([*(("features", part) for part in chosen.parts), *steps]),
-        "random": random or bool(experiment.augment),
+        "random": bool(random),
     }
 
 

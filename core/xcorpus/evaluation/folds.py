@@ -77,9 +77,8 @@ def run_job(matrix: Floats, job: Job) -> list[list[Predicted]]:
             conditions = _conditions(matrix, job, seen)
         folds = _Folds(job, targets, seen, conditions).run()
         for place, at in enumerate(group):
-            predicted[at] = [
-                _joined(parts) for parts in zip(*(f[place] for f in folds), strict=True)
-            ]
+            by_condition = zip(*(fold[place] for fold in folds), strict=True)
+            predicted[at] = list(map(_joined, by_condition))
     return predicted
 
 

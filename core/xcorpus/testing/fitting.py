@@ -17,6 +17,7 @@ from xcorpus import (
     Side,
     plugins,
 )
+from xcorpus.testing.examples import example_utterances
 
 TELLING = 3
 """The first of the columns that carry the class."""
@@ -58,5 +59,9 @@ def trained(
     side, labels = separable(0)
     labels = np.where(np.isin(labels, classes or labels), labels, -1)
     clips = replace(pipeline.prepare(side), classes=("anger", "neutral", "sadness"))
+    if any(method.rates for method in methods):
+        table = example_utterances().assign(arousal_rating=0.5)
+        (rating,) = plugins().get("task", "ratings").problems(table, table, (), table)
+        clips, labels = replace(clips, rating=rating), labels.astype(float)
     fitted = pipeline.fit(clips, np.arange(len(labels)), labels)
     return fitted, pipeline.prepare(separable(1)[0])

@@ -75,12 +75,14 @@ def is_blind_to_sorting(adapter: Adapter) -> None:
 def learns(method: Method) -> None:
     """It learns classes that lie far apart, the same each time, and says if the seed matters."""
     answers = [fitted.predict(test) for fitted, test in (_trained(method, n) for n in (0, 0, 1))]
-    if (right := np.mean(answers[0].labels == separable(1)[1])) < 0.8:
+    if (right := np.mean(answers[0].labels.round() == separable(1)[1])) < 0.8:
         raise AssertionError(f"It got {right:.0%} of three well-separated classes right.")
     first, again, reseeded = (answer.margins for answer in answers)
     if not np.allclose(first, again, atol=1e-5):
         raise AssertionError("A second fit gave other scores. Draw only from `train.seed`.")
-    if not (method.random or np.allclose(first, reseeded, atol=0.02 * np.abs(first).max())):
+    if not (
+        method.random or np.allclose(first, reseeded, atol=0.02 * np.abs(first).max(initial=0))
+    ):
         raise AssertionError("Another seed gave other scores. Declare `random = True`.")
 
 

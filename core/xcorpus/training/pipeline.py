@@ -55,10 +55,8 @@ class Pipeline:
     ) -> "Pipeline":
         """Assemble what an experiment does with one feature set and its first normaliser."""
         components = components or Components(experiment.settings)
-        if (experiment.select or 0) > (width := len(chosen.names())):
-            raise XcError(
-                f"--select {experiment.select} is more than the {width} of {chosen.name}."
-            )
+        if (select := experiment.select or 0) > (width := len(chosen.names())):
+            raise XcError(f"--select {select} is more than the {width} of {chosen.name}.")
         methods = []
         for name in experiment.methods:
             with blaming("method", name):
@@ -120,6 +118,10 @@ class Pipeline:
         labels = labels[order % len(rows)]
         labelled = ~np.isnan(labels) if clips.rating else labels >= 0
         train, labels = replace(everyone, _whole=everyone._rows).take(labelled), labels[labelled]
+        for method in self.methods:
+            if method.rates != bool(clips.rating):
+                wanted = "ratings" if method.rates else "classes"
+                raise XcError(f"The method '{method.name}' is for {wanted}. Choose another --task.")
         if clips.rating:
             rater = replace(self, plain=plugins().get("method", _FOR_RATINGS))
             return FittedMethod(rater, rater.whole.fit(train, labels), None)
@@ -175,11 +177,10 @@ class FittedMethod:
 def check_rates(experiment: Experiment, components: Components) -> None:
     """Refuse the steps that only classes can have."""
     normalizers = [components.get("normalizer", name) for name in experiment.normalizers]
-    if experiment.plain_flags or experiment.methods or any(n.needs_classes for n in normalizers):
+    if experiment.plain_flags or any(n.needs_classes for n in normalizers):
         raise XcError(
-            "Ratings have a regressor of their own, which takes no --method, --classifier, "
-            "--select, --tune or --adapt, and no --norm that needs classes, as auto does. Make a "
-            "separate run."
+            "Ratings have a regressor of their own, which takes no --classifier, --select, --tune "
+            "or --adapt, and no --norm that needs classes, as auto does. Make a separate run."
         )
 
 

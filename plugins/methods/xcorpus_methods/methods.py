@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from xcorpus import Ids, Method, State, hookimpl
+from xcorpus import Floats, Ids, Method, State, hookimpl
 
 if TYPE_CHECKING:
-    from xcorpus import Answer, Clips, Components, Experiment
+    from xcorpus import Clips, Components, Experiment
 
 
 class Plain(Method):
@@ -27,15 +27,17 @@ class Regression(Method):
     """The regressor of a task of ratings. Runs choose it by themselves."""
 
     name, uses_test_audio = "regression", False
+    rates = True
 
     def fit(self, train: Clips, labels: Ids) -> State:
         from xcorpus_methods.ratings.regression import Regressor
 
         return {"regressor": Regressor.fitted(train, labels)}
 
-    def predict(self, state: State, test: Clips) -> Answer:
-        answer: Answer = state["regressor"].answer(test)
-        return answer
+    def predict(self, state: State, test: Clips) -> Floats:
+        from xcorpus_methods.ratings.regression import rated
+
+        return rated(state, test.features)
 
 
 @hookimpl

@@ -76,6 +76,8 @@ def train(
         if asked and experiment.normalizers != ("none",):
             raise XcError("A model of ratings judges each clip alone. Leave out --norm.")
         experiment = dataclasses.replace(experiment, normalizers=("none",))
+        if experiment.method:
+            raise XcError("A model of ratings holds the task's own regressor. Leave out --method.")
         xcorpus.check_rates(experiment, components)
     else:
         xcorpus.problem_of(experiment, loaded.utterances, components)

@@ -82,7 +82,7 @@ def fit(material: Material, classes: Sequence[str]) -> Fitted:
     arrays = {"weights": pairs[:, :-1], "intercepts": pairs[:, -1], "scaling": np.array(scaling)}
 
     arrays["classes"] = np.arange(len(classes))
-    planes[:, :-1] /= np.sqrt(scaling.variance)
+    planes[:, :-1] /= np.where(scaling.variance > 0, np.sqrt(scaling.variance), np.inf)
     planes[:, -1] -= planes[:, :-1] @ scaling.mean
     throughout = np.array([_THROUGHOUT.get(name, _OTHERS_THROUGHOUT) for name in classes])
     shares = np.where(np.arange(len(classes)) == neutral, _USUAL_NEUTRAL_SHARE, _USUAL_SHARE)
