@@ -1,26 +1,22 @@
 """A loader's clips as a table, with missing files and repeated rows found."""
 
-import itertools
 import math
 import os
-import re
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from xcorpus.corpus.ratings import DIMENSIONS
 from xcorpus.corpus.sources import TABLE_LOADER, Source
-from xcorpus.corpus.vocabulary import emotion_name, fold, is_nobody
+from xcorpus.corpus.vocabulary import is_nobody
 from xcorpus.errors import XcError
 from xcorpus.hooks.corpus import MIX, Clip
+from xcorpus.hooks.registry import plugins
 from xcorpus.system.text_columns import TEXT
 
 CHANNEL_COLUMNS = ["channel", "channel_index"]
 """As the corpus writes it, and counted from 0. Only a corpus that names channels has them."""
-
-_ROW_NAME = re.compile(r"(?:row|utt|utterance|clip|segment)?[-_ ]?(?:id|index|key|no|nr|number)?")
 
 
 def clip_table(
@@ -42,27 +38,28 @@ def clip_table(
     notes = list(filter(None, dict.fromkeys(fields.pop("note"))))
     further, channels = fields.pop("columns"), pd.Series(fields.pop("channel"), dtype="float64")
     _check_files(source, fields["file"], fields["left_out"], refuse, why_garbled)
-    table = pd.DataFrame(
-        {
-            name: pd.Series(own, dtype="float64") if name in ("start", "end") else _text(own)
-            for name, own in fields.items()
-        }
-    )
+    columns = {
+        name: pd.Series(cells, dtype="float64") if name in ("start", "end") else _text(cells)
+        for name, cells in fields.items()
+    }
     taken = {*fields, *CHANNEL_COLUMNS, *reserved}
     others = {
         f"own_{name}" if name in taken else str(name): _text(
-            [own.get(name) if own else None for own in further]
+            [row.get(name) if row else None for row in further]
         )
-        for name in dict.fromkeys(name for own in further if own for name in own)
+        for name in dict.fromkeys(name for row in further if row for name in row)
     }
-    table = pd.DataFrame({str(name): own for name, own in table.items()} | others)
+    table = pd.DataFrame(columns | others)
     notes += _forget_nobodies(table)
     if channels.notna().any():
         numbers = channels.map(lambda at: "mix" if at == MIX else f"{at:.0f}", na_action="ignore")
         written = table.pop("own_channel") if "own_channel" in table else numbers.astype(TEXT)
         table["channel"], table["channel_index"] = written.where(channels.notna()), channels
     _check_segments(source, table)
-    _leave_out_repeats(source, table, list(others), refuse)
+    for reasons in plugins().hook.xcorpus_repeated_clips(
+        source=source, table=table, further=list(others), refuse=refuse
+    ):
+        table["left_out"] = table["left_out"].fillna(pd.Series(reasons, dtype=TEXT))
     table.insert(0, "corpus", pd.Series(source.name, table.index, TEXT))
     return table, notes
 
@@ -132,49 +129,3 @@ def _check_segments(source: Source, table: pd.DataFrame) -> None:
             f"{source.path}: a segment of {table['file'][at]} runs from {starts[at]} to "
             f"{ends[at]} s."
         )
-
-
-def _leave_out_repeats(
-    source: Source, table: pd.DataFrame, further: list[str], refuse: Callable[[str], None]
-) -> None:
-    place = [name for name in ("file", "start", "end", "channel_index", "rater") if name in table]
-    used = table[table["left_out"].isna()].fillna({"start": 0.0})
-    if (repeated := used[used.duplicated(place, keep=False)]).empty:
-        return
-    about = repeated[["file", "label", "speaker"]].fillna("").itertuples()
-    telling = _telling_columns(source, used, [name for name in further if name in used])
-    cells = dict(zip(repeated.index, repeated[telling].fillna("").to_numpy(), strict=True))
-    raters = ""
-    if source.loader == TABLE_LOADER and "rater" not in table:
-        raters = " If the rows are by several raters, add --set table.rater=COLUMN."
-    first, reasons = dict[int, Any](), {}
-    for number, clip in zip(repeated.groupby(place, dropna=False).ngroup(), about, strict=True):
-        if (other := first.setdefault(number, clip)) is clip:
-            continue
-        reason = "a repeated row; the clip is used once"
-        if emotion_name(other.label) != emotion_name(str(clip.label)):
-            refuse(
-                f"{source.path} lists {clip.file!s} twice, as {other.label or None} and as "
-                f"{clip.label or None!s}. Keep one row, or give each its start and end.{raters}"
-            )
-        elif (differs := cells[clip.Index] != cells[other.Index]).any():
-            names = [n.removeprefix("own_") for n in itertools.compress(telling, differs)]
-            reason = f"a second row for the clip, which differs in {', '.join(names[:8])}"
-            refuse(f"{source.path} lists {clip.file!s} in {reason}. Keep one row.{raters}")
-        if fold(other.speaker) != fold(str(clip.speaker)):
-            reason += f", as speaker {other.speaker}'s, though this row says {clip.speaker!s}"
-        reasons[clip.Index] = reason
-    table["left_out"] = table["left_out"].fillna(pd.Series(reasons, dtype=TEXT))
-
-
-def _telling_columns(source: Source, rows: pd.DataFrame, further: list[str]) -> list[str]:
-    """Name the columns in which a repeat must agree. One that names each row cannot."""
-    return [
-        name
-        for name in further
-        if name.removeprefix("own_") in DIMENSIONS
-        or (
-            source.loader == TABLE_LOADER
-            and not (_ROW_NAME.fullmatch(name) and rows[name].is_unique)
-        )
-    ]

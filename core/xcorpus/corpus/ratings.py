@@ -8,7 +8,7 @@ import pandas as pd
 from xcorpus.corpus.labels import LEVELS
 from xcorpus.corpus.vocabulary import is_missing
 from xcorpus.errors import XcError
-from xcorpus.hooks.component import Ids
+from xcorpus.hooks.component import Doubles
 from xcorpus.notes import Note
 from xcorpus.system.text_columns import TEXT
 
@@ -104,7 +104,7 @@ def check_levels(utterances: pd.DataFrame, name: str) -> None:
         )
 
 
-def scaled_ratings(utterances: pd.DataFrame, name: str) -> Ids:
+def scaled_ratings(utterances: pd.DataFrame, name: str) -> Doubles:
     """Give one dimension's ratings from 0 to 1, or as they are if no corpus declares its scale."""
     ratings = utterances[f"{name}_rating"]
     low, high = scales(utterances).T
@@ -121,7 +121,7 @@ def scaled_ratings(utterances: pd.DataFrame, name: str) -> Ids:
     return np.asarray((ratings.to_numpy() - low) / (high - low))
 
 
-def scales(utterances: pd.DataFrame) -> Ids:
+def scales(utterances: pd.DataFrame) -> Doubles:
     """Give clips × 2: the ends of each one's scale, or 0 and 1 if it has none."""
     return (
         utterances.reindex(columns=SCALE)

@@ -75,7 +75,7 @@ def parse_source(argument: CorpusArgument) -> Source:
         raise XcError(f"'{text}' lacks a folder after the '='.")
     path = _absolute(folder or data_folder() / loader)
     if not path.exists():
-        fetch = f", or try `xc download {loader}`" * bool(corpus.archives)
+        fetch = f", or try `xc download {loader}`" if corpus.archives else ""
         remedy = "" if folder else f" Write {head}=FOLDER{fetch}."
         raise XcError(f"There is no folder {path}.{remedy}")
     name = path.resolve().name.replace("+", "_") if loader == FOLDER_LOADER else head

@@ -7,7 +7,7 @@ only costs training clips, and is counted on screen. So evidence that ids belong
 import itertools
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
 
 import pandas as pd
@@ -30,13 +30,13 @@ def within_recordings(utterances: pd.DataFrame, ids: "pd.Series[str]") -> "pd.Se
 
 
 def identify(
-    utterances: pd.DataFrame, sources: Sequence[Source], casts: Mapping[str, str]
+    utterances: pd.DataFrame, sources: Sequence[Source], speaker_pools: Mapping[str, str]
 ) -> pd.DataFrame:
     """Add the columns `origin`, `scope` and `person`: an id means one person within one scope.
 
     Corpora are parts of one origin if they draw on the same folders of audio. They share a scope
-    then too, or if their loaders have one of the `casts`, or if some id has mostly the same
-    recordings in both.
+    then too, or if their loaders draw on one of the `speaker_pools`, or if some id has mostly the
+    same recordings in both.
     """
     names = utterances["speaker"].dropna().unique()
     ids = utterances["speaker"].map({name: _id(name) for name in names}).astype(TEXT)
@@ -49,12 +49,12 @@ def identify(
         )
     marks = {}
     for source in sources:
-        own = utterances["corpus"] == source.name
-        marks[source.name] = _folders(utterances.loc[own, "file"], ids[own])
+        rows = utterances["corpus"] == source.name
+        marks[source.name] = _folders(utterances.loc[rows, "file"], ids[rows])
     origins = _merged(_sharing(marks))
     for source in sources:
-        if source.loader in casts:
-            marks[source.name].add("corpus " + casts[source.loader])
+        if source.loader in speaker_pools:
+            marks[source.name].add("corpus " + speaker_pools[source.loader])
     aliases = _aliases(utterances.assign(id=ids)) if "recording" in utterances else []
 
     scopes = _merged([*_sharing(marks), *((a, b) for a, id_a, b, id_b in aliases if id_a == id_b)])
@@ -69,61 +69,12 @@ def identify(
     return table.assign(person=merged.fillna(table["person"]))
 
 
-def doubts(utterances: pd.DataFrame, loose: Mapping[str, str]) -> list[str]:
-    """Say how ids that look alike were read. `loose` has the loaders of users' own corpora."""
-    notes = []
-    cast = _cast(utterances)
-    cast = cast[cast.duplicated("bare", keep=False) | cast.duplicated("person", keep=False)]
-    if cast.empty:
-        return []
-    respelt = [ids for _, ids in cast.groupby("person")["speaker"] if ids.nunique() > 1]
-    if respelt:
-        others = f", and likewise for {len(respelt) - 1} more" if respelt[1:] else ""
-        notes.append(f"The speaker ids {_listed(respelt[0])} are read as one person{others}.")
-    for _, alike in cast.groupby(["scope", "bare"]):
-        if alike["person"].nunique() > 1:
-            notes.append(
-                f"The speaker ids {_listed(alike['speaker'])} are read as different people. "
-                "If they are one, as when a spreadsheet drops zeros, write them alike."
-            )
-    for a, b in _maybe_the_same(utterances, loose):
-        named = [name for name in (a, b) if name not in loose]
-        own, *other = sorted({loose[name] for name in (a, b) if name in loose})
-        remedy = f"speakers_of={named[0].split(':')[0]}" if named else "same_speakers=true"
-        remedy += f" --set {other[0]}.speakers_of={own}" if other else ""
-        notes.append(
-            f"'{a}' and '{b}' use the same speaker ids for audio in different folders, so these "
-            f"are read as different people. If they are one, add --set {own}.{remedy}."
-        )
-    return notes
-
-
-def _maybe_the_same(utterances: pd.DataFrame, loose: Collection[str]) -> Iterator[tuple[str, str]]:
-    """Pair corpora of different scopes that write at least half of one's ids exactly alike.
-
-    Many corpora count their speakers from 1. That says nothing, unless both count equally far or
-    name their files alike.
-    """
-    corpora = {str(name): clips for name, clips in utterances.groupby("corpus")}
-    ids = {name: set(map(_id, c["speaker"].dropna().unique())) for name, c in corpora.items()}
-    for a, b in itertools.combinations(corpora, 2):
-        shared = ids[a] & ids[b]
-        if corpora[a]["scope"].iloc[0] == corpora[b]["scope"].iloc[0] or not {a, b} & {*loose}:
-            continue
-        if shared and 2 * len(shared) >= min(len(ids[a]), len(ids[b])):
-            counted = ids[a] != ids[b] and (_is_a_count(ids[a]) or _is_a_count(ids[b]))
-            if not counted or _name_shapes(corpora[a]) & _name_shapes(corpora[b]):
-                yield a, b
-
-
-def _is_a_count(ids: set[str]) -> bool:
-    numbers = [re.sub(_DECORATION, "", name) for name in ids]
-    return all(n.isdecimal() for n in numbers) and max(map(int, numbers)) <= 1.25 * len(ids)
-
-
-def _name_shapes(clips: pd.DataFrame) -> set[tuple[str, str]]:
-    paths = map(PurePath, clips["file"].iloc[:100])
-    return {(re.sub(r"[^\W_]+", "a", path.stem), path.suffix) for path in paths}
+def speaker_table(utterances: pd.DataFrame) -> pd.DataFrame:
+    """List each corpus's speakers. `bare` is the same for `03`, `3` and `Actor_03`."""
+    named = utterances.assign(speaker=within_recordings(utterances, utterances["speaker"]))
+    speakers = named[["corpus", "scope", "speaker", "person"]].dropna().drop_duplicates()
+    ids = list(map(_id, speakers["speaker"]))
+    return speakers.assign(id=ids, bare=[re.sub(_DECORATION, "", name) for name in ids])
 
 
 def _id(speaker: str) -> str:
@@ -134,18 +85,10 @@ def _sharing(marks: Mapping[str, set[str]]) -> list[tuple[str, str]]:
     return [(a, b) for a, b in itertools.combinations(marks, 2) if marks[a] & marks[b]]
 
 
-def _cast(utterances: pd.DataFrame) -> pd.DataFrame:
-    """List each corpus's speakers. `bare` is the same for `03`, `3` and `Actor_03`."""
-    named = utterances.assign(speaker=within_recordings(utterances, utterances["speaker"]))
-    cast = named[["corpus", "scope", "speaker", "person"]].dropna().drop_duplicates()
-    return cast.assign(bare=[re.sub(_DECORATION, "", _id(name)) for name in cast["speaker"]])
-
-
 def _respelt(utterances: pd.DataFrame) -> Iterable[tuple[str, str]]:
     """Pair ids of one scope that differ only in decoration, unless one corpus tells them apart."""
-    for _, alike in (
-        _cast(utterances).drop_duplicates(["corpus", "person"]).groupby(["scope", "bare"])
-    ):
+    speakers = speaker_table(utterances).drop_duplicates(["corpus", "person"])
+    for _, alike in speakers.groupby(["scope", "bare"]):
         if alike["corpus"].is_unique:
             yield from itertools.pairwise(alike["person"])
 
@@ -172,10 +115,6 @@ def _merged(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
         group = groups.get(a, {a}) | groups.get(b, {b})
         groups.update(dict.fromkeys(group, group))
     return {name: min(group) for name, group in groups.items() if name != min(group)}
-
-
-def _listed(values: "pd.Series[str]") -> str:
-    return " and ".join(f"'{value}'" for value in sorted(set(values)))
 
 
 def _folders(files: "pd.Series[str]", ids: "pd.Series[str]") -> set[str]:

@@ -13,7 +13,7 @@ from xcorpus.corpus import speakers
 from xcorpus.corpus.clip_table import CHANNEL_COLUMNS, clip_table
 from xcorpus.corpus.labels import Labeller, MappingArgument, read_mapping, stop
 from xcorpus.corpus.ratings import RATINGS, SCALE, with_levels, with_ratings
-from xcorpus.corpus.sources import OWN_LOADERS, CorpusArgument, Source, listed, parse_sources
+from xcorpus.corpus.sources import CorpusArgument, Source, listed, parse_sources
 from xcorpus.errors import XcError, blaming
 from xcorpus.hooks.registry import plugins
 from xcorpus.hooks.settings import Components
@@ -67,9 +67,10 @@ class Corpora:
         if self.casts is None:
             return replace(self, utterances=utterances)
         identified = speakers.identify(utterances, self.sources, self.casts)
-        settled = _doubts(self.utterances, self.sources)
+        settled = _speaker_notes(self.utterances, self.sources)
         notes = [note for note in self.notes if note not in settled]
-        return replace(self, utterances=identified, notes=notes + _doubts(identified, self.sources))
+        notes += _speaker_notes(identified, self.sources)
+        return replace(self, utterances=identified, notes=notes)
 
     def without(self, dropped: pd.DataFrame) -> "Corpora":
         """Move rows, given with a `reason` and a `detail`, to the skipped ones."""
@@ -101,18 +102,13 @@ def load_corpora(
     if not sources:
         raise XcError("Name at least one corpus: NAME=FOLDER, a table or a folder.")
     labeller = Labeller(read_mapping(mapping), components)
-    tables, notes, casts = [], list[str](), {}
+    tables, notes, speaker_pools = [], list[str](), {}
     for source in sources:
         loader = source.corpus(components)
         why_garbled = functools.cache(functools.partial(loader.why_garbled, source.path))
         with blaming("corpus loader", source.loader):
-            table, remarks = clip_table(
-                source,
-                iter(loader.clips(source.path, source.subset)),
-                _RESERVED,
-                refuse,
-                why_garbled,
-            )
+            clips = iter(loader.clips(source.path, source.subset))
+            table, remarks = clip_table(source, clips, _RESERVED, refuse, why_garbled)
             scale = loader.rating_scale(source.path)
         if labels == "ignored":
             table["label"] = pd.Series(index=table.index, dtype=TEXT)
@@ -126,14 +122,11 @@ def load_corpora(
         )
         for at, column in enumerate(["emotion", "arousal", "valence"]):
             table[column] = table["label"].map({k: v[at] for k, v in meanings.items()}).astype(TEXT)
-        notes += [
-            *(f"{source.name}: {remark}" for remark in remarks),
-            *_marker_notes(source, table),
-        ]
+        remarks += _marker_notes(table)
         voted = table["emotion"].notna().any()
         if "rater" in table:
-            table, remarks = plugins().hook.xcorpus_merge_raters(table=table, refuse=refuse)
-            notes += [f"{source.name}: {remark}" for remark in remarks]
+            table, on_raters = plugins().hook.xcorpus_merge_raters(table=table, refuse=refuse)
+            remarks += on_raters
         tables.append(with_levels(table, labeller.mapped_levels(source)))
         if needs_labels and meanings and table["emotion"].isna().all():
             refuse(
@@ -143,13 +136,14 @@ def load_corpora(
             )
         used = table[table["left_out"].isna()]
         with blaming("corpus loader", source.loader):
-            notes += [f"{source.name}: {remark}" for remark in loader.remarks(used, source.subset)]
+            remarks += loader.remarks(used, source.subset)
+        notes += [f"{source.name}: {remark}" for remark in remarks]
         if loader.speakers_of and loader.speakers_of not in (s.loader for s in sources):
             raise XcError(
                 f"{source.loader}.speakers_of names '{loader.speakers_of}', which is not in use."
             )
         if loader.same_speakers or loader.speakers_of:
-            casts[source.loader] = loader.speakers_of or source.loader
+            speaker_pools[source.loader] = loader.speakers_of or source.loader
     for rule in labeller.unused:
         where = f" of a corpus called '{rule.corpus}'" if rule.corpus else ""
         notes.append(f"No clip{where} has the label '{rule.label}' of the mapping.")
@@ -158,9 +152,9 @@ def load_corpora(
     left_out = everything["left_out"].notna()
     skipped = everything[left_out].assign(reason="left out").rename(columns={"left_out": "detail"})
     kept = everything[~left_out].drop(columns="left_out").reset_index(drop=True)
-    utterances = speakers.identify(kept, sources, casts)
-    notes += _doubts(utterances, sources)
-    return Corpora(sources, utterances, as_skipped(skipped), notes, casts, errors)
+    utterances = speakers.identify(kept, sources, speaker_pools)
+    notes += _speaker_notes(utterances, sources)
+    return Corpora(sources, utterances, as_skipped(skipped), notes, speaker_pools, errors)
 
 
 def without_labels(utterances: pd.DataFrame) -> pd.DataFrame:
@@ -170,8 +164,8 @@ def without_labels(utterances: pd.DataFrame) -> pd.DataFrame:
 
 def column_called(utterances: pd.DataFrame, name: str) -> str:
     """Give the column that a user means by a name: the corpus's own before xcorpus's."""
-    own = name.lower()
-    return next((c for c in (f"own_{own}", name, own) if c in utterances), name)
+    lower = name.lower()
+    return next((c for c in (f"own_{lower}", name, lower) if c in utterances), name)
 
 
 def clip_names(utterances: pd.DataFrame) -> list[str]:
@@ -182,7 +176,8 @@ def clip_names(utterances: pd.DataFrame) -> list[str]:
 
     def name(file: str, start: float, end: float, channel: object) -> str:
         times = f"t={seconds(start)},{seconds(end)}".removesuffix(",").removesuffix("t=")
-        parts = "&".join(filter(None, [times, f"channel={channel}" * isinstance(channel, str)]))
+        track = f"channel={channel}" if isinstance(channel, str) else ""
+        parts = "&".join(filter(None, [times, track]))
         return f"{file}#{parts}" if parts else file
 
     places = utterances.reindex(columns=["file", "start", "end", "channel"])
@@ -211,13 +206,15 @@ def as_skipped(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.astype({name: float if name in ("start", "end") else TEXT for name in rows})
 
 
-def _doubts(utterances: pd.DataFrame, sources: Sequence[Source]) -> list[str]:
-    own = {source.name: source.loader for source in sources if source.loader in OWN_LOADERS}
-    return speakers.doubts(utterances, own)
+def _speaker_notes(utterances: pd.DataFrame, sources: Sequence[Source]) -> list[str]:
+    answers = plugins().hook.xcorpus_speaker_notes(
+        speakers=speakers.speaker_table(utterances), utterances=utterances, sources=sources
+    )
+    return [note for notes in answers for note in notes]
 
 
-def _marker_notes(source: Source, table: pd.DataFrame) -> list[str]:
+def _marker_notes(table: pd.DataFrame) -> list[str]:
     counts = table.loc[table["emotion"].isna(), "label"].value_counts()
     shown = ", ".join(f"'{label:.40}' ({count})" for label, count in counts.head(8).items())
     remedy = "To keep one as a class, map it to itself with --mapping."
-    return [f"{source.name}: read as no label: {shown}. {remedy}"] if shown else []
+    return [f"read as no label: {shown}. {remedy}"] if shown else []

@@ -52,7 +52,7 @@ def _corpora(as_json: options.Json = False) -> None:
 
 
 def _presence(row: dict[str, Any]) -> str:
-    return "yes" if row["here"] else "download" * bool(row["download"])
+    return "yes" if row["here"] else "download" if row["download"] else ""
 
 
 class Corpora(Command):

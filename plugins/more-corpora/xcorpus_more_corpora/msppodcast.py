@@ -16,6 +16,7 @@ from xcorpus import (
     audio_files,
     files_below,
     hookimpl,
+    is_marker,
     read_table,
 )
 
@@ -79,7 +80,7 @@ class MspPodcast(Corpus):
                         group=split,
                         left_out=why,
                         columns={"partition": split}
-                        | {name: row.cells[own] for name, own in _RATINGS.items()},
+                        | {name: row.cells[column] for name, column in _RATINGS.items()},
                     )
                 )
         return clips
@@ -113,24 +114,24 @@ def xcorpus_mappings() -> list[LabelMapping]:
 
 
 def _label_file(folder: Path) -> Path:
-    found = [file for file in files_below(folder) if file.name.lower() in _LABEL_FILES]
-    found = [
+    tables = [file for file in files_below(folder) if file.name.lower() in _LABEL_FILES]
+    tables = [
         f
-        for f in found
+        for f in tables
         if not any(p.lower().startswith("previous_release") for p in f.relative_to(folder).parts)
     ]
-    if not found:
+    if not tables:
         raise XcError(
             f"{folder} is not MSP-Podcast: it has no Labels/{_LABEL_FILES[0]}. Give the folder "
             "that holds both Audios and Labels, or use another loader."
         )
-    if len(found) > 1:
+    if len(tables) > 1:
         raise XcError(
-            f"Both {found[0]} and {found[1]} hold labels. Give the folder of one release."
+            f"Both {tables[0]} and {tables[1]} hold labels. Give the folder of one release."
         )
-    return found[0]
+    return tables[0]
 
 
 def _known(row: Row, column: str) -> str | None:
     value = row.cells[column].lower()
-    return None if value in ("", "unknown") else value
+    return None if is_marker(value) else value

@@ -99,7 +99,7 @@ def _elan(path: Path) -> Annotation:
 
     try:
         document = Elan.Eaf(str(path), suppress_version_warning=True)
-        found = _elan_tiers(document)
+        tiers = _elan_tiers(document)
         media = sorted(
             document.media_descriptors, key=lambda m: "audio" not in m.get("MIME_TYPE", "")
         )
@@ -110,7 +110,7 @@ def _elan(path: Path) -> Annotation:
 
     def participant(tier: str, depth: int = 0) -> str:
         about = document.get_parameters_for_tier(tier)
-        parent = about.get("PARENT_REF") if depth < len(found) else None
+        parent = about.get("PARENT_REF") if depth < len(tiers) else None
         return str(about.get("PARTICIPANT") or (participant(parent, depth + 1) if parent else ""))
 
     def time(milliseconds: int | None) -> float | None:
@@ -118,18 +118,18 @@ def _elan(path: Path) -> Annotation:
 
     marks = [
         Mark(tier, time(start), time(end), text.strip(), participant(tier).strip())
-        for tier, own in found.items()
-        for start, end, text in own
+        for tier, entries in tiers.items()
+        for start, end, text in entries
         if text.strip()
     ]
-    shifts = [(own - origin) / 1000 for own in origins]
+    shifts = [(start - origin) / 1000 for start in origins]
     return Annotation(marks, tuple(map(Medium, map(_links, media), shifts)))
 
 
 def _elan_tiers(document: Any) -> dict[str, list[tuple[int | None, int | None, str]]]:
     """Give each annotation the times of the aligned one that it refers to, however indirectly."""
-    slots = {key: own[:2] for tier in document.tiers.values() for key, own in tier[0].items()}
-    parents = {key: own[0] for tier in document.tiers.values() for key, own in tier[1].items()}
+    slots = {key: entry[:2] for tier in document.tiers.values() for key, entry in tier[0].items()}
+    parents = {key: entry[0] for tier in document.tiers.values() for key, entry in tier[1].items()}
 
     def timed(key: str, text: str) -> tuple[int | None, int | None, str]:
         for _ in document.tiers:
@@ -139,8 +139,8 @@ def _elan_tiers(document: Any) -> dict[str, list[tuple[int | None, int | None, s
         return document.timeslots[slots[key][0]], document.timeslots[slots[key][1]], text
 
     return {
-        name: [timed(key, own[2]) for key, own in aligned.items()]
-        + [timed(key, own[1]) for key, own in referring.items()]
+        name: [timed(key, entry[2]) for key, entry in aligned.items()]
+        + [timed(key, entry[1]) for key, entry in referring.items()]
         for name, (aligned, referring, *_) in document.tiers.items()
     }
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from xcorpus import Clip, XcError
 from xcorpus_corpora.annotations.files import Annotation, Mark, read_annotation
 from xcorpus_corpora.mappings.default import is_emotion
-from xcorpus_corpora.tables.column_roles import role_of
+from xcorpus_corpora.tables.column_roles import role_of, some_of
 from xcorpus_corpora.tables.file_cells import Finder
 
 _VIDEOS = (".mp4", ".mov", ".mpg", ".mpeg", ".mkv", ".avi", ".webm")  # cameras share one sound
@@ -25,17 +25,19 @@ def annotated_clips(
 
     `tiers` names the tiers of labels, separated by commas, and `setting` is how users give it.
     """
-    found = {file: own for file in files if (own := read_annotation(file, encoding)) is not None}
-    marks = [mark for own in found.values() for mark in own.marks]
+    annotations = {
+        file: read for file in files if (read := read_annotation(file, encoding)) is not None
+    }
+    marks = [mark for read in annotations.values() for mark in read.marks]
     if not marks:
         return []
     chosen = _named_tiers(marks, tiers, setting) if tiers else _default_tiers(marks, setting)
     finder, clips = Finder(Path()), list[Clip]()
-    for file, annotation in found.items():
+    for file, annotation in annotations.items():
         audios = _audio(file, annotation, finder)
         present = list(filter(os.path.isfile, audios))
         for clip in _clips(file, present[0], annotation.marks, chosen):
-            audio = _own_audio(file, list(audios), present, clip)
+            audio = _speakers_audio(file, list(audios), present, clip)
             start, end = (
                 time if time is None else round(time + audios[audio], 9)
                 for time in (clip.start, clip.end)
@@ -51,8 +53,8 @@ def label_tiers(marks: Iterable[Mark]) -> list[str]:
         texts[mark.tier][mark.text] += 1
     return [tier for tier in texts if _EMOTION_TIER.search(tier)] or [
         tier
-        for tier, own in texts.items()
-        if 2 * sum(count for text, count in own.items() if is_emotion(text)) >= own.total()
+        for tier, counts in texts.items()
+        if 2 * sum(count for text, count in counts.items() if is_emotion(text)) >= counts.total()
     ]
 
 
@@ -60,11 +62,11 @@ def _named_tiers(marks: Sequence[Mark], tiers: str, setting: str) -> list[str]:
     present = list(dict.fromkeys(mark.tier for mark in marks))
     chosen = []
     for name in [tiers] if tiers in present else [name.strip() for name in tiers.split(",")]:
-        if not (own := [tier for tier in present if tier.casefold() == name.casefold()]):
+        if not (namesakes := [tier for tier in present if tier.casefold() == name.casefold()]):
             raise XcError(
-                f"--set {setting}: no tier '{name}' has text. These do: {_list(present)}."
+                f"--set {setting}: no tier '{name}' has text. These do: {some_of(present)}."
             )
-        chosen += own
+        chosen += namesakes
     return chosen
 
 
@@ -78,7 +80,7 @@ def _default_tiers(marks: Sequence[Mark], setting: str) -> list[str]:
     if len({tier.casefold() for tier in chosen}) == 1 or (chosen and one_each):
         return chosen
     raise XcError(
-        f"It is not clear which tier holds the labels: {_list(chosen or present)}. Say so with "
+        f"It is not clear which tier holds the labels: {some_of(chosen or present)}. Say so with "
         f"--set {setting}=TIER, or, for a tier of each speaker, with --set {setting}=TIER,TIER."
     )
 
@@ -96,20 +98,20 @@ def _audio(file: Path, annotation: Annotation, finder: Finder) -> dict[Path, flo
     return {audio: next((shift for path, shift in linked.items() if path.stem == audio.stem), 0.0)}
 
 
-def _own_audio(file: Path, linked: Sequence[Path], audios: Sequence[Path], clip: Clip) -> Path:
+def _speakers_audio(file: Path, linked: Sequence[Path], audios: Sequence[Path], clip: Clip) -> Path:
     """Of several sound files, take the one that is named after the speaker, even if it is lost."""
     sounds = [audio for audio in linked if audio.suffix == audios[0].suffix]
     if clip.left_out or audios[0].suffix.lower() in _VIDEOS:
         return audios[0]
     name = rf"(?<![^\W_]){re.escape(clip.speaker or '?')}(?![^\W_])"
-    if len(own := [audio for audio in sounds if re.search(name, audio.stem, re.IGNORECASE)]) == 1:
-        return own[0]
+    if len(named := [audio for audio in sounds if re.search(name, audio.stem, re.IGNORECASE)]) == 1:
+        return named[0]
     if len(sounds := [audio for audio in sounds if audio in audios]) == 1:
         return sounds[0]
     raise XcError(
-        f"{file} links {_list([audio.name for audio in sounds])}, and it is not clear which holds "
-        f"{clip.speaker or 'the speaker'}. Name each after its tier's participant, or link only "
-        "one."
+        f"{file} links {some_of([audio.name for audio in sounds])}, and it is not clear which "
+        f"holds {clip.speaker or 'the speaker'}. Name each after its tier's participant, or link "
+        "only one."
     )
 
 
@@ -134,7 +136,7 @@ def _clips(
             why = f"a point or an unaligned label in {file.name}, not a stretch of time"
             yield Clip(audio, speaker or None, text, start, left_out=why)
             continue
-        speaker = speaker or _speaking(turns, start, end) or tier * several
+        speaker = speaker or _speaking(turns, start, end) or (tier if several else "")
         yield Clip(audio, unicodedata.normalize("NFC", speaker) or None, text, start, end)
 
 
@@ -145,7 +147,3 @@ def _speaking(turns: Sequence[tuple[float, float, str]], start: float, end: floa
     for begins, ends, speaker in turns[max(0, first - 1) : last]:
         shares[speaker] += max(0.0, min(end, ends) - max(start, begins))
     return max(shares, key=shares.__getitem__) if any(shares.values()) else ""
-
-
-def _list(tiers: Sequence[str]) -> str:
-    return ", ".join(tier or "(unnamed)" for tier in tiers[:12]) + ", ..." * (len(tiers) > 12)

@@ -7,44 +7,43 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
-from xcorpus import AUDIO_EXTENSIONS, Clip, XcError, files_below
+from xcorpus import Clip, XcError, files_below
 from xcorpus_corpora.annotations.segments import annotated_clips
 from xcorpus_corpora.descriptions.schema import Description, covers, filled
 from xcorpus_corpora.descriptions.tables import Fields, join_tables
-from xcorpus_corpora.published.named_files import Named, named_files
+from xcorpus_corpora.folders.name_patterns import with_fields
+from xcorpus_corpora.folders.named_files import Named, named_files
+from xcorpus_formats import is_audio
 
 Meaning = Callable[[str, str], str | None]
 
-_OF_A_CLIP = ("speaker", "emotion", "gender", "group")
-
 
 def described_clips(
-    about: Description, folder: Path, name: str, subset: str | None, *, own: bool = False
+    about: Description, folder: Path, name: str, subset: str | None, *, strict: bool = False
 ) -> list[Clip]:
     """List the clips, with the fields that their paths and the corpus's tables give.
 
-    A user's `own` description may be at fault, so more is said of it.
+    With `strict`, as for a user's description, a key that fits no file is an error.
     """
     files = files_below(folder)
-    audio, aside, notes = _sorted_out(about, folder, files, own)
-    expression = "|".join(pattern.named(f"_{at}") for at, pattern in enumerate(about.compiled()))
+    audio, aside, notes = _sorted_out(about, folder, files, strict)
     try:
-        named = named_files(folder, audio, name, expression, aside, about.most_strays)
+        named = named_files(folder, audio, name, about.compiled(), aside, about.most_strays)
     except XcError as error:
         remedy = f" Or mend the patterns, {' and '.join(about.patterns)}, or their codes."
-        raise XcError(f"{error}{remedy * own}") from error
+        raise XcError(f"{error}{remedy if strict else ''}") from error
     meaning = functools.cache(about.meaning)
     for field, order in about.prefer.items():
-        named = _preferred(named, field, order, meaning, own)
+        named = _preferred(named, field, order, meaning, strict)
     fields = {each.file: _fields(about, meaning, each, name) for each in named}
     left_out = {each.file for each in named if each.left_out}
-    note = " ".join([*notes, *join_tables(about, fields, left_out, files, folder, own)]) or None
+    note = " ".join([*notes, *join_tables(about, fields, left_out, files, folder, strict)]) or None
     clips = [Clip(each.file, None, None, left_out=each.left_out) for each in named]
     if about.tier:
         clips = _segments(about, clips, files, f"{folder} is not {name}")
     if subset:
         conditions = about.subsets[subset]
-        for field, codes in conditions.items() if own else ():
+        for field, codes in conditions.items() if strict else ():
             values = {each.get(field, "") for each in fields.values()}
             _check_used(f"{subset}'s {field}", codes, values)
         clips = [clip for clip in clips if _meets(fields[clip.file], conditions)]
@@ -54,23 +53,23 @@ def described_clips(
 
 
 def _sorted_out(
-    about: Description, folder: Path, files: Sequence[Path], own: bool
+    about: Description, folder: Path, files: Sequence[Path], strict: bool
 ) -> tuple[list[Path], dict[Path, str], list[str]]:
     """Apply `within` and `leave_out`. Gives the audio files, those set aside and why, and notes."""
-    audio = [file for file in files if file.suffix.lower() in AUDIO_EXTENSIONS]
+    audio = list(filter(is_audio, files))
     below = len(folder.as_posix().rstrip("/"))
     paths = {file: f"{file.as_posix()[below:]}/".lower() for file in audio}
     aside, notes = dict[Path, str](), list[str]()
     for glob, reason in reversed(about.leave_out.items()):
         fits = re.compile(fnmatch.translate(f"*/{glob.lower().strip('/')}/*")).match
         fitting = [file for file, path in paths.items() if fits(path)]
-        if own and not fitting:
+        if strict and not fitting:
             raise XcError(
                 f"'{glob}' under [leave_out] fits no file in {folder}. Mend or remove it."
             )
         aside |= dict.fromkeys(fitting, reason)
     part = f"/{about.within.lower().removeprefix('./').strip('/')}/"
-    if own and about.within and not any(part in path for path in paths.values()):
+    if strict and about.within and not any(part in path for path in paths.values()):
         raise XcError(f"within = '{about.within}' fits no folder of audio in {folder}.")
     if inside := {file for file, path in paths.items() if about.within and part in path}:
         endings = {file.stem: file.suffix for file in inside}
@@ -90,7 +89,7 @@ def _check_used(what: str, codes: Sequence[str], values: Collection[str]) -> Non
 
 
 def _preferred(
-    named: Sequence[Named], field: str, order: Sequence[str], meaning: Meaning, own: bool
+    named: Sequence[Named], field: str, order: Sequence[str], meaning: Meaning, strict: bool
 ) -> list[Named]:
     """Of the files that differ only in this field, leave out all but the first in the order."""
 
@@ -100,12 +99,12 @@ def _preferred(
         return next((at for at, c in enumerate(order) if any(covers(c, v) for v in values)), None)
 
     takes, seen = defaultdict(list), set[str]()
-    for file, name, left_out in named:
-        if name and not left_out and (group := _groups(name).get(field)):
-            rest = name.string[name.start() : name.start(group)], name.string[name.end(group) :]
-            if (rank := rank_of(name[group])) is not None:
-                takes[rest[0].lower(), rest[1].lower()].append((rank, file))
-    _check_used(f"[prefer] {field}", order if own else (), seen)
+    for file, ending, left_out in named:
+        code = ending and not left_out and ending.fields().get(field)
+        if ending and code and (rank := rank_of(code)) is not None:
+            start, end = ending.spans[field]
+            takes[ending.text[:start].lower(), ending.text[end:].lower()].append((rank, file))
+    _check_used(f"[prefer] {field}", order if strict else (), seen)
     reasons = {
         file: f"the same take as {min(take)[1].name}"
         for take in takes.values()
@@ -114,16 +113,11 @@ def _preferred(
     return [each._replace(left_out=reasons.get(each.file, each.left_out)) for each in named]
 
 
-def _groups(name: re.Match[str]) -> dict[str, str]:
-    """Give the group of each field in the pattern that matched."""
-    return {group.rpartition("_")[0]: group for group, text in name.groupdict().items() if text}
-
-
 def _fields(about: Description, meaning: Meaning, named: Named, corpus: str) -> Fields:
-    found = {"file": named.file.stem}
-    if not named.name:
-        return found
-    in_path = {field: named.name[group] for field, group in _groups(named.name).items()}
+    fields = {"file": named.file.stem}
+    if not named.ending:
+        return fields
+    in_path = named.ending.fields()
     made = {field: filled(text, in_path) for field, text in about.fields.items()}
     for field, code in (in_path | made).items():
         if (meant := meaning(field, code)) is None and not named.left_out:
@@ -132,8 +126,8 @@ def _fields(about: Description, meaning: Meaning, named: Named, corpus: str) -> 
                 f"{' or '.join(about.codes[field])}. Other corpora borrow name patterns and give "
                 "the codes other meanings, so describe this one in a table."
             )
-        found[field] = meant or code
-    return found
+        fields[field] = meant or code
+    return fields
 
 
 def _segments(
@@ -148,13 +142,13 @@ def _segments(
     for stretch in annotated_clips(filter(None, used), about.tier, None, "tier"):
         label = stretch.label and about.cell_meaning("emotion", stretch.label, stretch.file)
         stretches[stretch.file.with_suffix("")].append(stretch._replace(label=label))
-    found = []
+    segments = []
     for clip in clips:
-        own = [] if clip.left_out else stretches[clip.file.with_suffix("")]
-        found += [stretch._replace(file=clip.file) for stretch in own] or [
+        labelled = [] if clip.left_out else stretches[clip.file.with_suffix("")]
+        segments += [stretch._replace(file=clip.file) for stretch in labelled] or [
             clip._replace(left_out=clip.left_out or "no TextGrid beside it labels it")
         ]
-    return found
+    return segments
 
 
 def _meets(fields: Fields, conditions: Mapping[str, Sequence[str]]) -> bool:
@@ -165,17 +159,5 @@ def _meets(fields: Fields, conditions: Mapping[str, Sequence[str]]) -> bool:
 
 
 def _described(clip: Clip, fields: Fields, note: str | None) -> Clip:
-    speaker, label, gender, group = map(fields.get, _OF_A_CLIP)
-    columns = {
-        name: value
-        for name, value in fields.items()
-        if name != "file" and name not in _OF_A_CLIP and not name.startswith("_")
-    }
-    return clip._replace(
-        speaker=clip.speaker or speaker,
-        label=clip.label or label,
-        gender=gender and gender.lower(),
-        group=group,
-        columns=columns,
-        note=note,
-    )
+    shown = {name: value for name, value in fields.items() if name != "file" and name[0] != "_"}
+    return with_fields(clip._replace(note=note), shown)

@@ -20,11 +20,11 @@ class Described(Corpus):
 
     name = "described"
 
-    def for_path(self, path: Path) -> Corpus:
-        return _Own(path)
+    def for_path(self, path: Path) -> _Catalogued:
+        return _Catalogued(path, same_speakers=False)
 
     def clips(self, path: Path, subset: str | None) -> list[Clip]:
-        return _Own(path).clips(path, subset)
+        return self.for_path(path).clips(path, subset)
 
 
 def _fact(name: str) -> Any:
@@ -50,8 +50,8 @@ class _Catalogued(Corpus):
     expected_speakers = _derived(lambda about: _of_the_whole(about.expected.speakers))
     expected_rates = _derived(lambda about: tuple(filter(None, [about.expected.rate])))
 
-    def __init__(self, file: Path) -> None:
-        self.name, self._file = file.stem, file
+    def __init__(self, file: Path, *, same_speakers: bool = True) -> None:
+        self.name, self._file, self.same_speakers = file.stem, file, same_speakers
 
     @functools.cached_property
     def _description(self) -> Description:
@@ -62,7 +62,9 @@ class _Catalogued(Corpus):
     def clips(self, path: Path, subset: str | None) -> list[Clip]:
         from xcorpus_corpora.descriptions.clips import described_clips
 
-        return described_clips(self._description, path, self.name, subset)
+        is_users = path == self._file  # a plugin's description is given the corpus's folder
+        folder = path.parent / self._description.folder if is_users else path
+        return described_clips(self._description, folder, self.name, subset, strict=is_users)
 
     def rating_scale(self, path: Path) -> tuple[float, float] | None:
         return self._description.scale
@@ -71,23 +73,13 @@ class _Catalogued(Corpus):
         yield from filter(None, [self._description.note])
 
 
-class _Own(_Catalogued):
-    same_speakers = False
-
-    def clips(self, path: Path, subset: str | None) -> list[Clip]:
-        from xcorpus_corpora.descriptions.clips import described_clips
-
-        folder = path.parent / self._description.folder
-        return described_clips(self._description, folder, self.name, subset, own=True)
-
-
 def described_corpora(folder: Path) -> list[Corpus]:
     """Give a loader for each `NAME.toml` in a folder, for a plugin's `xcorpus_corpora`."""
     loaders: list[Corpus] = []
     for file in sorted(Path(folder).glob("*.toml")):
         loaders.append(_Catalogued(file))
         first = file.read_text(encoding="utf-8-sig", errors="replace").partition("\n")[0]
-        loaders[-1].__doc__ = first.lstrip("# ") * first.startswith("#")
+        loaders[-1].__doc__ = first.lstrip("# ") if first.startswith("#") else ""
     return loaders
 
 

@@ -10,23 +10,14 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 
-from xcorpus import AUDIO_EXTENSIONS, XcError, emotion_name
-from xcorpus_corpora.folders.name_patterns import SYNONYMS, Pattern
+from xcorpus import DIMENSIONS, XcError, emotion_name
+from xcorpus_corpora.folders.name_patterns import OF_A_CLIP, SYNONYMS, Pattern
+from xcorpus_formats import is_audio
 
 FIELD = re.compile(r"\{([^{}]+)\}")
 
 _RANGE = re.compile(r"(\d+(?:\.\d+)?)\.\.(\d+(?:\.\d+)?)")
-_ENDING = re.compile(rf"(?i)(?:{'|'.join(map(re.escape, AUDIO_EXTENSIONS))})$")
-_MEANINGFUL = (
-    "speaker",
-    "emotion",
-    "gender",
-    "group",
-    "partition",
-    "arousal",
-    "valence",
-    "dominance",
-)
+_MEANINGFUL = (*OF_A_CLIP, "partition", *DIMENSIONS)
 _PARITIES = ("even", "odd")
 _FORMS = {
     "tables": " Start each with [[tables]].",
@@ -145,8 +136,8 @@ class Description(_Strict):
     def read(cls, file: Path) -> "Description":
         """Load and check a file."""
         try:
-            found = cls.model_validate(tomllib.loads(file.read_text(encoding="utf-8-sig")))
-            fault = next(found._faults(), None)
+            about = cls.model_validate(tomllib.loads(file.read_text(encoding="utf-8-sig")))
+            fault = next(about._faults(), None)
         except pydantic.ValidationError as error:
             first = error.errors()[0]
             place = ".".join(map(str, first["loc"]))
@@ -160,15 +151,16 @@ class Description(_Strict):
             raise XcError(f"Cannot read {file}: {error}.") from error
         if fault:
             raise XcError(f"{file}: {fault}")
-        return found
+        return about
 
     def compiled(self) -> list[Pattern]:
         """Give the patterns, in which a field with codes matches only those."""
         choices = {
-            field: [r"\d+" if _is_numeric(code) else re.escape(code) for code in own]
-            for field, own in self.codes.items()
+            field: [r"\d+" if _is_numeric(code) else re.escape(code) for code in codes]
+            for field, codes in self.codes.items()
         }
-        return [Pattern(_ENDING.sub("", text), choices) for text in self.patterns]
+        texts = (text.rpartition(".")[0] if is_audio(text) else text for text in self.patterns)
+        return [Pattern(text, choices) for text in texts]
 
     def meaning(self, field: str, value: str) -> str | None:
         """Give what a field's value means. None if the field has codes, and this is not one."""
@@ -177,7 +169,7 @@ class Description(_Strict):
         codes = self.codes[field]
         if value in codes:
             return codes[value] or value
-        return next((own or value for code, own in codes.items() if covers(code, value)), None)
+        return next((meant or value for code, meant in codes.items() if covers(code, value)), None)
 
     def cell_meaning(self, field: str, cell: str, place: object) -> str:
         """Tables and tiers may spell a value out. A number that is no code is an error."""
@@ -190,7 +182,7 @@ class Description(_Strict):
         """Name the slips that would otherwise give wrong labels without a word."""
         in_paths = {name for pattern in self.compiled() for name in pattern.fields}
         given = [name for table in self.tables for name in table.given]
-        given += ["emotion"] * bool(self.tier)
+        given += ["emotion"] if self.tier else []
         known = {"file", *in_paths, *self.fields, *given}
         named = [*self.codes, *(name for table in self.tables for name in table.match)]
         named += [name for conditions in self.subsets.values() for name in conditions]
@@ -216,7 +208,7 @@ class Description(_Strict):
         for name, texts in (item for table in self.tables for item in table.take.items()):
             if not all(map(FIELD.search, texts)):
                 yield f"take {name} must name a column in braces, as in '{{COLUMN}}'."
-        for name, own in self.codes.items():
-            spans = sorted((float(m[1]), float(m[2])) for m in map(_RANGE.fullmatch, own) if m)
+        for name, codes in self.codes.items():
+            spans = sorted((float(m[1]), float(m[2])) for m in map(_RANGE.fullmatch, codes) if m)
             if any(a[1] >= b[0] for a, b in itertools.pairwise(spans)):
                 yield f"the ranges of {name} overlap."

@@ -8,13 +8,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import xcorpus
-from xcorpus import AUDIO_EXTENSIONS, Row, XcError, emotion_name
+from xcorpus import Row, XcError, emotion_name, is_missing
 from xcorpus_corpora.descriptions.schema import FIELD, Description, Table, filled
+from xcorpus_formats import is_audio
 
 Fields = dict[str, str]
-
-_NO_RATING = ("", "na", "n/a", "nan")
-_ENDINGS = frozenset(AUDIO_EXTENSIONS)
 
 
 def join_tables(
@@ -23,7 +21,7 @@ def join_tables(
     left_out: Collection[Path],
     files: Sequence[Path],
     folder: Path,
-    own: bool,
+    strict: bool,
 ) -> Iterator[str]:
     """Give each clip's fields what its rows say. Yields notes on clips and rows that are lacking.
 
@@ -33,11 +31,12 @@ def join_tables(
     stems_left_out = {_key(file.name) for file in left_out}
     parts = defaultdict[tuple[str, ...], dict[str, set[Path]]](dict)
     for table in about.tables:
-        if not (path := _found(table, files)):
+        if not (path := _table_file(table, files)):
             if not table.optional and _is_due(table, used.values()):
                 columns = ", ".join(_columns(table))
                 raise XcError(f"{folder} needs the table {table.name}, with the columns {columns}.")
-            yield from [f"There is no table {table.name}."] * own
+            if strict:
+                yield f"There is no table {table.name}."
             continue
         parts[table.given][table.name], spare = _join(table, path, used, about)
         missing = [(row, name) for row, name in spare if _key(name) not in stems_left_out]
@@ -57,21 +56,21 @@ def join_tables(
 def _is_due(table: Table, clips: Iterable[Fields]) -> bool:
     """Whether some clip meets what the table's `match` fixes, such as its partition."""
     fixed = {name: _key(text) for name, text in table.match.items() if not FIELD.search(text)}
-    return any(all(_key(own.get(name, "")) == fixed[name] for name in fixed) for own in clips)
+    return any(all(_key(fields.get(name, "")) == fixed[name] for name in fixed) for fields in clips)
 
 
 def _columns(table: Table) -> list[str]:
-    templates = [*table.match.values(), *(text for own in table.take.values() for text in own)]
+    templates = [*table.match.values(), *(text for texts in table.take.values() for text in texts)]
     names = dict.fromkeys(name for text in templates for name in FIELD.findall(text))
     return [name for name in names if name not in table.may_lack]
 
 
-def _found(table: Table, files: Sequence[Path]) -> Path | None:
+def _table_file(table: Table, files: Sequence[Path]) -> Path | None:
     ending = f"/{table.name.lower().removeprefix('./')}"
-    found = [file for file in files if file.as_posix().lower().endswith(ending)]
-    for other in (file for file in found[1:] if not filecmp.cmp(found[0], file, shallow=False)):
-        raise XcError(f"{found[0]} and {other} differ. Give the folder that holds only one.")
-    return found[0] if found else None
+    copies = [file for file in files if file.as_posix().lower().endswith(ending)]
+    for other in (file for file in copies[1:] if not filecmp.cmp(copies[0], file, shallow=False)):
+        raise XcError(f"{copies[0]} and {other} differ. Give the folder that holds only one.")
+    return copies[0] if copies else None
 
 
 def _join(
@@ -84,17 +83,17 @@ def _join(
     joined, spare = set(), []
     for row in xcorpus.read_table(path, _columns(table), table.may_lack):
         cells = {name: filled(text, row.cells) for name, text in table.match.items()}
-        own = candidates.get(tuple(map(_key, cells.values())), [])
-        if "file" in cells and not (own := _meant(cells["file"], own, row)):
+        matched = candidates.get(tuple(map(_key, cells.values())), [])
+        if "file" in cells and not (matched := _meant(cells["file"], matched, row)):
             spare.append((row, cells["file"]))
-        if not own:
+        if not matched:
             continue
         taken = {name: _value(texts, row, about.scale) for name, texts in table.take.items()}
         for name, code in (taken | table.sets).items():
             if value := about.cell_meaning(name, code, row.place):
-                for file in own:
+                for file in matched:
                     _give(clips[file], name, value, row, file)
-        joined.update(own)
+        joined.update(matched)
     return joined, spare
 
 
@@ -112,12 +111,12 @@ def _meant(cell: str, namesakes: list[Path], row: Row) -> list[Path]:
     if len(namesakes) < 2:
         return namesakes
     folder = cell.replace("\\", "/").rpartition("/")[0].removeprefix("./")
-    own = [
+    inside = [
         file for file in namesakes if not folder or file.parent.as_posix().endswith(f"/{folder}")
     ]
-    if len(own) > 1:
-        raise XcError(f"{row.place} may mean {own[0]} or {own[1]}. Give its folder too.")
-    return own
+    if len(inside) > 1:
+        raise XcError(f"{row.place} may mean {inside[0]} or {inside[1]}. Give its folder too.")
+    return inside
 
 
 def _value(templates: list[str], row: Row, scale: tuple[float, float] | None) -> str:
@@ -126,7 +125,7 @@ def _value(templates: list[str], row: Row, scale: tuple[float, float] | None) ->
     if len(cells) == 1:
         return cells[0]
     (low, high), numbers = scale or (-math.inf, math.inf), []
-    for cell in (cell for cell in cells if cell.lower() not in _NO_RATING):
+    for cell in (cell for cell in cells if not is_missing(cell)):
         try:
             numbers.append(float(cell.replace(",", ".")))
         except ValueError:
@@ -141,6 +140,6 @@ def _value(templates: list[str], row: Row, scale: tuple[float, float] | None) ->
 def _key(text: str) -> str:
     """Tables name a file with or without its folder, extension and leading zeros."""
     name = text.casefold().replace("\\", "/").rpartition("/")[2]
-    stem, dot, ending = name.rpartition(".")
-    name = stem if dot + ending in _ENDINGS else name
+    if "." in name and is_audio(name):
+        name = name.rpartition(".")[0]
     return str(int(name)) if name.isdecimal() else name

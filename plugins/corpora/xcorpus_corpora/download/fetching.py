@@ -33,8 +33,9 @@ def fetch(archive: Archive, file: Path, *, progress: bool) -> None:
         wrong = archive.md5 and archive.md5.lower() != _md5(file)
     except OSError as error:
         kept = "What has come is kept, so the same command goes on from there. "
+        kept = kept if file.stat().st_size else ""
         raise XcError(
-            f"Could not download {archive.url}: {error}. {kept * bool(file.stat().st_size)}Try "
+            f"Could not download {archive.url}: {error}. {kept}Try "
             "again, or fetch it by other means, unpack it and use NAME=FOLDER."
         ) from error
     if (larger := archive.size and file.stat().st_size > archive.size) or wrong:

@@ -81,8 +81,9 @@ def _counted(loader: Corpus, folder: Path) -> str:
     """Compare a folder with the published counts, and raise `XcError` if it has too little."""
     clips = xcorpus.load_corpora(f"{loader.name}={folder}").utterances
     counts = published_counts(clips, loader, None)
-    differing = "; ".join(str(count) for count in counts if count.found != count.published)
-    if any(count.found < _LEAST_SHARE * count.published for count in counts):
+    differing = "; ".join(str(count) for count in counts if count.actual != count.published)
+    if any(count.actual < _LEAST_SHARE * count.published for count in counts):
         raise XcError(f"it has {differing}.")
-    verdict = f": {differing}" if differing else ", with the published counts" * bool(counts)
+    agreement = ", with the published counts" if counts else ""
+    verdict = f": {differing}" if differing else agreement
     return f"It loads as {len(clips):,} clips{verdict}."

@@ -12,28 +12,28 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xcorpus import AUDIO_EXTENSIONS, Clip, XcError, files_below, same_recording
-from xcorpus_corpora.annotations import files as annotation_files
+from xcorpus import PARTITION, Clip, XcError, files_below, same_recording
+from xcorpus_corpora.annotations.files import EXTENSIONS, encoding_doubt, read_annotation
 from xcorpus_corpora.annotations.segments import annotated_clips, label_tiers
-from xcorpus_corpora.folders.name_patterns import Pattern, suggestion
+from xcorpus_corpora.folders.name_patterns import Pattern, suggestion, with_fields
+from xcorpus_corpora.folders.named_files import best_copies_first
 from xcorpus_corpora.mappings.default import is_emotion
 from xcorpus_corpora.tables.channels import NAMED
 from xcorpus_corpora.tables.file_cells import ANNOTATIONS, Finder
 from xcorpus_corpora.tables.hugging_face import is_parquet
 from xcorpus_corpora.tables.loader import table_clips
+from xcorpus_formats import is_audio
 
 if TYPE_CHECKING:
     from xcorpus_corpora.folders.loader import Folder
 
 _Fields = dict[str, str]
 
-_PART = r"(?:train(?:ing)?|test(?:ing)?|dev(?:el(?:opment)?)?|val(?:id(?:ation)?)?|eval(?:uation)?)"
-_SPLIT = re.compile(rf"(?i)(?<![a-z]){_PART}(?![a-z])")
-_SPLIT_FOLDER = re.compile(rf"(?i)({_PART})(?:[-_ ]?(?:set|split|data))?([-_ ]?\d+)?")
+_SPLIT = re.compile(rf"(?i)(?<![a-z]){PARTITION}(?![a-z])")
+_SPLIT_FOLDER = re.compile(PARTITION)
 _METADATA = ("metadata.csv", "metadata.jsonl", "metadata.parquet")
 _PROBED = 20  # annotation files, to see if they hold emotions where names give labels too
 _FEW = 10
-_RANKS = {suffix: rank for rank, suffix in enumerate(AUDIO_EXTENSIONS)}
 
 
 class FolderReader:
@@ -44,7 +44,7 @@ class FolderReader:
         self._audio: dict[str, Path] = {}  # by the path below the folder
         self._others: list[Path] = []
         for file in files_below(path):
-            if file.suffix.lower() in _RANKS:
+            if is_audio(file):
                 self._audio[str(file)[len(str(path / "_")) - 1 :].replace(os.sep, "/")] = file
             else:
                 self._others.append(file)
@@ -66,7 +66,7 @@ class FolderReader:
     def why_garbled(self) -> str:
         """Name an annotation file whose encoding was a guess, unless names gave the labels."""
         files = self._annotations if any(clip.end for clip in self._clips()) else []
-        return annotation_files.encoding_doubt(files, self._loader.encoding, "folder")
+        return encoding_doubt(files, self._loader.encoding, "folder")
 
     @functools.cached_property
     def _annotations(self) -> list[Path]:
@@ -74,7 +74,7 @@ class FolderReader:
         return [
             file
             for file in self._others
-            if file.suffix.lower() in annotation_files.EXTENSIONS
+            if file.suffix.lower() in EXTENSIONS
             and file.is_file()
             and (file.suffix.lower() in ANNOTATIONS or finder.beside(file))
         ]
@@ -86,14 +86,12 @@ class FolderReader:
                 raise XcError(f"{self._path} is not a corpus: it holds no audio files.")
             return list(self._from_tables(shards))
         named = self._from_pattern() if self._loader.pattern else {}
-        if not any("emotion" in own for own in named.values()) and (classes := self._classes()):
+        if not _gives("emotion", named) and (classes := self._classes()):
             named = {name: classes.get(name, {}) | named.get(name, {}) for name in named or classes}
-        labelled = any("emotion" in own for own in named.values())
-        if segments := self._from_annotations(labelled):
+        if segments := self._from_annotations(labelled=_gives("emotion", named)):
             return list(self._with_names(segments, named))
         if tables and not self._loader.pattern:
-            clips = list(self._from_tables(tables))
-            return list(self._with_names(clips, named))
+            return list(self._with_names(list(self._from_tables(tables)), named))
         if not named:
             raise XcError(
                 f"{self._path} is not a folder of class folders such as angry/ and happy/, so say "
@@ -106,12 +104,12 @@ class FolderReader:
     def _with_splits(self, clips: list[Clip]) -> list[Clip]:
         """A folder such as `devel` gives the split, unless it is called after the speaker."""
         homes = {file: name.rpartition("/")[0] for name, file in self._audio.items()}
-        found = {
+        splits = {
             home: next(filter(None, map(_SPLIT_FOLDER.fullmatch, home.split("/"))), None)
             for home in set(homes.values())
         }
-        for at, clip in enumerate(clips if any(found.values()) else ()):
-            split, columns = found.get(homes.get(clip.file, "")), clip.columns or {}
+        for at, clip in enumerate(clips if any(splits.values()) else ()):
+            split, columns = splits.get(homes.get(clip.file, "")), clip.columns or {}
             if split and split[0] != clip.speaker and not columns.keys() & {"split", "partition"}:
                 clips[at] = clip._replace(columns={**columns, "split": "".join(split.groups(""))})
         return clips
@@ -126,7 +124,7 @@ class FolderReader:
 
     def _from_pattern(self) -> dict[str, _Fields]:
         readings = [
-            {name: own for name in self._audio if (own := pattern.match(_composed(name)))}
+            {name: fields for name in self._audio if (fields := pattern.match(_composed(name)))}
             for pattern in map(Pattern, _composed(self._loader.pattern).split("|"))
         ]
         best = max(
@@ -144,7 +142,7 @@ class FolderReader:
         """Find the depth at which folders are named after emotions."""
         folders = {name.rpartition("/")[0] for name in self._audio}
         parts = {folder: _composed(folder).split("/") for folder in folders if folder}
-        levels = {(at, part) for own in parts.values() for at, part in enumerate(own)}
+        levels = {(at, part) for path in parts.values() for at, part in enumerate(path)}
         if not (known := Counter(sorted(at for at, part in levels if is_emotion(part)))):
             return {}
         depth = known.most_common(1)[0][0]
@@ -152,8 +150,8 @@ class FolderReader:
         if len(names) > 2 and set(filter(is_emotion, names)) == {"joy"}:  # a speaker's name
             return {}
         fields = {}
-        for folder, own in parts.items():
-            label = next(filter(is_emotion, own[depth:] + own), "".join(own[depth : depth + 1]))
+        for folder, path in parts.items():
+            label = next(filter(is_emotion, path[depth:] + path), "".join(path[depth : depth + 1]))
             if label and not _SPLIT_FOLDER.fullmatch(label):
                 fields[folder] = {"emotion": label}
         homes = ((name, name.rpartition("/")[0]) for name in self._audio)
@@ -165,8 +163,8 @@ class FolderReader:
             raise XcError(f"--set folder.tier has no effect: {self._path} has no annotation files.")
         if tier is None and labelled:  # they may be transcripts
             some = files[:: len(files) // _PROBED + 1]
-            found = filter(None, (annotation_files.read_annotation(f, encoding) for f in some))
-            if not label_tiers(mark for annotation in found for mark in annotation.marks):
+            read = filter(None, (read_annotation(f, encoding) for f in some))
+            if not label_tiers(mark for annotation in read for mark in annotation.marks):
                 return []
         return [] if tier == "" else annotated_clips(files, tier, encoding, "folder.tier")
 
@@ -178,22 +176,16 @@ class FolderReader:
         for table in tables:
             split = _SPLIT.search(table.relative_to(self._path).as_posix())
             for clip in table_clips(table):
-                columns = ({"split": split[0]} if split else {}) | dict(clip.columns or {})
+                columns = ({"split": split[1]} if split else {}) | dict(clip.columns or {})
                 note = re.sub(r" ?this file is one of .*", "", clip.note or "")
                 yield clip._replace(columns=columns, note=note)
 
     def _with_names(self, clips: list[Clip], named: dict[str, _Fields]) -> Iterator[Clip]:
         """Fill in what names say of clips that files describe, and list the audio left over."""
-        fields = {self._audio[name]: own for name, own in named.items()}
+        by_file = {self._audio[name]: fields for name, fields in named.items()}
         for clip in clips:
-            own = _clip(clip.file, fields.get(clip.file, {}))
-            yield clip._replace(
-                speaker=clip.speaker or own.speaker,
-                label=clip.label or (None if clip.end else own.label),
-                gender=clip.gender or own.gender,
-                group=clip.group or own.group,
-                columns={**(own.columns or {}), **(clip.columns or {})},
-            )
+            filled = with_fields(clip, by_file.get(clip.file, {}))
+            yield filled._replace(label=clip.label or None) if clip.end else filled
         used = {os.path.realpath(file) for file in {clip.file for clip in clips}}
         for file in self._audio.values():
             if os.path.realpath(file) not in used:
@@ -201,9 +193,9 @@ class FolderReader:
 
     def _whole_files(self, named: dict[str, _Fields]) -> Iterator[Clip]:
         note = None
-        if not any("speaker" in own for own in named.values()):
+        if not _gives("speaker", named):
             note = f"no speakers are known. {self._advice()}"
-        elif len({own.get("speaker") for own in named.values()}) == len(named) > _FEW:
+        elif len({fields.get("speaker") for fields in named.values()}) == len(named) > _FEW:
             note = "folder.pattern gives each file a speaker of its own. Is {speaker} in its place?"
         if self._annotations and self._loader.tier is None:
             note = (
@@ -213,31 +205,26 @@ class FolderReader:
         stray = "it does not fit folder.pattern" if self._loader.pattern else "in no class folder"
         copies = self._copies()
         for name, file in self._audio.items():
-            if own := named.get(name):
-                yield _clip(file, own, copies.get(name), note)
+            if fields := named.get(name):
+                clip = Clip(file, None, None, left_out=copies.get(file), note=note)
+                yield with_fields(clip, fields)
             else:
                 yield Clip(file, None, None, left_out=stray)
 
-    def _copies(self) -> dict[str, str]:
+    def _copies(self) -> dict[Path, str]:
         """Find the files that are another of their folder and name, in a worse format."""
         namesakes = defaultdict(list)
-        for name in self._audio:
-            namesakes[name.rpartition(".")[0]].append(name)
-        copies: dict[str, str] = {}
-        for names in (names for names in namesakes.values() if names[1:]):
-            best, *others = sorted(names, key=lambda n: _RANKS[self._audio[n].suffix.lower()])
-            same = functools.partial(same_recording, self._audio[best])
-            copies |= {n: f"a second copy of {best}" for n in others if same(self._audio[n])}
+        for name, file in self._audio.items():
+            namesakes[name.rpartition(".")[0]].append(file)
+        copies = {}
+        for best, *others in (best_copies_first(n) for n in namesakes.values() if n[1:]):
+            reason = f"a second copy of {best.relative_to(self._path).as_posix()}"
+            copies |= {file: reason for file in others if same_recording(best, file)}
         return copies
 
 
-def _clip(
-    file: Path, fields: _Fields, left_out: str | None = None, note: str | None = None
-) -> Clip:
-    rest = dict(fields)
-    speaker, label = rest.pop("speaker", None), rest.pop("emotion", None)
-    gender, group = rest.pop("gender", "").lower() or None, rest.pop("group", None)
-    return Clip(file, speaker, label, None, None, gender, group, left_out, rest or None, None, note)
+def _gives(field: str, named: dict[str, _Fields]) -> bool:
+    return any(field in fields for fields in named.values())
 
 
 def _composed(text: str) -> str:

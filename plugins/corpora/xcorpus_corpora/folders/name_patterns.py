@@ -4,15 +4,27 @@ import difflib
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from xcorpus import XcError
-from xcorpus_corpora.folders.piecewise import Piecewise
+from xcorpus import Clip, XcError
+from xcorpus_corpora.folders.piecewise import Piecewise, Span
 from xcorpus_corpora.mappings.default import is_emotion
 
 _TOKEN = re.compile(r"\{#\}|\{([^\W\d]\w*)(?::([1-9]\d?))?\}|\*+|.", re.DOTALL)
-_MEANINGFUL = ("speaker", "emotion", "gender", "group")
+OF_A_CLIP = ("speaker", "emotion", "gender", "group")
 SYNONYMS = {"label": "emotion", "class": "emotion", "actor": "speaker", "spk": "speaker"}
 _SEPARATOR = re.compile(r"([-_. ]+)")
+
+
+class Ending(NamedTuple):
+    """The part of a path that a pattern covers, and where its fields lie in it."""
+
+    text: str
+    spans: dict[str, Span]
+
+    def fields(self) -> dict[str, str]:
+        """Give the fields that are not empty."""
+        return {name: self.text[a:b] for name, (a, b) in self.spans.items() if a < b}
 
 
 class Pattern:
@@ -24,41 +36,45 @@ class Pattern:
     def __init__(self, text: str, choices: Mapping[str, Sequence[str]] | None = None) -> None:
         self.text, self._choices = text, choices or {}
         self._tokens = list(_TOKEN.finditer(text.replace("\\", "/").removeprefix("./")))
-        self.fields = [_field(text, token[1]) for token in self._tokens if token[1]]
+        self.fields = {_field(text, t[1]): at for at, t in enumerate(self._tokens) if t[1]}
         shape = "".join(map(self._shape, self._tokens))
         if not (self.fields or choices is not None) or "{" in shape or "}" in shape:
             raise XcError(f"folder.pattern={text} needs fields in braces, as in {{speaker}}_*.")
-        if len(set(self.fields)) < len(self.fields):
+        if len(self.fields) < sum(bool(token[1]) for token in self._tokens):
             raise XcError(f"folder.pattern={text} has a field twice. Write * for one of them.")
         if re.search(r"FF|F\*|\*F", shape):
             raise XcError(
                 f"folder.pattern={text} does not show where a field ends. Put in the mark that "
                 "follows it, or give its length, as in {speaker:2}."
             )
-        self._depth = sum(token[0] == "/" for token in self._tokens) + 1
+        self.depth = sum(token[0] == "/" for token in self._tokens) + 1
         self._open_ended = [token[0][0] for token in self._tokens[-2:]] == ["/", "*"]
-        self._strict, self._lazy, self._greedy = map(self._compiled, ("strict", "?", ""))
+        self._strict, self._lazy, self._greedy = (
+            Piecewise([self._piece(at, manner) for at in range(len(self._tokens))])
+            for manner in ("strict", "?", "")
+        )
 
     def match(self, relative: str) -> dict[str, str] | None:
         """Give the fields of a path below the folder, or None if it does not fit."""
         parts = relative.split("/")
-        readings = self._readings("/".join(parts[-self._depth :]))
-        if self._open_ended and len(parts) > self._depth:  # `*` may stand for further folders
-            readings += self._readings("/".join([*parts[: self._depth - 1], parts[-1]]))
+        readings = self._readings("/".join(parts[-self.depth :]))
+        if self._open_ended and len(parts) > self.depth:  # `*` may stand for further folders
+            readings += self._readings("/".join([*parts[: self.depth - 1], parts[-1]]))
         if len(readings) > 1:
-            readings = [own for at, own in enumerate(readings) if own not in readings[:at]]
-            readings = [own for own in readings if is_emotion(own.get("emotion", ""))] or readings
+            readings = [r for at, r in enumerate(readings) if r not in readings[:at]]
+            readings = [r for r in readings if is_emotion(r.get("emotion", ""))] or readings
         if len(readings) > 1:
-            one, other = (", ".join(f"{k} {v}" for k, v in own.items()) for own in readings[:2])
+            one, other = (", ".join(f"{k} {v}" for k, v in r.items()) for r in readings[:2])
             raise XcError(
                 f"folder.pattern={self.text} fits {relative} in two ways: {one}; or {other}. "
                 "Write a field or * for each folder and each part of the name."
             )
         return readings[0] if readings else None
 
-    def named(self, suffix: str) -> str:
-        """Give a regular expression in which each field is a group called NAME + `suffix`."""
-        return "".join(self._expressions("strict", suffix))
+    def ending(self, path: str) -> Ending | None:
+        """Read the end of a path that has no extension. No field holds the marks beside it."""
+        text = "/".join(path.split("/")[-self.depth :])
+        return self._read(self._strict, text)
 
     def _shape(self, token: re.Match[str]) -> str:
         if token[1] or token[0] == "{#}":
@@ -67,57 +83,64 @@ class Pattern:
 
     def _readings(self, path: str) -> list[dict[str, str]]:
         for name in (path.rpartition(".")[0], path):
-            if (spans := self._strict.groups(name)) is not None:
-                if name == path and (spans[-1][1] if spans else len(name)) > path.rfind(".") >= 0:
+            if strict := self._read(self._strict, name):
+                if name == path and max(strict.spans.values())[1] > path.rfind(".") >= 0:
                     break  # a field would take part of the extension
-                own = self._fields_at(name, spans)
-                if "emotion" not in own or is_emotion(own["emotion"]):
-                    return [own]
-                return [r for r in self._loosely(name) if is_emotion(r["emotion"])] or [own]
+                fields = strict.fields()
+                if "emotion" not in fields or is_emotion(fields["emotion"]):
+                    return [fields]
+                return [r for r in self._loosely(name) if is_emotion(r["emotion"])] or [fields]
             if loose := self._loosely(name):
                 return loose
         return []
 
     def _loosely(self, name: str) -> list[dict[str, str]]:
         """Let fields hold the marks that part them."""
-        found = (expression.groups(name) for expression in (self._lazy, self._greedy))
-        return [self._fields_at(name, spans) for spans in found if spans is not None]
+        endings = (self._read(matcher, name) for matcher in (self._lazy, self._greedy))
+        return [ending.fields() for ending in endings if ending]
 
-    def _fields_at(self, name: str, spans: Sequence[tuple[int, int]]) -> dict[str, str]:
-        return {field: name[slice(*span)] for field, span in zip(self.fields, spans, strict=True)}
+    def _read(self, matcher: Piecewise, text: str) -> Ending | None:
+        if (spans := matcher.spans(text)) is None:
+            return None
+        return Ending(text, {field: spans[at] for field, at in self.fields.items()})
 
-    def _compiled(self, manner: str) -> Piecewise:
-        return Piecewise(self._expressions(manner, ""))
+    def _piece(self, at: int, manner: str) -> Sequence[str]:
+        token = self._tokens[at]
+        if token[0] == "{#}":
+            return [r"\d+"]
+        if not token[1]:
+            return [{"*": "[^/]*?", "?": "[^/]"}.get(token[0][0], re.escape(token[0]))]
+        if token[1] in self._choices:
+            return self._choices[token[1]]
+        if token[2]:
+            return [f"[^/]{{{token[2]}}}"]
+        if manner != "strict":
+            return [f"[^/]+{manner}"]
+        beside = [t[0] for t in self._tokens[max(0, at - 1) : at + 2] if len(t[0]) == 1]
+        marks = "".join(mark for mark in beside if not mark.isalnum() and mark != "?")
+        return [f"[^/{re.escape(marks)}]+?"]
 
-    def _expressions(self, manner: str, suffix: str) -> list[str]:
-        pieces = []
-        for at, token in enumerate(self._tokens):
-            name = f"?P<{_field(self.text, token[1])}{suffix}>" if token[1] else ""
-            if token[0] == "{#}":
-                pieces.append(r"\d+")
-            elif token[1] in self._choices:
-                pieces.append(f"({name}{'|'.join(self._choices[token[1]])})")
-            elif token[2]:
-                pieces.append(f"({name}[^/]{{{token[2]}}})")
-            elif token[1] and manner == "strict":
-                beside = [t[0] for t in self._tokens[max(0, at - 1) : at + 2] if len(t[0]) == 1]
-                marks = "".join(mark for mark in beside if not mark.isalnum() and mark != "?")
-                pieces.append(f"({name}[^/{re.escape(marks)}]+?)")
-            elif token[1]:
-                pieces.append(f"({name}[^/]+{manner})")
-            else:
-                pieces.append({"*": "[^/]*?", "?": "[^/]"}.get(token[0][0], re.escape(token[0])))
-        return pieces
+
+def with_fields(clip: Clip, fields: Mapping[str, str]) -> Clip:
+    """Fill in what a clip lacks. Fields that are not `OF_A_CLIP` become further columns."""
+    further = {name: value for name, value in fields.items() if name not in OF_A_CLIP}
+    return clip._replace(
+        speaker=clip.speaker or fields.get("speaker"),
+        label=clip.label or fields.get("emotion"),
+        gender=clip.gender or fields.get("gender", "").lower() or None,
+        group=clip.group or fields.get("group"),
+        columns={**further, **(clip.columns or {})},
+    )
 
 
 def suggestion(relatives: Sequence[str]) -> str:
     """Make a pattern to start from, with a guess at the emotion's and the speaker's place."""
     split = [_pieces(relative) for relative in relatives[:: len(relatives) // 2000 + 1]]
     shape = Counter(tuple(pieces[1::2]) for pieces in split).most_common(1)[0][0]
-    columns = list(zip(*(own[::2] for own in split if tuple(own[1::2]) == shape), strict=True))
+    columns = list(zip(*(row[::2] for row in split if tuple(row[1::2]) == shape), strict=True))
     words = ["*"] * len(columns)
-    emotions = [2 * sum(map(is_emotion, own)) >= len(own) for own in columns]
-    varied = [at for at, own in enumerate(columns) if 1 < len(set(own)) < len(own)]
+    emotions = [2 * sum(map(is_emotion, column)) >= len(column) for column in columns]
+    varied = [at for at, column in enumerate(columns) if 1 < len(set(column)) < len(column)]
     varied = [at for at in varied if not emotions[at]]
     if any(emotions):
         words[emotions.index(True)] = "{emotion}"
@@ -139,6 +162,6 @@ def _pieces(relative: str) -> list[str]:
 
 def _field(text: str, name: str) -> str:
     name = SYNONYMS.get(name.lower(), name.lower())
-    if name not in _MEANINGFUL and (close := difflib.get_close_matches(name, _MEANINGFUL, 1, 0.75)):
+    if name not in OF_A_CLIP and (close := difflib.get_close_matches(name, OF_A_CLIP, 1, 0.75)):
         raise XcError(f"folder.pattern={text} has {{{name}}}. Did you mean {{{close[0]}}}?")
     return name

@@ -25,8 +25,8 @@ _ENOUGH_TO_COMPARE = 20  # clips, for equal lengths to mean something
 _SAME_TOTAL = 0.02
 
 
-class Problem(NamedTuple):
-    """One finding. `clip` is empty if it is about the corpus as a whole."""
+class Finding(NamedTuple):
+    """Something amiss. `clip` is empty if it is about the corpus as a whole."""
 
     kind: str
     clip: str
@@ -53,10 +53,10 @@ class Audit:
     def by_label(self) -> pd.DataFrame:
         """Count the clips of each emotion, and say which native labels it stands for."""
         columns = ["emotion", "clips", "published", "arousal", "valence", "native labels"]
-        found = dict(iter(self.utterances.groupby("emotion")))
+        by_emotion = dict(iter(self.utterances.groupby("emotion")))
         rows = []
-        for emotion in sorted({*map(str, found), *self.published}):
-            clips = found.get(emotion, self.utterances.iloc[:0])
+        for emotion in sorted({*map(str, by_emotion), *self.published}):
+            clips = by_emotion.get(emotion, self.utterances.iloc[:0])
             values = [_listed(clips[column]) or None for column in ("arousal", "valence", "label")]
             rows.append([emotion, len(clips), self.published.get(emotion), *values])
         return pd.DataFrame(rows, columns=columns, dtype=object)
@@ -114,36 +114,36 @@ def inspect_corpus(
     loader = source.corpus(components)
     checks = xcorpus.FeatureSet([VoiceCheck()], keep_pauses=False)
     workers = Workers(jobs, scheduler, progress)
-    found = xcorpus.extract_features(corpora, checks, workers, lenient=True)
-    assert found.audio is not None
-    heard = found.corpora.utterances.set_axis(found.kept.tolist())
+    extracted = xcorpus.extract_features(corpora, checks, workers, lenient=True)
+    assert extracted.audio is not None
+    heard = extracted.corpora.utterances.set_axis(extracted.kept.tolist())
     clips = corpora.utterances.join(heard[list(xcorpus.CUES)]).assign(
-        usable=found.audio["fault"].isna(),
-        rate=found.audio["rate"].astype("Int64"),
-        seconds=found.audio["saved_seconds"].astype("float64"),
+        usable=extracted.audio["fault"].isna(),
+        rate=extracted.audio["rate"].astype("Int64"),
+        seconds=extracted.audio["saved_seconds"].astype("float64"),
     )
-    speechless, unvoiced = (found.kept[column == 0] for column in found.matrix.T)
+    speechless, unvoiced = (extracted.kept[column == 0] for column in extracted.matrix.T)
     cues = label_checks.shortcuts(clips)
     options = dict(
         mapping=mapping, settings=settings, jobs=jobs, scheduler=scheduler, progress=progress
     )
-    doubts = label_checks.doubted_labels(source.argument, clips[: len(clips) * model], options)
+    suspects = label_checks.suspect_labels(source.argument, clips if model else clips[:0], options)
     names, skipped = clip_names(clips), corpora.skipped
-    problems = [
-        *(Problem("error", "", error) for error in corpora.errors),
+    findings = [
+        *(Finding("error", "", error) for error in corpora.errors),
         *(
-            Problem("count", "", str(count))
+            Finding("count", "", str(count))
             for count in published_counts(clips, loader, source.subset)
-            if count.found != count.published
+            if count.actual != count.published
         ),
         *_alterations(clips, loader, source.subset),
         *_gaps(clips, names),
         *_shortcut(cues),
-        *_faults(found.audio, names, set(unvoiced)),
+        *_faults(extracted.audio, names, set(unvoiced)),
         *_duplicates(clips, names, heard["recording"]),
-        *map(Problem, skipped["reason"], clip_names(skipped), skipped["detail"]),
+        *map(Finding, skipped["reason"], clip_names(skipped), skipped["detail"]),
     ]
-    table = pd.DataFrame(problems, columns=Problem._fields, dtype=object)
+    table = pd.DataFrame(findings, columns=Finding._fields, dtype=object)
     published = loader.expected.get(source.subset, {})
     notes = list(corpora.notes)
     if unknown := _outside_vocabulary(clips):
@@ -160,7 +160,9 @@ def inspect_corpus(
             f"Clips that do not sound like speech: {len(odd)}, such as {odd[0]}. "
             "`xc predict` gives such clips no emotion."
         )
-    return Audit(source.name, loader, published, clips, table, notes, corpora.errors, cues, doubts)
+    return Audit(
+        source.name, loader, published, clips, table, notes, corpora.errors, cues, suspects
+    )
 
 
 def _outside_vocabulary(clips: pd.DataFrame) -> dict[str, int]:
@@ -168,71 +170,71 @@ def _outside_vocabulary(clips: pd.DataFrame) -> dict[str, int]:
     return {str(name): int(count) for name, count in counts.items() if name not in EMOTIONS}
 
 
-def _faults(audio: pd.DataFrame, names: Sequence[str], unvoiced: Set[int]) -> Iterator[Problem]:
+def _faults(audio: pd.DataFrame, names: Sequence[str], unvoiced: Set[int]) -> Iterator[Finding]:
     rows = audio[["fault", "detail", "flaw_details"]].itertuples(index=False)
     for at, (fault, detail, flaws) in enumerate(rows):
         if isinstance(fault, str):
             kind = "truncated" if detail.startswith("truncated: ") else fault
-            yield Problem(kind, names[at], detail.removeprefix("truncated: "))
-        yield from (Problem(kind, names[at], particulars) for kind, particulars in flaws)
+            yield Finding(kind, names[at], detail.removeprefix("truncated: "))
+        yield from (Finding(kind, names[at], particulars) for kind, particulars in flaws)
         if at in unvoiced:
             why = "it sounds like noise, and an emotion found in it means little"
-            yield Problem("no voiced speech", names[at], why)
+            yield Finding("no voiced speech", names[at], why)
 
 
-def _alterations(clips: pd.DataFrame, loader: Corpus, subset: str | None) -> Iterator[Problem]:
+def _alterations(clips: pd.DataFrame, loader: Corpus, subset: str | None) -> Iterator[Finding]:
     rates = clips["rate"].dropna()
     released = loader.expected_rates
     if released and len(others := rates[~rates.isin(released)]):
         detail = (
             f"{len(others)} clips are at {_listed(others)} Hz; the release has {released[0]} Hz"
         )
-        yield Problem("altered copy", "", detail)
+        yield Finding("altered copy", "", detail)
 
     lengths = clips["seconds"][clips["start"].isna() & clips["end"].isna()].round(3).value_counts()
     if lengths.sum() >= _ENOUGH_TO_COMPARE and lengths.iloc[0] > lengths.sum() / 2:
         detail = f"{lengths.iloc[0]} files last exactly {lengths.index[0]:g} s, as if cut or padded"
-        yield Problem("altered copy", "", detail)
+        yield Finding("altered copy", "", detail)
 
     total, published = clips["seconds"].sum(), loader.expected_seconds.get(subset)
     complete = clips["usable"].sum() == sum(loader.expected.get(subset, {}).values())
     if published and complete and abs(total - published) > _SAME_TOTAL * published:
         detail = f"the clips last {total:.0f} s in all, and the release's {published} s"
-        yield Problem("altered copy", "", detail)
+        yield Finding("altered copy", "", detail)
 
 
-def _gaps(clips: pd.DataFrame, names: Sequence[str]) -> Iterator[Problem]:
+def _gaps(clips: pd.DataFrame, names: Sequence[str]) -> Iterator[Finding]:
     for columns, kind, consequence in (
         (["emotion", *RATINGS], "no label", "are neither trained on nor scored"),
         (["person"], "no speaker", "rule out --norm speaker and evaluation within the corpus"),
     ):
         if (lacking := clips.filter(columns).isna().all(axis=1)).any():
             first = names[int(lacking.argmax())]
-            yield Problem(kind, "", f"{lacking.sum()} clips, such as {first}, {consequence}")
-    for _, own in clips.dropna(subset="emotion").groupby("person"):
-        if own["emotion"].nunique() == 1:
-            speaker, emotion = own[["speaker", "emotion"]].iloc[0]
+            yield Finding(kind, "", f"{lacking.sum()} clips, such as {first}, {consequence}")
+    for _, spoken in clips.dropna(subset="emotion").groupby("person"):
+        if spoken["emotion"].nunique() == 1:
+            speaker, emotion = spoken[["speaker", "emotion"]].iloc[0]
             detail = f"speaker {speaker} has only {emotion}, which --norm speaker would remove"
-            yield Problem("one label", "", detail)
+            yield Finding("one label", "", detail)
 
 
-def _shortcut(cues: Mapping[str, float]) -> Iterator[Problem]:
+def _shortcut(cues: Mapping[str, float]) -> Iterator[Finding]:
     if cues and cues["all"] > (1 + cues["chance"]) / 2:
         best = max(xcorpus.CUES, key=cues.__getitem__)
         detail = f"{best.replace('_', ' ')} gives the class away, so a model need not hear emotion"
-        yield Problem("shortcut", "", detail)
+        yield Finding("shortcut", "", detail)
 
 
 def _duplicates(
     clips: pd.DataFrame, names: Sequence[str], copies: "pd.Series[str]"
-) -> Iterator[Problem]:
+) -> Iterator[Finding]:
     first: dict[str, int] = {}
     about = clips[["person", "emotion"]].fillna("").to_numpy()
     for at, recording in zip(copies.index, copies, strict=True):
         if (earlier := first.setdefault(recording, at)) != at:
             differing = zip(("speaker", "label"), about[at] != about[earlier], strict=True)
             under = "".join(f", under another {what}" for what, differs in differing if differs)
-            yield Problem("duplicate", names[at], f"the same recording as {names[earlier]}{under}")
+            yield Finding("duplicate", names[at], f"the same recording as {names[earlier]}{under}")
 
 
 def _listed(values: "pd.Series[Any]") -> str:

@@ -96,9 +96,9 @@ def _show_counts(audit: Audit) -> None:
             [name.replace("_", " ") for name in cues],
             [[f"{100 * uar:.1f}" for uar in cues.values()]],
         )
-    if len(doubts := audit.doubts):
+    if len(suspects := audit.doubts):
         caption = "A model of the other speakers contradicts these most firmly. It may be wrong."
-        shown = doubts.assign(clip=[PurePath(name).name for name in doubts["clip"]])
+        shown = suspects.assign(clip=[PurePath(name).name for name in suspects["clip"]])
         screen.show_frame("Labels to listen to again", shown, caption)
     screen.say()
     screen.show_notes(audit.notes)
@@ -107,12 +107,12 @@ def _show_counts(audit: Audit) -> None:
 def _show_problems(audit: Audit) -> None:
     if audit.problems.empty:
         screen.say("No problems found.", "green")
-    for kind, found in audit.problems.groupby("kind", sort=False):
-        screen.say(f"{str(kind).capitalize()} ({len(found)})", "bold yellow")
-        for _, clip, detail in found.head(_MOST_OF_A_KIND).itertuples(index=False):
+    for kind, findings in audit.problems.groupby("kind", sort=False):
+        screen.say(f"{str(kind).capitalize()} ({len(findings)})", "bold yellow")
+        for _, clip, detail in findings.head(_MOST_OF_A_KIND).itertuples(index=False):
             screen.say(f"  {clip}: {detail}" if clip else f"  {detail}")
-        if len(found) > _MOST_OF_A_KIND:
-            screen.say(f"  and {len(found) - _MOST_OF_A_KIND} more; --json lists all", "dim")
+        if len(findings) > _MOST_OF_A_KIND:
+            screen.say(f"  and {len(findings) - _MOST_OF_A_KIND} more; --json lists all", "dim")
 
 
 @hookimpl

@@ -9,11 +9,11 @@ import pandas as pd
 import xcorpus
 from xcorpus import TEXT
 
-DOUBT_COLUMNS = ["clip", "emotion", "sounds like", "lead"]
+_SUSPECT_COLUMNS = ["clip", "emotion", "sounds like", "lead"]
 
 _FEWEST = 40  # labelled clips, for either check
 _FOLDS = 5
-_MOST_DOUBTS = 10
+_MOST_SUSPECTS = 10
 
 
 def shortcuts(clips: pd.DataFrame) -> dict[str, float]:
@@ -24,14 +24,14 @@ def shortcuts(clips: pd.DataFrame) -> dict[str, float]:
         return {}
     groups = people if people.min() >= 0 and people.max() > 0 else np.arange(len(clips))
     folds = xcorpus.speaker_folds(groups, _FOLDS)
-    found = xcorpus.shortcut_scores(xcorpus.cue_matrix(clips), classes, folds)
-    return found | {"chance": 1 / (int(classes.max()) + 1)}
+    uars = xcorpus.shortcut_scores(xcorpus.cue_matrix(clips), classes, folds)
+    return uars | {"chance": 1 / (int(classes.max()) + 1)}
 
 
-def doubted_labels(argument: str, clips: pd.DataFrame, options: Mapping[str, Any]) -> pd.DataFrame:
+def suspect_labels(argument: str, clips: pd.DataFrame, options: Mapping[str, Any]) -> pd.DataFrame:
     """List the clips that a model of the other speakers most firmly takes for another class."""
     if (clips["usable"] & clips["emotion"].notna()).sum() < _FEWEST:
-        return pd.DataFrame(columns=DOUBT_COLUMNS)
+        return pd.DataFrame(columns=_SUSPECT_COLUMNS)
     settings = {
         **(options["settings"] or {}),
         "within.most_speakers": _FOLDS,
@@ -42,11 +42,11 @@ def doubted_labels(argument: str, clips: pd.DataFrame, options: Mapping[str, Any
             argument, norm="auto", evaluator="within", **{**options, "settings": settings}
         )
     except xcorpus.XcError:  # the audit's other findings say why no experiment can run
-        return pd.DataFrame(columns=DOUBT_COLUMNS)
+        return pd.DataFrame(columns=_SUSPECT_COLUMNS)
     table = results.predictions
     scores = table.filter(regex="^score_")
-    own = scores.columns.get_indexer(pd.Index("score_" + table["truth"].astype(TEXT)))
-    lead = scores.max(axis=1) - scores.to_numpy()[np.arange(len(table)), own]
+    truths = scores.columns.get_indexer(pd.Index("score_" + table["truth"].astype(TEXT)))
+    lead = scores.max(axis=1) - scores.to_numpy()[np.arange(len(table)), truths]
     names = xcorpus.clip_names(results.utterances.set_index("clip").loc[table["clip"]])
     columns = [
         names,
@@ -54,5 +54,5 @@ def doubted_labels(argument: str, clips: pd.DataFrame, options: Mapping[str, Any
         table["prediction"].astype(TEXT),
         lead.astype(float).round(2),
     ]
-    doubts = pd.DataFrame(dict(zip(DOUBT_COLUMNS, columns, strict=True)))
-    return doubts[lead > 0].nlargest(_MOST_DOUBTS, "lead").reset_index(drop=True)
+    suspects = pd.DataFrame(dict(zip(_SUSPECT_COLUMNS, columns, strict=True)))
+    return suspects[lead > 0].nlargest(_MOST_SUSPECTS, "lead").reset_index(drop=True)

@@ -11,11 +11,11 @@ class Count(NamedTuple):
     """How many there are of something, and how many there should be."""
 
     what: str
-    found: int
+    actual: int
     published: int
 
     def __str__(self) -> str:
-        return f"{self.found} {self.what}, against {self.published} published"
+        return f"{self.actual} {self.what}, against {self.published} published"
 
 
 def published_counts(clips: pd.DataFrame, loader: Corpus, subset: str | None) -> list[Count]:
@@ -25,9 +25,9 @@ def published_counts(clips: pd.DataFrame, loader: Corpus, subset: str | None) ->
         Count(f"clips of {emotion}", int(by_emotion.get(emotion, 0)), published)
         for emotion, published in loader.expected.get(subset, {}).items()
     ]
-    for what, found, figures in (
+    for what, actual, figures in (
         ("clips", len(clips), loader.expected_clips),
         ("speakers", clips["person"].nunique(), loader.expected_speakers),
     ):
-        counts += [Count(what, found, figures[subset])] if subset in figures else []
+        counts += [Count(what, actual, figures[subset])] if subset in figures else []
     return counts

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from xcorpus import CUES, Ids, Note, Rows
+from xcorpus import CUES, Doubles, Ids, Note, Rows
 
 _LEAST_SPREAD = np.array([0.05, 250.0, 1.0])  # so that a cue which hardly varies decides nothing
 _MOST = 0.5  # of a score's lead over chance
 _CLEAR = 0.25  # of the way from chance to 100%
 
 
-def cue_matrix(utterances: pd.DataFrame) -> Ids:
+def cue_matrix(utterances: pd.DataFrame) -> Doubles:
     """Give clips × cues, with the length as its logarithm."""
     cues = utterances.reindex(columns=list(CUES)).to_numpy(float, copy=True)
     cues[:, 0] = np.log(cues[:, 0])
@@ -21,7 +21,7 @@ def cue_matrix(utterances: pd.DataFrame) -> Ids:
 
 
 def shortcut_scores(
-    cues: Ids, classes: Ids, folds: Iterable[tuple[Rows, Rows]]
+    cues: Doubles, classes: Ids, folds: Iterable[tuple[Rows, Rows]]
 ) -> dict[str, float]:
     """Give the UAR of naive Bayes on `all` of `cue_matrix`, and on each cue.
 
@@ -58,8 +58,8 @@ def shortcut_columns(
 
 def shortcut_notes(scores: pd.DataFrame) -> Iterator[str]:
     """Warn of each two sides where the cues reach most of the score on the most classes."""
-    own = scores[(scores["metric"] == "uar") & (scores["condition"] == "clean")]
-    for key, rows in own.groupby(["train", "test", "split", "target"], sort=False):
+    clean = scores[(scores["metric"] == "uar") & (scores["condition"] == "clean")]
+    for key, rows in clean.groupby(["train", "test", "split", "target"], sort=False):
         row = rows.sort_values(["n_classes", "uar"]).iloc[-1]
         lead = row["shortcut_uar"] - row["chance"]
         if lead > max(_MOST * (row["uar"] - row["chance"]), _CLEAR * (1 - row["chance"])):

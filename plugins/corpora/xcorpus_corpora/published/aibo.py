@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xcorpus import Clip, Corpus, LabelMapping, XcError, files_below, hookimpl
-from xcorpus_corpora.published.named_files import audio_by_stem
+from xcorpus_corpora.folders.named_files import audio_by_stem
 from xcorpus_corpora.published.text_lines import numbered_lines
 
 _LABEL_FILE = "chunk_labels_5cl_corpus.txt"

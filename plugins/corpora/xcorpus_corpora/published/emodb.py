@@ -7,13 +7,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xcorpus import Archive, Clip, Corpus, LabelMapping, XcError, audio_files, hookimpl
+from xcorpus_corpora.folders.name_patterns import Pattern
+from xcorpus_corpora.folders.named_files import Named, named_files
 from xcorpus_corpora.mappings.levels import levels
-from xcorpus_corpora.published.named_files import Named, named_files
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_NAME = r"(?P<speaker>0[389]|1[0-6])(a0[12457]|b0[1239]|b10)(?P<emotion>[WLEAFTN])[a-z]"
+_NAME = "{speaker}{text}{emotion}{take}"
+_CODES = dict(
+    speaker=["0[389]", "1[0-6]"],
+    text=["a0[12457]", "b0[1239]", "b10"],
+    emotion=["[WLEAFTN]"],
+    take=["[a-z]"],
+)
 _MEN = ("03", "10", "11", "12", "15")
 
 # The files of the release that under 80% of listeners recognised or under 60% found natural.
@@ -57,7 +64,8 @@ class EmoDb(Corpus):
             for file in files
             if "laryngo" in str(file.parent.relative_to(path)).lower()
         }
-        clips = list(map(_clip, named_files(path, files, "EMO-DB", _NAME, aside)))
+        named = named_files(path, files, "EMO-DB", [Pattern(_NAME, _CODES)], aside)
+        clips = list(map(_clip, named))
         if subset:
             clips = [clip for clip in clips if clip.file.stem.lower() not in _NOT_IN_494]
             if sum(not clip.left_out for clip in clips) > 494:
@@ -101,8 +109,9 @@ def xcorpus_mappings() -> list[LabelMapping]:
 
 
 def _clip(named: Named) -> Clip:
-    file, name, left_out = named
-    if not name:
+    file, ending, left_out = named
+    if not ending:
         return Clip(file, None, None, left_out=left_out)
+    name = ending.fields()
     gender = "male" if name["speaker"] in _MEN else "female"
     return Clip(file, name["speaker"], name["emotion"].upper(), gender=gender, left_out=left_out)

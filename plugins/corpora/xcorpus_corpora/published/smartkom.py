@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xcorpus import Clip, Corpus, LabelMapping, XcError, files_below, hookimpl
+from xcorpus_corpora.folders.named_files import audio_by_stem
 from xcorpus_corpora.mappings.levels import levels
-from xcorpus_corpora.published.named_files import audio_by_stem
 from xcorpus_corpora.published.partitur import TICKS_PER_SECOND, longest_overlap, read_tiers
 
 if TYPE_CHECKING:

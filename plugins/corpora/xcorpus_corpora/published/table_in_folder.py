@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import xcorpus
 from xcorpus import Clip, Corpus, XcError, emotion_name
 from xcorpus_corpora.tables.loader import table_clips
+from xcorpus_formats import is_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,12 +27,12 @@ class TabledCorpus(Corpus):
         return table_clips(self.table(path), list(self.example))
 
     def remarks(self, utterances: pd.DataFrame, subset: str | None) -> Iterator[str]:
-        own = {emotion_name(label) for label in self.labels}
+        expected = {emotion_name(label) for label in self.labels}
         labelled = utterances.dropna(subset="label")[["label", "emotion"]].drop_duplicates()
         foreign = [
             label
             for label, emotion in labelled.itertuples(index=False)
-            if own.isdisjoint([emotion_name(label), emotion])
+            if expected.isdisjoint([emotion_name(label), emotion])
         ]
         if foreign:
             yield (
@@ -44,16 +44,17 @@ class TabledCorpus(Corpus):
         """Find the table, or say what to write."""
         if path.is_file():
             return path
-        names = [self.name + extension for extension in xcorpus.TABLE_EXTENSIONS]
-        found = sorted(file for file in path.iterdir() if file.name.lower() in names)
-        if len(found) > 1:
-            raise XcError(f"{path} has both {found[0].name} and {found[1].name}. Keep one.")
-        if not found:
+        tables = sorted(
+            file for file in path.iterdir() if file.stem.lower() == self.name and is_table(file)
+        )
+        if len(tables) > 1:
+            raise XcError(f"{path} has both {tables[0].name} and {tables[1].name}. Keep one.")
+        if not tables:
             raise XcError(
                 f"The layout of {self.name} is not published, so write the table "
-                f"{path / names[0]} (or .tsv or .xlsx), with a row for each clip:\n"
+                f"{path / self.name}.csv (or .tsv or .xlsx), with a row for each clip:\n"
                 f"  {','.join(self.example)}\n  {','.join(self.example.values())}\n"
                 f"Paths are relative to the table. The emotions are {', '.join(self.labels)}. "
                 f"{self.hint}Optional columns: gender, and start and end in seconds."
             )
-        return found[0]
+        return tables[0]

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import pydantic
 import yaml
 
-from xcorpus import DIMENSIONS, Clip, Columns, XcError, files_below, read_columns
+from xcorpus import DIMENSIONS, Clip, Columns, XcError, files_below, partition_name, read_columns
 from xcorpus_corpora.mappings.default import is_emotion
 from xcorpus_corpora.tables.times import segments
 
@@ -90,18 +90,9 @@ class Database:
             whole = (file, None, None)
             who = speakers.get(key) or speakers.get(whole) or ""
             gender = genders.get(key) or genders.get(whole) or by_speaker.get(who)
-            path = self._file.parent / file
-            clips.append(
-                Clip(
-                    path,
-                    who or None,
-                    labels.get(key) or None,
-                    start,
-                    end,
-                    gender,
-                    columns={name: own.get(key) for name, own in further.items()},
-                )
-            )
+            path, label = self._file.parent / file, labels.get(key) or None
+            columns = {name: values.get(key) for name, values in further.items()}
+            clips.append(Clip(path, who or None, label, start, end, gender, columns=columns))
         if not tables:
             self._check_namesakes(clips)
         return clips + [
@@ -136,7 +127,7 @@ class Database:
         return {
             key: split.type
             for name, split in splits.items()
-            if split and split.type in ("train", "dev", "test")
+            if split and partition_name(split.type)
             for key in self._keys(name)[0]
         }
 
@@ -147,9 +138,9 @@ class Database:
             take = posixpath.splitext(clip.file.name)[0], *clip[1:5]
             takes.setdefault(clip.file.parent, set()).add(take if clip.speaker else clip[:5])
         first: dict[frozenset[object], Path] = {}
-        for folder, own in takes.items():
-            varied = len({take[2] for take in own}) > 1 and len({take[1] for take in own}) > 1
-            if varied and (other := first.setdefault(frozenset(own), folder)) != folder:
+        for folder, listed in takes.items():
+            varied = len({take[2] for take in listed}) > 1 and len({take[1] for take in listed}) > 1
+            if varied and (other := first.setdefault(frozenset(listed), folder)) != folder:
                 raise XcError(
                     f"{self._file} lists the same names, speakers and labels in {other} and in "
                     f"{folder}. Choose with --set audformat.tables=ID,... It has: "
@@ -188,15 +179,17 @@ class Database:
         """Find a column by its own name, or else by its scheme's."""
         columns = (self._header.tables | self._header.misc_tables)[table].columns
         wanted = [name.lower() for name in names]
-        found = [name for name in columns if name.lower() in wanted]
-        found = found or [name for name in columns if columns[name].scheme_id.lower() in wanted]
-        if len(found) > 1 and names != _GENDER:
+        matching = [name for name in columns if name.lower() in wanted]
+        matching = matching or [
+            name for name in columns if columns[name].scheme_id.lower() in wanted
+        ]
+        if len(matching) > 1 and names != _GENDER:
             raise XcError(
                 f"The table '{table}' of {self._file} has several columns for {names[0]}: "
-                f"{', '.join(found)}. Name one with --set audformat.emotion=COLUMN or "
+                f"{', '.join(matching)}. Name one with --set audformat.emotion=COLUMN or "
                 "audformat.speaker=COLUMN, or other tables with --set audformat.tables=ID,..."
             )
-        return found[0] if found else None
+        return matching[0] if matching else None
 
     def _scheme(self, table: str, column: str) -> _Scheme:
         scheme_id = self._header.tables[table].columns[column].scheme_id
@@ -276,10 +269,10 @@ def _header_file(path: Path) -> Path:
         return path
     if (path / "db.yaml").is_file():
         return path / "db.yaml"
-    found = [file for file in files_below(path) if file.name == "db.yaml"]
-    if len(found) != 1:
+    headers = [file for file in files_below(path) if file.name == "db.yaml"]
+    if len(headers) != 1:
         raise XcError(
-            f"{path} is not an audformat database: it holds {len(found) or 'no'} db.yaml. "
+            f"{path} is not an audformat database: it holds {len(headers) or 'no'} db.yaml. "
             "Give the folder of one database, or use another loader."
         )
-    return found[0]
+    return headers[0]

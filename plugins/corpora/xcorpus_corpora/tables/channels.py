@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from xcorpus import MIX, Columns, UnusableAudio, XcError, audio_info
+from xcorpus_corpora.tables.times import is_unsaid
 
 NAMED = {"left": 0, "l": 0, "a": 0, "right": 1, "r": 1, "b": 1, "mix": MIX, "both": MIX}
 
-_UNSAID = ("", "na", "n/a", "nan", "null", "none", "mono")
 _NUMBER = re.compile(r"(?:ch(?:an(?:nel)?)?[-_ ]?)?(\d{1,3})(?:\.0)?")
 _PROBED = 50  # files that are asked how many channels they have
 
@@ -25,7 +25,7 @@ def channels(
     for text in dict.fromkeys(cells):
         if number := _NUMBER.fullmatch(word := text.lower()):
             numbers[text] = int(number[1])
-        elif word in NAMED or word in _UNSAID:
+        elif word in NAMED or word == "mono" or is_unsaid(word):
             meanings[text] = NAMED.get(word)
         else:
             raise XcError(

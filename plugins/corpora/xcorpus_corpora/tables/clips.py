@@ -130,12 +130,12 @@ def _clips(table: Columns, roles: Roles, loader: Table) -> Iterator[Clip]:
     rate = functools.cache(lambda file: audio_info(file).rate)
     times = segments(table, names, loader.time_unit, lambda row: rate(files[row]))
     check_times_fit(table, files, times)
-    own = names.get("channel")
-    tracks = channels(table, own, files, loader.first_channel) if own else [None] * count
+    channel = names.get("channel")
+    tracks = channels(table, channel, files, loader.first_channel) if channel else [None] * count
     ids = {name: unicodedata.normalize("NFC", name) for name in set(column("speaker"))}
     _check_one_encoding(table, set(ids))
     further = {name: cells for name, cells in table.cells.items() if name not in names.values()}
-    further |= {"channel": table.cells[own]} if own else {}
+    further |= {"channel": table.cells[channel]} if channel else {}
     if "rater" in names:
         further["rater"] = table.column(names["rater"])
     elif loader.rater == "" and "rater" in further:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from xcorpus import Columns, XcError
@@ -85,12 +85,12 @@ def assign_roles(table: Columns, settings: Mapping[str, str | None]) -> Roles:
             roles.columns[role] = named[0]
     for role in (role for role in _USUAL if settings.get(role) is None):
         free = [name for name in table.cells if name not in roles.columns.values()]
-        if found := _best(table, role, free):
-            if len(found) == 1:
-                roles.columns[role] = found[0]
+        if rivals := _best(table, role, free):
+            if len(rivals) == 1:
+                roles.columns[role] = rivals[0]
                 continue
             question = (
-                f"{table.path} has several columns that may hold the {role}: {', '.join(found)}. "
+                f"{table.path} has several columns that may hold the {role}: {', '.join(rivals)}. "
                 f"Say which with --set table.{role}=COLUMN."
             )
             if role == "emotion":
@@ -115,9 +115,13 @@ def assign_roles(table: Columns, settings: Mapping[str, str | None]) -> Roles:
 
 def no_column(table: Columns, name: str) -> str:
     """Say that a column is missing, and which there are."""
-    names = list(table.cells)
-    shown = ", ".join(name[:40] for name in names[:12]) + ", ..." * (len(names) > 12)
-    return f"{table.path} has no column '{name}'. Columns found: {shown}."
+    return f"{table.path} has no column '{name}'. Columns found: {some_of(list(table.cells))}."
+
+
+def some_of(names: Sequence[str]) -> str:
+    """List the first dozen names, for a message."""
+    shown = ", ".join(name[:40] or "(unnamed)" for name in names[:12])
+    return f"{shown}, ..." if names[12:] else shown
 
 
 def _files_repeat(table: Columns, roles: Roles) -> bool:
@@ -147,22 +151,22 @@ def _rank(name: str, role: str) -> int | None:
 def _best(table: Columns, role: str, free: list[str]) -> list[str]:
     """List the columns with the best claim, and of those that say the same only the first."""
     ranks = {name: rank for name in free if (rank := _rank(name, role)) is not None}
-    found = [name for name, rank in ranks.items() if rank == min(ranks.values())]
-    if len(found) < 2:
-        return found
-    found = [name for name in found if any(table.cells[name])] or found[:1]
+    best = [name for name, rank in ranks.items() if rank == min(ranks.values())]
+    if len(best) < 2:
+        return best
+    best = [name for name in best if any(table.cells[name])] or best[:1]
     if role in _TIMED:  # ELAN writes each time in several units
-        if len({_bare(without_unit(name)[0]) for name in found}) == 1:
-            return [min(found, key=lambda name: without_unit(name)[1] not in ("", "s", "ms"))]
+        if len({_bare(without_unit(name)[0]) for name in best}) == 1:
+            return [min(best, key=lambda name: without_unit(name)[1] not in ("", "s", "ms"))]
     elif role == "file":  # a path, and the name alone
-        longest = max(found, key=lambda name: sum(map(len, table.cells[name])))
-        rows = zip(table.cells[longest], *(table.cells[name] for name in found), strict=True)
-        return [longest] if all(part in path for path, *own in rows for part in own) else found
+        longest = max(best, key=lambda name: sum(map(len, table.cells[name])))
+        rows = zip(table.cells[longest], *(table.cells[name] for name in best), strict=True)
+        return [longest] if all(part in path for path, *parts in rows for part in parts) else best
     elif role in ("speaker", "rater"):  # an id, and a name for it
-        rows = zip(*(table.cells[name] for name in found), strict=True)
-        if len({len(set(rows)), *(len(set(table.cells[name])) for name in found)}) == 1:
-            return found[:1]
-    return found
+        rows = zip(*(table.cells[name] for name in best), strict=True)
+        if len({len(set(rows)), *(len(set(table.cells[name])) for name in best)}) == 1:
+            return best[:1]
+    return best
 
 
 def _settle_times(table: Columns, roles: Roles, settings: Mapping[str, str | None]) -> None:

@@ -11,11 +11,12 @@ import urllib.parse
 from collections import defaultdict
 from pathlib import Path
 
-from xcorpus import AUDIO_EXTENSIONS, Columns, XcError, audio_files
+from xcorpus import Columns, XcError, audio_files
+from xcorpus_corpora.folders.named_files import best_copies_first
+from xcorpus_formats import is_audio
 
 ANNOTATIONS = (".textgrid", ".eaf")
 
-_AUDIO = frozenset(AUDIO_EXTENSIONS)
 _SERVED = re.compile(
     r"/data/upload/|/[\w/-]+\?(?:d|fileuri|filepath)=|[a-z][a-z\d-]+://|upload/\d+/[\da-f]{8}-"
 )
@@ -40,10 +41,9 @@ class Finder:
         if not cell.isascii():  # macOS writes `ü` as two characters and most editors as one
             forms = [Path(unicodedata.normalize(form, str(file))) for form in ("NFC", "NFD")]
             file = next(filter(os.path.isfile, [file, *forms]), file)
-        suffix = name[name.rfind(".") :].lower()
-        if suffix in ANNOTATIONS:  # ELAN and Praat name their own file in an export
+        if name.lower().endswith(ANNOTATIONS):  # ELAN and Praat name their own file in an export
             return self.beside(file) or file.with_suffix(".wav")
-        if suffix in _AUDIO or os.path.isfile(file):  # noqa: PTH113
+        if is_audio(file) or os.path.isfile(file):  # noqa: PTH113
             return file
         return self._stems(file.parent).get(_folded(name), file)
 
@@ -65,23 +65,27 @@ class Finder:
             return self.find(re.sub(r"^file://(?:/(?=\w:))?", "", path))
         name = posixpath.basename(path)
         names = [name, _UPLOAD_MARK.sub("", name)]
-        alike = (self._below.get(_as_uploaded(own), []) for own in names)
-        found = next(filter(None, alike), [])
+        alike = (self._below.get(_as_uploaded(form), []) for form in names)
+        candidates = next(filter(None, alike), [])
         if not _UPLOAD_MARK.match(name):  # an upload's name may be what was made of any of them
-            found = [file for file in found if file.name == name] or found
+            candidates = [file for file in candidates if file.name == name] or candidates
         parts = path.split("/")
         for length in range(2, len(parts) + 1):
-            found = [file for file in found if [*file.parts[-length:]] == parts[-length:]] or found
-        if len(found) > 1:
-            raise XcError(f"{address} could be {found[0]} or {found[1]}. Write its path instead.")
-        return found[0] if found else self._folder / name
+            candidates = [
+                file for file in candidates if [*file.parts[-length:]] == parts[-length:]
+            ] or candidates
+        if len(candidates) > 1:
+            raise XcError(
+                f"{address} could be {candidates[0]} or {candidates[1]}. Write its path instead."
+            )
+        return candidates[0] if candidates else self._folder / name
 
     @functools.cached_property
     def _below(self) -> dict[str, list[Path]]:
-        found = defaultdict(list)
+        by_name = defaultdict(list)
         for file in audio_files(self._real("")):
-            found[_as_uploaded(file.name)].append(file)
-        return dict(found)
+            by_name[_as_uploaded(file.name)].append(file)
+        return dict(by_name)
 
 
 def listed_files(table: Columns, name: str) -> list[Path]:
@@ -94,17 +98,17 @@ def listed_files(table: Columns, name: str) -> list[Path]:
         if all(os.path.isfile(finder.find(cell)) for cell in joined[:: len(joined) // 20 + 1]):  # noqa: PTH113
             cells = joined
             break
-    found = {cell: finder.find(cell) for cell in dict.fromkeys(cells)}
+    files = {cell: finder.find(cell) for cell in dict.fromkeys(cells)}
     addresses: dict[Path, str] = {}
-    for cell in filter(_SERVED.match, found):
+    for cell in filter(_SERVED.match, files):
         path = _stored_path(cell)
-        other = addresses.setdefault(found[cell], path)
+        other = addresses.setdefault(files[cell], path)
         if other != path and not _UPLOAD_MARK.match(posixpath.basename(path)):
             raise XcError(
-                f"{table.path} lists {other} and {path}, which both lead to {found[cell]}. Put "
+                f"{table.path} lists {other} and {path}, which both lead to {files[cell]}. Put "
                 f"each file below {table.folder}, in the folders that its address ends with."
             )
-    return list(map(found.__getitem__, cells))
+    return list(map(files.__getitem__, cells))
 
 
 def _stored_path(address: str) -> str:
@@ -129,8 +133,7 @@ def _folded(name: str) -> str:
 
 def _audio_by_stem(folder: Path) -> dict[str, Path]:
     try:
-        files = [file for file in folder.iterdir() if file.suffix.lower() in _AUDIO]
+        files = best_copies_first(filter(is_audio, folder.iterdir()))
     except OSError:
         return {}
-    files.sort(key=lambda file: AUDIO_EXTENSIONS.index(file.suffix.lower()), reverse=True)
-    return {_folded(file.stem): file for file in files}
+    return {_folded(file.stem): file for file in reversed(files)}

@@ -16,22 +16,24 @@ _FRAGMENT = re.compile(
 def with_fragments_apart(table: Columns, names: Mapping[str, str]) -> Columns:
     """Move times and channels from the file column into columns, unless the table has those."""
     files = table.cells[names["file"]]
-    found = {
+    fragments = {
         file: match
         for file in files
         if (match := _FRAGMENT.search(file)) and not os.path.exists(table.folder / file)  # noqa: PTH110
     }
-    if not found:
+    if not fragments:
         return table
     cells = {
-        names["file"]: [file[: found[file].start()] if file in found else file for file in files]
+        names["file"]: [
+            file[: fragments[file].start()] if file in fragments else file for file in files
+        ]
     }
     for role in ("start", "end", "channel"):
         name = names.get(role, role)
-        own = table.cells.get(name, [""] * len(files))
+        given = table.cells.get(name, [""] * len(files))
         filled = [
-            cell or (file in found and found[file][role]) or ""
-            for cell, file in zip(own, files, strict=True)
+            cell or (file in fragments and fragments[file][role]) or ""
+            for cell, file in zip(given, files, strict=True)
         ]
         cells |= {name: filled} if any(filled) else {}
     return replace(table, cells={**table.cells, **cells})

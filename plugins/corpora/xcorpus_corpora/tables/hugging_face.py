@@ -32,8 +32,8 @@ def embedded_columns(path: Path) -> list[str]:
 
     with _opened(path) as file:
         kinds = {name: about.get("_type") for name, about in _features(file).items()}
-        found = [field.name for field in file.schema_arrow if holds_audio(field)]
-    return [name for name in found if kinds.get(name, "Audio") == "Audio"]
+        binary = [field.name for field in file.schema_arrow if holds_audio(field)]
+    return [name for name in binary if kinds.get(name, "Audio") == "Audio"]
 
 
 def with_class_names(table: Columns) -> Columns:
@@ -99,7 +99,7 @@ def _digest(content: bytes) -> str:
 def _features(file: Any) -> dict[str, dict[str, Any]]:
     about = json.loads((file.schema_arrow.metadata or {}).get(b"huggingface", "{}"))
     features = about.get("info", {}).get("features") or {}
-    return {name: own for name, own in features.items() if isinstance(own, dict)}
+    return {name: feature for name, feature in features.items() if isinstance(feature, dict)}
 
 
 @contextlib.contextmanager

@@ -26,7 +26,9 @@ def of_tasks(table: Columns) -> Columns:
             done = [each for each in annotations if not each.get("was_cancelled")]
             for annotation in done or [{}]:
                 about = data | {"annotator": annotation.get("completed_by")}
-                rows += [(at, about | own) for own in _results(annotation.get("result") or [])]
+                rows += [
+                    (at, about | result) for result in _results(annotation.get("result") or [])
+                ]
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise XcError(f"{table.place(at)} is not a task as Label Studio exports it.") from error
     return _table(table, rows)
@@ -34,13 +36,13 @@ def of_tasks(table: Columns) -> Columns:
 
 def with_regions(table: Columns, name: str) -> Columns:
     """If a column's cells list regions, give each region a row with its start, end and label."""
-    found = [_regions(cell) for cell in table.cells[name]]
-    if not any(found):
+    by_row = [_regions(cell) for cell in table.cells[name]]
+    if not any(by_row):
         return table
     if clash := table.cells.keys() & set(_TIMES):
         raise XcError(f"{table.path} has regions in '{name}', and a column '{min(clash)}' too.")
     rows = []
-    for at, regions in enumerate(found):
+    for at, regions in enumerate(by_row):
         row = {column: cells[at] for column, cells in table.cells.items()}
         rows += [(at, row | _region(region) | {name: _answer(region)}) for region in regions]
         rows += [] if regions else [(at, row)]
@@ -49,11 +51,11 @@ def with_regions(table: Columns, name: str) -> Columns:
 
 def region_columns(table: Columns) -> dict[str, bool]:
     """Name the columns that list regions, and say whether these have labels."""
-    found = {}
+    labelled = {}
     for name, cells in table.cells.items():
         if "[{" in "".join(cells) and (first := next(filter(None, map(_regions, cells)), None)):
-            found[name] = bool(first[0].keys() & {"labels", "choices"})
-    return found
+            labelled[name] = bool(first[0].keys() & {"labels", "choices"})
+    return labelled
 
 
 def single_values(table: Columns, name: str) -> list[str]:
@@ -62,9 +64,7 @@ def single_values(table: Columns, name: str) -> list[str]:
     plain = {}
     for cell in dict.fromkeys(cells):
         value = _parsed(cell)
-        value = _answer(value) if isinstance(value, dict) else value
-        while isinstance(value, list) and len(value) == 1:
-            value = value[0]
+        value = _unwrapped(_answer(value) if isinstance(value, dict) else value)
         if isinstance(value, dict) or (isinstance(value, list) and value):
             raise XcError(
                 f"{table.place(cells.index(cell))}: the {name} {cell:.100} holds several choices "
@@ -100,6 +100,12 @@ def _answer(value: dict[str, Any]) -> Any:
     return next((value[key] for key in _ANSWERS if key in value), None if bare else value)
 
 
+def _unwrapped(value: Any) -> Any:
+    while isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    return value
+
+
 def _results(results: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     whole: dict[str, Any] = {}
     regions: dict[object, dict[str, Any]] = {}
@@ -108,10 +114,7 @@ def _results(results: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
             timed = value.keys() >= set(_TIMES)
             key = result.get("id"), value.get("start"), value.get("end")
             row = regions.setdefault(key, _region(value)) if timed else whole
-            answer = _answer(value)
-            while isinstance(answer, list) and len(answer) == 1:
-                answer = answer[0]
-            row[result["from_name"]] = answer
+            row[result["from_name"]] = _unwrapped(_answer(value))
     yield from (whole | region for region in regions.values() or [{}])
 
 

@@ -43,10 +43,10 @@ class Table(Corpus):
     def rating_scale(self, path: Path) -> tuple[float, float] | None:
         scales = {}
         for text in self.scale:
-            found = _SCALE.fullmatch(text)
-            if not found or float(found[2]) >= float(found[3]):
+            parts = _SCALE.fullmatch(text)
+            if not parts or float(parts[2]) >= float(parts[3]):
                 raise XcError(f"Write table.scale as 1..5, or as one:1..5,other:-1..1, not {text}.")
-            scales[found[1]] = float(found[2]), float(found[3])
+            scales[parts[1]] = float(parts[2]), float(parts[3])
         return scales.get(path.stem) or scales.get(path.name) or scales.get(None)
 
     def why_unlabelled(self, path: Path) -> str:
@@ -82,3 +82,17 @@ def xcorpus_merge_raters(table: Any, refuse: Callable[[str], None]) -> Any:
     from xcorpus_corpora.tables.raters import merged
 
     return merged(table, refuse)
+
+
+@hookimpl(optionalhook=True)
+def xcorpus_repeated_clips(source: Any, table: Any, further: Any, refuse: Any) -> dict[int, str]:
+    from xcorpus_corpora.tables.repeated_rows import repeated_rows
+
+    return repeated_rows(source, table, further, refuse)
+
+
+@hookimpl(optionalhook=True)
+def xcorpus_speaker_notes(speakers: Any, utterances: Any, sources: Any) -> list[str]:
+    from xcorpus_corpora.inspection.speaker_ids import speaker_notes
+
+    return list(speaker_notes(speakers, utterances, sources))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
-from xcorpus import DIMENSIONS, TEXT, Ids
+from xcorpus import DIMENSIONS, TEXT, Doubles
 
 _MEANING = ["label", "emotion", "arousal", "valence"]
 _SAME_REGION = 0.5  # the share of their joint length that two regions must exceed in common
@@ -63,12 +63,14 @@ def merged(table: pd.DataFrame, refuse: Callable[[str], None]) -> tuple[pd.DataF
 def _aligned(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """Give regions that several raters drew around the same speech their median start and end."""
     timed = rows[rows["end"].notna() & rows["rater"].notna()].fillna({"start": 0.0})
-    times, count = dict[int, Ids](), 0
+    times, count = dict[int, Doubles](), 0
     voice = [name for name in ("file", "channel_index") if name in rows]
-    for _, own in timed.groupby(voice, dropna=False, sort=False):
-        spans = own[["start", "end"]].to_numpy()
-        for members in _same_regions(own):
-            times |= dict.fromkeys(own.index[members], np.median(spans[members], axis=0).round(6))
+    for _, regions in timed.groupby(voice, dropna=False, sort=False):
+        spans = regions[["start", "end"]].to_numpy()
+        for members in _same_regions(regions):
+            times |= dict.fromkeys(
+                regions.index[members], np.median(spans[members], axis=0).round(6)
+            )
             count += 1
     if not count:
         return rows, []

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from xcorpus import Columns, UnusableAudio, XcError, audio_info
+from xcorpus import Columns, UnusableAudio, XcError, audio_info, is_missing
 
 Segments = list[tuple[float | None, float | None]]
 
@@ -15,7 +15,6 @@ _CLOCK = re.compile(
     r"(?:(\d+) days?,? )?(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]?\d(?:[.,]\d*)?)", re.I
 )
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
-_EMPTY = {"", "na", "nan", "nat", "n/a", "<na>", "null", "none", "--undefined--"}
 _UNIT = re.compile(
     r"(?:[\W_]+|(?<=time)|(?<=start)|(?<=end)|(?<=set)|(?<=tion))(?:in[\W_]*)?(?:"
     r"(?P<s>(?:hh?[\W_]*)?(?:mm[\W_]*)?ss(?:[\W_]*m?s(?:ec)?)?|s|secs?|seconds)"
@@ -35,9 +34,15 @@ def without_unit(name: str) -> tuple[str, str]:
     return (name[: unit.start()], unit.lastgroup or "") if unit else (name, "")
 
 
+def is_unsaid(cell: str) -> bool:
+    """Whether a cell is empty or says so in words. Marks such as `####` may hide a number."""
+    in_words = not cell or any(map(str.isalpha, cell))
+    return (in_words and is_missing(cell)) or cell.lower() == "--undefined--"  # Praat's
+
+
 def looks_like_times(cells: Sequence[str]) -> bool:
     """Say whether a column holds numbers or clock times, and not flags of 0 and 1."""
-    some = set(itertools.islice((cell for cell in cells if cell.lower() not in _EMPTY), 200))
+    some = set(itertools.islice((cell for cell in cells if not is_unsaid(cell)), 200))
     times = sum(seconds(cell) is not None or bool(re.fullmatch(r"[\d:;]+", cell)) for cell in some)
     return 2 * times > len(some) and not (some <= {"0", "1"} and len(cells) > _FEW)
 
@@ -48,8 +53,9 @@ def seconds(text: str, unit: float = 1.0) -> float | None:
         unit = _SECONDS.get(time[2].lower(), 1.0) if time[2] else unit
         value = float(time[1].replace(",", "."))
         return value if unit == 1 else round(value * unit, 9)
-    # pandas leaves the clock out of a column of whole days, such as one of zeros
-    if time := _CLOCK.fullmatch(" ".join(text.split()) + " 0:00" * text.endswith("days")):
+    if text.endswith("days"):  # pandas leaves the clock out of a column of whole days
+        text += " 0:00"
+    if time := _CLOCK.fullmatch(" ".join(text.split())):
         days, hours, minutes, rest = (float(n.replace(",", ".")) for n in time.groups("0"))
         return round(86_400 * days + 3600 * hours + 60 * minutes + rest, 9)
     return None
@@ -73,7 +79,8 @@ def segments(
     }
     _check_decimal_mark(table, list(cells.values()))
     read = {
-        role: _times(table, role, names[role], own, unit, rate_of) for role, own in cells.items()
+        role: _times(table, role, names[role], column, unit, rate_of)
+        for role, column in cells.items()
     }
     blank: list[float | None] = [None] * len(table.numbers)
     starts, ends = read.get("start", blank), read.get("end", blank)
@@ -130,11 +137,11 @@ def _times(
         )
     values = {text: seconds(text, _SECONDS.get(unit, 1.0)) for text in dict.fromkeys(cells)}
     for text, value in values.items():
-        if value is None and text.lower() not in _EMPTY:
-            remedy = f" If '{name}' is something else, add --set table.{role}=" * (name != role)
+        if value is None and not is_unsaid(text):
+            remedy = f" If '{name}' is something else, add --set table.{role}="
             raise XcError(
                 f"{table.place(cells.index(text))}: the {role} '{text:.60}' is not a time such as "
-                f"1.25 or 0:01:30.5.{remedy}"
+                f"1.25 or 0:01:30.5.{remedy if name != role else ''}"
             )
     times = list(map(values.__getitem__, cells))
     if unit == "samples" and rate_of:
@@ -144,7 +151,7 @@ def _times(
 
 def _check_decimal_mark(table: Columns, columns: list[list[str]]) -> None:
     """`1,250` is 1.25 s only if some other time shows that commas are decimal marks."""
-    commas = [(row, text) for own in columns for row, text in enumerate(own) if "," in text]
+    commas = [(row, text) for cells in columns for row, text in enumerate(cells) if "," in text]
     if commas and all(_THOUSANDS.fullmatch(text) for _, text in commas):
         row, text = min(commas)
         raise XcError(

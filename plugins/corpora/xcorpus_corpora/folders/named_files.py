@@ -1,6 +1,5 @@
 """Reads corpora whose file or folder names carry the speaker and the label."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -8,15 +7,17 @@ from typing import NamedTuple
 
 import xcorpus
 from xcorpus import AUDIO_EXTENSIONS, UnusableAudio, XcError, audio_files
+from xcorpus_corpora.folders.name_patterns import Ending, Pattern
 
 _PROBED = 5  # pairs of files in one folder that differ in their extension only
+_RANKS = {suffix: rank for rank, suffix in enumerate(AUDIO_EXTENSIONS)}
 
 
 class Named(NamedTuple):
     """An audio file, how its path fits its corpus's, and the reason if it is left out."""
 
     file: Path
-    name: re.Match[str] | None
+    ending: Ending | None
     left_out: str | None
 
 
@@ -24,17 +25,19 @@ def named_files(
     folder: Path,
     files: Iterable[Path],
     corpus: str,
-    pattern: str,
+    patterns: Iterable[Pattern],
     aside: Mapping[Path, str],
     most_strays: float = 0.5,
 ) -> list[Named]:
-    """Match the end of each audio file's path, less its extension, with a regular expression.
+    """Match the end of each audio file's path with the deepest pattern that fits.
 
     A folder with too large a share of other names is refused. Otherwise a stray file, or a second
     copy of a name, is left out; of several copies the lossless one is used. So are those `aside`.
     """
-    ending = re.compile(rf"(?<=/)(?:{pattern})\Z", re.IGNORECASE)
-    names = {f: ending.search(f.as_posix().rpartition(".")[0]) for f in _best_copies_first(files)}
+    patterns, names = sorted(patterns, key=lambda pattern: -pattern.depth), {}
+    for file in best_copies_first(files):
+        path = file.as_posix().rpartition(".")[0]
+        names[file] = next(filter(None, (pattern.ending(path) for pattern in patterns)), None)
     if not names:
         raise XcError(f"{folder} holds no audio files. Give the folder of {corpus}, unpacked.")
     considered = [file for file in names if file not in aside]
@@ -45,7 +48,7 @@ def named_files(
             f"names that {corpus} does not use, such as {strays[0].relative_to(folder)}. "
             "Use another loader, or a table."
         )
-    takes = {file: name[0].lower() for file in considered if (name := names[file])}
+    takes = {file: name.text.lower() for file in considered if (name := names[file])}
     reasons = {**aside, **_second_copies(folder, takes)}
     reasons |= dict.fromkeys(strays, f"not named like a file of {corpus}")
     return [Named(file, name, reasons.get(file)) for file, name in names.items()]
@@ -53,7 +56,7 @@ def named_files(
 
 def audio_by_stem(folder: Path) -> dict[str, Path]:
     """Find the best copy of each audio file, by its name in lower case without the extension."""
-    stems = {file: file.stem.lower() for file in _best_copies_first(audio_files(folder))}
+    stems = {file: file.stem.lower() for file in best_copies_first(audio_files(folder))}
     copies = _second_copies(folder, stems)
     return {stem: file for file, stem in stems.items() if file not in copies}
 
@@ -91,9 +94,9 @@ def _is_readable(file: Path) -> bool:
         return False
 
 
-def _best_copies_first(files: Iterable[Path]) -> list[Path]:
+def best_copies_first(files: Iterable[Path]) -> list[Path]:
     """Sort audio files by name; among namesakes, lossless formats and upper folders come first."""
+    last = len(_RANKS)  # for the formats that plugins add
     return sorted(
-        files,
-        key=lambda f: (f.stem.lower(), AUDIO_EXTENSIONS.index(f.suffix.lower()), len(f.parts), f),
+        files, key=lambda f: (f.stem.lower(), _RANKS.get(f.suffix.lower(), last), len(f.parts), f)
     )
