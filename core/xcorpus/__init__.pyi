@@ -1,3 +1,4 @@
+import xcorpus_acoustics
 import xcorpus_authoring
 import xcorpus_corpora
 import xcorpus_encoders
@@ -29,6 +30,7 @@ from .audio.preparation import prepare_audio as prepare_audio
 from .audio.speech import speech_span as speech_span
 from .audio.streaming import audio_blocks as audio_blocks
 from .audio.streaming import audio_info as audio_info
+from .corpus.labels import LEVELS as LEVELS
 from .corpus.labels import Labeller as Labeller
 from .corpus.labels import MappingArgument as MappingArgument
 from .corpus.labels import Rule as Rule
@@ -36,9 +38,11 @@ from .corpus.labels import read_mapping as read_mapping
 from .corpus.ratings import DIMENSIONS as DIMENSIONS
 from .corpus.ratings import RATINGS as RATINGS
 from .corpus.ratings import check_levels as check_levels
+from .corpus.ratings import level_sources as level_sources
 from .corpus.sources import CorpusArgument as CorpusArgument
 from .corpus.sources import Source as Source
 from .corpus.sources import parse_source as parse_source
+from .corpus.utterances import DERIVED_COLUMNS as DERIVED_COLUMNS
 from .corpus.utterances import Corpora as Corpora
 from .corpus.utterances import clip_names as clip_names
 from .corpus.utterances import clip_places as clip_places
@@ -55,7 +59,6 @@ from .errors import UnusableAudio as UnusableAudio
 from .errors import XcError as XcError
 from .errors import blaming as blaming
 from .evaluation.columns import Evaluated as Evaluated
-from .evaluation.columns import check_groups as check_groups
 from .evaluation.engine import evaluate as evaluate
 from .evaluation.engine import results_of as results_of
 from .evaluation.engine import run_experiments as run_experiments
@@ -63,7 +66,6 @@ from .evaluation.folds import Predicted as Predicted
 from .evaluation.plan import PlannedSplit as PlannedSplit
 from .evaluation.plan import proposed_splits as proposed_splits
 from .evaluation.problems import Problem as Problem
-from .evaluation.problems import problem_of as problem_of
 from .evaluation.problems import problems_of as problems_of
 from .evaluation.separation import Fold as Fold
 from .evaluation.separation import Separator as Separator
@@ -74,8 +76,6 @@ from .experiment import Transfer as Transfer
 from .experiment import declare as declare
 from .features.cache import cache_usage as cache_usage
 from .features.cache import clear_cache as clear_cache
-from .features.degraded import Condition as Condition
-from .features.degraded import degraded_copies as degraded_copies
 from .features.extraction import Features as Features
 from .features.extraction import extract_features as extract_features
 from .features.sets import DEFAULT_FEATURES as DEFAULT_FEATURES
@@ -158,12 +158,8 @@ from .system.safe_csv import write_csv as write_csv
 from .system.text_columns import TEXT as TEXT
 from .system.workers import Workers as Workers
 from .training.clips import Clips as Clips
-from .training.moments import Moments as Moments
-from .training.normalized import Normalized as Normalized
 from .training.pipeline import FittedMethod as FittedMethod
 from .training.pipeline import Pipeline as Pipeline
-from .training.pipeline import check_rates as check_rates
-from .training.speaker_folds import held_out_folds as held_out_folds
 from .training.speaker_folds import speaker_folds as speaker_folds
 from .training.states import chosen_parameters as chosen_parameters
 from .training.voting import Answer as Answer
@@ -197,3 +193,11 @@ audio_files = xcorpus_formats.audio_files
 files_below = xcorpus_formats.files_below
 prepare_corpora = xcorpus_methods.prepare_corpora
 Guide = xcorpus_methods.Guide
+Condition = xcorpus_acoustics.Condition
+degraded_copies = xcorpus_acoustics.degraded_copies
+Normalized = xcorpus_methods.Normalized
+Moments = xcorpus_methods.Moments
+check_rates = xcorpus_methods.check_rates
+check_groups = xcorpus_methods.check_groups
+problem_of = xcorpus_methods.problem_of
+held_out_folds = xcorpus_methods.held_out_folds

@@ -182,9 +182,9 @@ def test_100_000_clips_need_no_matrix_of_all_pairs(adapt):
     assert uar(labels, predicted) > 0.95
 
 
-def test_a_classifier_without_margins_is_refused():
-    with pytest.raises(XcError, match="--classifier svm"):
-        predict(corpus()[0], "speaker-adaptive", classifier=Marginless())
+def test_a_classifier_without_margins_is_refined_by_its_scores():
+    test, labels = corpus()
+    assert uar(labels, predict(test, "speaker-adaptive", classifier=Marginless())) > 0.9
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,6 @@ import real_corpora
 import xcorpus
 from benchmarks.accuracy import BEST, WHISPER
 from real_corpora import FOUR, NAMES
-from xcorpus.features.degraded import degraded_matrix
 
 ARGUMENTS = [real_corpora.argument(name, Path(os.environ["XC_TEST_DATA"])) for name in NAMES]
 LONE = BEST._replace(norm="none", adapt=None)
@@ -137,7 +136,7 @@ def gain():
 def channels():
     def degraded(features, text, rows):
         condition = xcorpus.Condition.of(text, xcorpus.Components())
-        return degraded_matrix(features, rows, condition, 0, xcorpus.Workers())[0]
+        return condition.matrix(features, rows, 0, xcorpus.Workers())[0]
 
     texts = "telephone", "reverb:0.5", "rooms"
     for setting in (LONE, LONE._replace(augment="rooms")):

@@ -19,7 +19,6 @@ import real_corpora
 import xcorpus
 from real_corpora import FOUR
 from starter_recipe import EVERYDAY, Recipe
-from xcorpus.features.degraded import degraded_matrix
 from xcorpus_models import predict
 from xcorpus_models.judging import Place, judge
 from xcorpus_models.model import Score
@@ -136,8 +135,8 @@ class Bench:
                 matrix = features.matrix
                 if text != "clean":
                     condition = xcorpus.Condition.of(text, xcorpus.Components())
-                    matrix = degraded_matrix(
-                        features, np.flatnonzero(truth >= 0), condition, 0, xcorpus.Workers()
+                    matrix = condition.matrix(
+                        features, np.flatnonzero(truth >= 0), 0, xcorpus.Workers()
                     )[0]
                 said, wanted = self._said(model, matrix, mixed), truth[np.concatenate(mixed)]
                 alone = self._said(model, matrix, np.flatnonzero(truth >= 0)[:, None])

@@ -83,8 +83,9 @@ class NanMargins(RidgeClassifier):
         ("adapter", dict(predict=lambda self, learn, a, y, b: np.nan * b.speakers)),
         *(
             ("classifier", dict(estimator=lambda self, seed, make=make: make()))
-            for make in (NanLabels, NanScores, NanMargins)
+            for make in (NanLabels, NanScores)
         ),
+        ("classifier", dict(estimator=lambda *_: NanMargins(), abilities=["pair_margins"])),
     ],
 )
 def test_nan_is_an_error(run_with, kind, methods):

@@ -13,7 +13,7 @@ import xcorpus_corpora
 import xcorpus_models
 import xcorpus_report
 from xcorpus import XcError
-from xcorpus.features.degraded import Condition
+from xcorpus_acoustics.conditions import Condition
 
 QUICK = dict(features="pros", jobs=1)
 

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from xcorpus.corpus.ratings import scales
-from xcorpus.corpus.utterances import DERIVED_COLUMNS, column_called
-from xcorpus.errors import XcError, blaming
+from xcorpus.errors import blaming
 from xcorpus.evaluation.folds import Predicted
 from xcorpus.evaluation.jobs import votes_of
 from xcorpus.evaluation.plan import PlannedSplit
@@ -63,15 +62,6 @@ def for_problem(parts: dict[str, Any], problem: Problem, components: Components)
         "votes": parts["votes"] and problem.classes.column == "emotion",
     }
     return parts | {"method": method_name(parts, ["seed"])}
-
-
-def check_groups(experiment: Experiment, utterances: pd.DataFrame) -> None:
-    """Refuse a `--by` that names no column."""
-    filled = utterances.columns[utterances.notna().any()]
-    for name in experiment.by:
-        if column_called(utterances, name) not in filled:
-            known = [c.removeprefix("own_") for c in filled if c not in ("file", *DERIVED_COLUMNS)]
-            raise XcError(f"--by {name}: no corpus has that column. They have: {', '.join(known)}.")
 
 
 def evaluation_tables(

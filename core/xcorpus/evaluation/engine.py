@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+import xcorpus
 from xcorpus.corpus.ratings import RATINGS
 from xcorpus.corpus.utterances import Corpora, load_corpora
 from xcorpus.errors import XcError
@@ -16,9 +17,7 @@ from xcorpus.evaluation import columns
 from xcorpus.evaluation.folds import run_job
 from xcorpus.evaluation.jobs import job_of
 from xcorpus.evaluation.plan import PlannedSplit, plan
-from xcorpus.evaluation.remarks import remarks
 from xcorpus.experiment import Experiment
-from xcorpus.features.degraded import Condition, degraded_matrix
 from xcorpus.features.extraction import Features, extract_features
 from xcorpus.features.sets import FeatureSet, feature_set
 from xcorpus.hooks.component import Floats
@@ -29,7 +28,7 @@ from xcorpus.results.run_results import Results, combine
 from xcorpus.results.scores import score
 from xcorpus.system.argument_types import typed
 from xcorpus.system.workers import Workers
-from xcorpus.training.pipeline import Pipeline, check_rates
+from xcorpus.training.pipeline import Pipeline
 
 
 class _Prepared(NamedTuple):
@@ -74,8 +73,7 @@ def evaluate(
         experiment = dataclasses.replace(experiment, features=(chosen.name,))
         feature_set(chosen.name, components)
     splits = plan(experiment, features.corpora, components)
-    notes = [*features.corpora.notes, *remarks(splits, utterances)]
-    _check(experiment, splits, utterances, components)
+    notes = [*features.corpora.notes, *_checked(experiment, splits, utterances, components)]
     matrix, offsets, extracted = _with_copies(experiment, features, splits, components, workers)
     copies: dict[str, Any] = {
         "degraded": [offsets[text] for text in experiment.degrade],
@@ -83,7 +81,6 @@ def evaluate(
     }
     work = []
     for method in _methods(experiment, features.feature_set, components):
-        notes += [*_plan_notes(method, splits, utterances), *_labels_used(method)]
         parts = columns.method_columns(experiment, features.feature_set, method, components)
         for split in (split for split in splits if split.problems):
             job = job_of(method, split, utterances, votes=experiment.votes)
@@ -140,12 +137,13 @@ def _prepare(experiment: Experiment) -> _Prepared:
         feature_set(name, components, keep_pauses=experiment.keep_pauses)
         for name in experiment.features
     ]
-    methods = [_methods(experiment, chosen, components) for chosen in feature_sets]
+    for chosen in feature_sets:
+        _methods(experiment, chosen, components)
+    for text in (*experiment.degrade, *experiment.augment):
+        xcorpus.Condition.of(text, components)
     corpora = load_corpora(experiment.corpora, experiment.mapping, components)
     splits = plan(experiment, corpora, components)
-    _check(experiment, splits, corpora.utterances, components)
-    for method in methods[0]:
-        _plan_notes(method, splits, corpora.utterances)
+    _checked(experiment, splits, corpora.utterances, components)
     components.check_all_used()
     return _Prepared(experiment, components, corpora, feature_sets)
 
@@ -155,38 +153,13 @@ def _methods(experiment: Experiment, chosen: FeatureSet, components: Components)
     return [Pipeline.of(single, chosen, components) for single in each]
 
 
-def _plan_notes(method: Pipeline, splits: list[PlannedSplit], clips: pd.DataFrame) -> list[str]:
+def _checked(
+    experiment: Experiment, splits: list[PlannedSplit], clips: pd.DataFrame, components: Components
+) -> list[str]:
+    """Let the plugins refuse a plan, or remark on it."""
     check = plugins().hook.xcorpus_check_plan
-    return [*itertools.chain(*check(normalizer=method.normalizer, splits=splits, utterances=clips))]
-
-
-def _labels_used(method: Pipeline) -> list[str]:
-    normalizer = method.normalizer
-    if normalizer.statistics == "all" or not (normalizer.uses_test_audio or method.adapts):
-        return []
-    return [
-        f"With {normalizer.name}.statistics=task, true labels choose the test clips that the "
-        "method sees. Nobody can do that with new audio, so the scores may flatter it."
-    ]
-
-
-def _check(
-    experiment: Experiment,
-    splits: list[PlannedSplit],
-    utterances: pd.DataFrame,
-    components: Components,
-) -> None:
-    columns.check_groups(experiment, utterances)
-    for text in (*experiment.degrade, *experiment.augment):
-        Condition.of(text, components)
-    if experiment.votes and utterances.filter(regex="^votes_").empty:
-        raise XcError(
-            "--votes needs a table with a row for each clip and rater, and a rater column."
-        )
-    if experiment.votes and all(p.classes.column != "emotion" for s in splits for p in s.problems):
-        raise XcError("--votes is for emotions. Ratings are always the raters' mean.")
-    if any(problem.rating for split in splits for problem in split.problems):
-        check_rates(experiment, components)
+    notes = check(experiment=experiment, splits=splits, utterances=clips, components=components)
+    return list(itertools.chain(*notes))
 
 
 def _with_copies(
@@ -206,9 +179,8 @@ def _with_copies(
         sides = [f.test for s in splits for f in s.folds if text in experiment.degrade]
         sides += [s.trained for s in splits if text in experiment.augment]
         rows = np.flatnonzero(corpus.isin(corpus.iloc[np.concatenate(sides)].unique()))
-        matrix, count = degraded_matrix(
-            features, rows, Condition.of(text, components), experiment.seed, workers
-        )
+        condition = xcorpus.Condition.of(text, components)
+        matrix, count = condition.matrix(features, rows, experiment.seed, workers)
         offsets[text], extracted = len(matrices) * len(matrix), extracted + count
         matrices.append(matrix)
     return np.concatenate(matrices) if offsets else features.matrix, offsets, extracted

@@ -86,17 +86,3 @@ def problems_of(
     """List the problems that an experiment's tasks pose on whole corpora, outside any split."""
     rows = np.arange(len(utterances))
     return Problems(experiment, utterances, components).between(rows, rows)
-
-
-def problem_of(experiment: Experiment, utterances: pd.DataFrame, components: Components) -> Problem:
-    """Give the one problem that an experiment's task poses on whole corpora, outside any split."""
-    rows, found = np.arange(len(utterances)), problems_of(experiment, utterances, components)
-    if any(problem.rating for problem in found):
-        raise XcError(f"Classes are needed; --task {experiment.tasks[0]} gives ratings.")
-    if len(found) != 1:
-        raise XcError(
-            f"One set of classes is needed; --task {experiment.tasks[0]} gives {len(found)}."
-        )
-    if not (counts := found[0].counts(rows)).all():
-        raise XcError(f"No corpus has the class '{found[0].classes.names[counts.argmin()]}'.")
-    return found[0]

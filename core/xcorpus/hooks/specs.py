@@ -21,8 +21,7 @@ from xcorpus.hooks.segmenter import Segmenter
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from xcorpus.evaluation.plan import PlannedSplit
-    from xcorpus.results.run_results import Results
+    from xcorpus import Components, Experiment, PlannedSplit, Results, Source
 
 hookspec = pluggy.HookspecMarker("xcorpus")
 hookimpl = pluggy.HookimplMarker("xcorpus")
@@ -74,10 +73,29 @@ def xcorpus_merge_raters(table: DataFrame, refuse: Callable[[str], None]) -> Any
 
 
 @hookspec
-def xcorpus_check_plan(
-    normalizer: Normalizer, splits: Sequence[PlannedSplit], utterances: DataFrame
+def xcorpus_repeated_clips(
+    source: Source, table: DataFrame, further: Sequence[str], refuse: Callable[[str], None]
+) -> Mapping[int, str]:
+    """Why rows of a corpus's table are left out as repeats. `further` are its own columns."""
+    return {}
+
+
+@hookspec
+def xcorpus_speaker_notes(
+    speakers: DataFrame, utterances: DataFrame, sources: Sequence[Source]
 ) -> Iterable[str]:
-    """Notes on what is about to run. Raise `XcError` if it cannot give sound numbers."""
+    """Notes on how ids were read. `speakers` has corpus, scope, speaker, person, id and bare."""
+    return ()
+
+
+@hookspec
+def xcorpus_check_plan(
+    experiment: Experiment,
+    splits: Sequence[PlannedSplit],
+    utterances: DataFrame,
+    components: Components,
+) -> Iterable[str]:
+    """Notes on a plan, or `XcError` if it is unsound. Called before and after extraction."""
     return ()
 
 

@@ -63,7 +63,7 @@ def read(folder: Path) -> tuple[dict[str, Any], list[pd.DataFrame]]:
     record = Record.read(folder / "run.toml")
     try:
         header = pd.read_csv(folder / "results.csv", nrows=0).columns
-        scores = read_csv(folder / "results.csv", _TEXT + [*header.intersection(_OPTIONAL_TEXT)])
+        scores = read_csv(folder / "results.csv", [*_TEXT, *header.intersection(_OPTIONAL_TEXT)])
         scores["normalizer"] = scores["normalizer"].fillna("")
         predictions = pd.read_parquet(folder / "predictions.parquet")
         if not _belong_together(scores, predictions, record):

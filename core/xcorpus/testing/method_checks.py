@@ -80,9 +80,8 @@ def learns(method: Method) -> None:
     first, again, reseeded = (answer.margins for answer in answers)
     if not np.allclose(first, again, atol=1e-5):
         raise AssertionError("A second fit gave other scores. Draw only from `train.seed`.")
-    if not (
-        method.random or np.allclose(first, reseeded, atol=0.02 * np.abs(first).max(initial=0))
-    ):
+    moved = not np.allclose(first, reseeded, atol=0.02 * np.abs(first).max(initial=0))
+    if moved and not method.random:
         raise AssertionError("Another seed gave other scores. Declare `random = True`.")
 
 

@@ -4,9 +4,8 @@ import itertools
 
 import numpy as np
 
-from xcorpus import Answer, FittedMethod, vote
+from xcorpus import Answer, Condition, FittedMethod, vote
 from xcorpus.corpus.utterances import LABEL_COLUMNS
-from xcorpus.features.degraded import Condition
 from xcorpus.hooks.degradation import Degradation
 from xcorpus.hooks.others import Classes, Classifier, Rating, Selector, Task
 from xcorpus.testing.examples import example_utterances

@@ -174,16 +174,6 @@ class FittedMethod:
         return cls(method, state, state.pop("classes", None))
 
 
-def check_rates(experiment: Experiment, components: Components) -> None:
-    """Refuse the steps that only classes can have."""
-    normalizers = [components.get("normalizer", name) for name in experiment.normalizers]
-    if experiment.plain_flags or any(n.needs_classes for n in normalizers):
-        raise XcError(
-            "Ratings have a regressor of their own, which takes no --classifier, --select, --tune "
-            "or --adapt, and no --norm that needs classes, as auto does. Make a separate run."
-        )
-
-
 def _check_nesting(methods: Sequence[Method], experiment: Experiment) -> None:
     for outer, inner in zip(methods, [*methods[1:], None], strict=False):
         if (inner or outer.raw) and not outer.wraps:

@@ -1,3 +1,5 @@
+from .conditions import Condition as Condition
+from .conditions import degraded_copies as degraded_copies
 from .descriptors.auditory import auditory_spectrum as auditory_spectrum
 from .descriptors.auditory import loudness as loudness
 from .descriptors.auditory import mel_spectrum as mel_spectrum

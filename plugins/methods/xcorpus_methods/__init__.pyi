@@ -1,5 +1,11 @@
+from .evaluators.held_out_folds import held_out_folds as held_out_folds
+from .normalizers.moments import Moments as Moments
+from .normalizers.normalized import Normalized as Normalized
 from .notebook import normalize as normalize
 from .notebook import prepare_corpora as prepare_corpora
+from .notebook import problem_of as problem_of
 from .notebook import splits as splits
 from .plain.guide import Guide as Guide
+from .plan_checks.flags import check_groups as check_groups
+from .plan_checks.flags import check_rates as check_rates
 from .ratings.regression import limited as limited

@@ -1,8 +1,8 @@
-"""The methods that runs use unless `--method` names another."""
+"""The methods that runs use unless `--method` names another, and the checks of a run's plan."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from xcorpus import Floats, Ids, Method, State, hookimpl
 
@@ -43,3 +43,10 @@ class Regression(Method):
 @hookimpl
 def xcorpus_methods() -> list[Method]:
     return [Plain(), Regression()]
+
+
+@hookimpl
+def xcorpus_check_plan(experiment: Any, splits: Any, utterances: Any, components: Any) -> list[str]:
+    from xcorpus_methods.plan_checks.flags import check_plan
+
+    return check_plan(experiment, splits, utterances, components)

@@ -1,4 +1,4 @@
-"""Normalisers and evaluators on their own, for notebooks and for scikit-learn."""
+"""Normalisers, evaluators and tasks on their own, for notebooks and for scikit-learn."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -20,11 +20,12 @@ from xcorpus import (
     Separator,
     Split,
     XcError,
+    blaming,
+    problems_of,
     proposed_splits,
     typed,
 )
-from xcorpus.errors import blaming
-from xcorpus_methods.normalizers.speaker_variety import check_speakers
+from xcorpus_methods.plan_checks.speaker_variety import check_speakers
 
 
 @overload
@@ -120,3 +121,17 @@ def prepare_corpora(
     seen = (problem.codes >= 0) | (method.normalizer.statistics == "all")
     clips = method.prepare(features.side(), np.flatnonzero(seen), [copy[seen] for copy in copies])
     return replace(clips, classes=problem.classes.names, rating=problem.rating), seen, notes
+
+
+def problem_of(experiment: Experiment, utterances: pd.DataFrame, components: Components) -> Problem:
+    """Give the one problem that an experiment's task poses on whole corpora, outside any split."""
+    rows, found = np.arange(len(utterances)), problems_of(experiment, utterances, components)
+    if any(problem.rating for problem in found):
+        raise XcError(f"Classes are needed; --task {experiment.tasks[0]} gives ratings.")
+    if len(found) != 1:
+        raise XcError(
+            f"One set of classes is needed; --task {experiment.tasks[0]} gives {len(found)}."
+        )
+    if not (counts := found[0].counts(rows)).all():
+        raise XcError(f"No corpus has the class '{found[0].classes.names[counts.argmin()]}'.")
+    return found[0]

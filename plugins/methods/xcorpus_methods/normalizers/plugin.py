@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import xcorpus
 from xcorpus import Floats, Ids, Method, Normalizer, Use, XcError, hookimpl
@@ -159,10 +159,3 @@ def _shrunk(shrinkage: float) -> str:
         " (shrunk towards the corpus's, with the weight "
         f"n / (n + {shrinkage:g}) on those of a speaker with n clips)"
     )
-
-
-@hookimpl
-def xcorpus_check_plan(normalizer: Normalizer, splits: Any, utterances: Any) -> list[str]:
-    from xcorpus_methods.normalizers.speaker_variety import check_sides
-
-    return check_sides(normalizer, splits, utterances)

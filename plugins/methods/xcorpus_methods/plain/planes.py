@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xcorpus.hooks.component import Floats, Ids
-from xcorpus.training.voting import vote
+from xcorpus import Floats, Ids, vote
 
 
 @dataclass(frozen=True)

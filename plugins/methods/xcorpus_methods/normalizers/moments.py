@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from xcorpus.hooks.component import Floats, Rows
+from xcorpus import Floats, Rows
 
 _BLOCK = 64
 _ROUNDING = 1e-6  # a spread this small beside the mean is float32's rounding, not a signal

@@ -5,11 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from xcorpus.corpus.labels import LEVELS
-from xcorpus.corpus.ratings import level_sources
-from xcorpus.evaluation.plan import PlannedSplit
-from xcorpus.evaluation.problems import Problem
-from xcorpus.hooks.component import Ids
+from xcorpus import LEVELS, Ids, PlannedSplit, Problem, level_sources
 
 
 def remarks(splits: Sequence[PlannedSplit], utterances: pd.DataFrame) -> Iterator[str]:

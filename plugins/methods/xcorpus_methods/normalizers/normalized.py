@@ -4,13 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xcorpus.errors import XcError, blaming
-from xcorpus.hooks.component import Floats, Ids
-from xcorpus.hooks.method import Method, State
-from xcorpus.hooks.normalizer import Normalizer
-from xcorpus.training.clips import Clips
-from xcorpus.training.moments import Moments
-from xcorpus.training.voting import Answer
+from xcorpus import Answer, Clips, Floats, Ids, Method, Normalizer, State, XcError, blaming
+from xcorpus_methods.normalizers.moments import Moments
 
 
 @dataclass

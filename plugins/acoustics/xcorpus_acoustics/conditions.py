@@ -9,13 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xcorpus.errors import XcError, blaming
-from xcorpus.features.extraction import Features, extract_features
-from xcorpus.hooks.component import Floats, Rows
-from xcorpus.hooks.degradation import Degradation
-from xcorpus.hooks.feature_extractor import FeatureExtractor
-from xcorpus.hooks.settings import Components, settings_of
-from xcorpus.system.workers import Workers
+from xcorpus import (
+    Components,
+    Degradation,
+    FeatureExtractor,
+    Features,
+    Floats,
+    Rows,
+    Workers,
+    XcError,
+    blaming,
+    extract_features,
+    settings_of,
+)
 
 
 class Condition(NamedTuple):
@@ -61,31 +67,30 @@ class Condition(NamedTuple):
         """Give an extractor that hears every signal under this condition."""
         return _Degraded(extractor, self, seed)
 
+    def matrix(
+        self, features: Features, rows: Rows, seed: int, workers: Workers
+    ) -> tuple[Floats, int]:
+        """Give the matrix with some rows described anew, and how many were not in the cache."""
+        chosen, corpora = features.feature_set, features.corpora
+        parts = [self.before(part, seed) for part in chosen.parts]
+        clips = replace(
+            corpora, utterances=corpora.utterances.iloc[rows].reset_index(drop=True), casts=None
+        )
+        found = extract_features(clips, replace(chosen, parts=parts), workers)
+        if len(found.kept) < len(rows):
+            lost = found.corpora.skipped.iloc[-1]
+            raise XcError(f"With {self.text}, {lost['file']} was lost: {lost['detail']}.")
+        matrix = features.matrix.copy()
+        matrix[rows] = found.matrix
+        return matrix, found.extracted
+
 
 def degraded_copies(
     features: Features, conditions: Sequence[Condition], seed: int, workers: Workers
 ) -> list[Floats]:
     """Give the whole matrix once more under each condition."""
     rows = np.arange(len(features.matrix))
-    return [degraded_matrix(features, rows, each, seed, workers)[0] for each in conditions]
-
-
-def degraded_matrix(
-    features: Features, rows: Rows, condition: Condition, seed: int, workers: Workers
-) -> tuple[Floats, int]:
-    """Give the matrix with some rows described anew, and how many were not in the cache."""
-    chosen, corpora = features.feature_set, features.corpora
-    parts = [condition.before(part, seed) for part in chosen.parts]
-    clips = replace(
-        corpora, utterances=corpora.utterances.iloc[rows].reset_index(drop=True), casts=None
-    )
-    found = extract_features(clips, replace(chosen, parts=parts), workers)
-    if len(found.kept) < len(rows):
-        lost = found.corpora.skipped.iloc[-1]
-        raise XcError(f"With {condition.text}, {lost['file']} was lost: {lost['detail']}.")
-    matrix = features.matrix.copy()
-    matrix[rows] = found.matrix
-    return matrix, found.extracted
+    return [each.matrix(features, rows, seed, workers)[0] for each in conditions]
 
 
 class _Degraded(FeatureExtractor):

@@ -1,0 +1,1 @@
+"""What a run checks and remarks on before it trains."""

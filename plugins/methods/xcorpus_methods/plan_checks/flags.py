@@ -1,0 +1,58 @@
+"""Refuses flags that do not fit a run's corpora or tasks, and remarks on those that do."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from xcorpus import DERIVED_COLUMNS, Components, Experiment, PlannedSplit, XcError, column_called
+from xcorpus_methods.plan_checks.remarks import remarks
+from xcorpus_methods.plan_checks.speaker_variety import check_sides
+
+
+def check_plan(
+    experiment: Experiment,
+    splits: Sequence[PlannedSplit],
+    utterances: pd.DataFrame,
+    components: Components,
+) -> list[str]:
+    """Give the notes on a plan, or raise `XcError`."""
+    problems = [problem for split in splits for problem in split.problems]
+    check_groups(experiment, utterances)
+    if experiment.votes and utterances.filter(regex="^votes_").empty:
+        raise XcError(
+            "--votes needs a table with a row for each clip and rater, and a rater column."
+        )
+    if experiment.votes and all(problem.classes.column != "emotion" for problem in problems):
+        raise XcError("--votes is for emotions. Ratings are always the raters' mean.")
+    if any(problem.rating for problem in problems):
+        check_rates(experiment, components)
+    notes = list(remarks(splits, utterances)) if "recording" in utterances else []
+    adapts = experiment.adapt or experiment.method
+    for name in experiment.normalizers:
+        normalizer = components.get("normalizer", name)
+        notes += check_sides(normalizer, splits, utterances)
+        if normalizer.statistics != "all" and (normalizer.uses_test_audio or adapts):
+            notes.append(
+                f"With {name}.statistics=task, true labels choose the test clips that the method "
+                "sees. Nobody can do that with new audio, so the scores may flatter it."
+            )
+    return notes
+
+
+def check_groups(experiment: Experiment, utterances: pd.DataFrame) -> None:
+    """Refuse a `--by` that names no column."""
+    filled = utterances.columns[utterances.notna().any()]
+    for name in experiment.by:
+        if column_called(utterances, name) not in filled:
+            known = [c.removeprefix("own_") for c in filled if c not in ("file", *DERIVED_COLUMNS)]
+            raise XcError(f"--by {name}: no corpus has that column. They have: {', '.join(known)}.")
+
+
+def check_rates(experiment: Experiment, components: Components) -> None:
+    """Refuse the steps that only classes can have."""
+    normalizers = [components.get("normalizer", name) for name in experiment.normalizers]
+    if experiment.plain_flags or any(n.needs_classes for n in normalizers):
+        raise XcError(
+            "Ratings have a regressor of their own, which takes no --classifier, --select, --tune "
+            "or --adapt, and no --norm that needs classes, as auto does. Make a separate run."
+        )
