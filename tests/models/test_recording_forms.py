@@ -51,9 +51,13 @@ def in_a_room(speech, random):
     return np.float32(heard + random.normal(0, speech.std() / 100, heard.shape))
 
 
+def stretches_of(samples):
+    return list(stretches(samples[at : at + 2**18].T for at in range(0, len(samples), 2**18)))
+
+
 def cut(samples):
-    found = list(stretches([xcorpus.Block(samples, RATE, 0)]))
-    return sum(s.end - s.start for s in found), is_call((s.channel, s.apart) for s in found)
+    found = stretches_of(samples)
+    return sum(s.end - s.start for s in found), is_call(found)
 
 
 def test_two_microphones_give_the_speech_of_one():
@@ -71,7 +75,7 @@ def test_one_soft_turn_beside_crosstalk_is_a_second_speaker(leak):
     clips[3] = clips[3] * leak * clips[0].std() / clips[3].std()
     samples, _ = joined(clips, np.random.default_rng(0), 60, channels=[0, 0, 0, 1, 0, 0, 0])
     samples += np.float32(leak) * samples[:, ::-1]
-    found = sorted(stretches([xcorpus.Block(samples, RATE, 0)]), key=lambda each: each.start)
+    found = sorted(stretches_of(samples), key=lambda each: each.start)
     assert [stretch.channel for stretch in found] == [0, 0, 0, 1, 0, 0, 0]
 
 

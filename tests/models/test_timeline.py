@@ -21,7 +21,7 @@ from disguises import RATE
 from long_recordings import best_rows, joined
 from synthetic_speech import THREE, utterance, write_corpora
 from tones import write_rows
-from xcorpus import Block, XcError
+from xcorpus import XcError
 from xcorpus_acoustics import is_speech
 from xcorpus_models import predict
 from xcorpus_recordings.stretches import stretches
@@ -128,7 +128,7 @@ def test_no_turn_is_lost_when_soft_and_shouted_turns_alternate(real_data):
     signals = [xcorpus.load_audio(file) for file in clips["file"][36:108]]
     samples, turns = joined(signals, np.random.default_rng(0), 45, (3, 4))
     found = pd.DataFrame(
-        [(s.start, s.end) for s in stretches([Block(samples, RATE, 0)])], columns=["start", "end"]
+        [(s.start, s.end) for s in stretches([samples.T])], columns=["start", "end"]
     )
     assert best_rows(turns, found)["covered"].min() > 0.5
 
@@ -138,9 +138,7 @@ def test_memory_does_not_grow_with_the_length(clips):
     peaks = []
     for count in (8, 24):
         tracemalloc.start()
-        found = sum(
-            1 for _ in stretches(Block(minute, RATE, n * len(minute)) for n in range(count))
-        )
+        found = sum(1 for _ in stretches(minute.T for _ in range(count)))
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
         assert found > 15 * count
@@ -167,7 +165,6 @@ def test_audio_in_memory_gives_what_its_file_gives_and_writes_nothing(
     model, clips, tmp_path, empty_cache
 ):
     soundfile.write(path := tmp_path / "a.flac", soxr.resample(clips[0], RATE, 48_000), 48_000)
-    expected = predict(model, path).drop(columns="file")
     samples, rate = soundfile.read(path)
     with path.open("rb") as stream:
         given = [
@@ -181,6 +178,7 @@ def test_audio_in_memory_gives_what_its_file_gives_and_writes_nothing(
         with ThreadPoolExecutor(6) as threads:
             tables = list(threads.map(lambda each: predict(model, each, rate=rate), given))
     assert not empty_cache.exists()
+    expected = predict(model, path).drop(columns="file")
     for table in [*tables, predict(model, tmp_path, jobs=1)]:
         pd.testing.assert_frame_equal(table.drop(columns="file"), expected)
     assert "unreadable" in predict(model, b"not audio").attrs["rejected"]["input 1"]

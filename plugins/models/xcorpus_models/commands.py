@@ -89,6 +89,9 @@ def predict(
             help="A row for each stretch of speech (default: for a file of over 10 s).",
         ),
     ] = None,
+    segmenter: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Cut every file with this plugin.")
+    ] = None,
     max_seconds: Annotated[
         float | None,
         typer.Option(metavar="SECONDS", help="Skip any recording or row that is longer."),
@@ -113,6 +116,7 @@ def predict(
         out=out,
         priors=priors,
         timeline=timeline,
+        segmenter=segmenter,
         max_seconds=max_seconds,
         explain=explain,
         target=target,
@@ -135,7 +139,7 @@ def _show(table: "pd.DataFrame", saved: bool) -> None:
     shown = shown.assign(file=[Path(file).name for file in shown["file"]])
     if "towards_target" in table:
         for row in shown.dropna(subset="emotion").to_dict("records"):
-            at = f" at {row['start']:.1f} s" * (row["start"] >= 0)
+            at = f" at {row['start']:.1f} s" if row["start"] >= 0 else ""
             screen.say(f"\n{row['file']}{at}: {row['emotion']} ({row[row['emotion']]:.2f})", "bold")
             screen.say(f"  against the speaker's other clips: {row['versus_speaker']}")
             screen.say(f"  towards {row['target']}: {row['towards_target']}")

@@ -1,10 +1,8 @@
 """Applies a model to new audio."""
 
-import itertools
 import math
 import os
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +10,16 @@ import numpy as np
 import pandas as pd
 
 import xcorpus
-from xcorpus import TEXT, Workers, XcError, screen
-from xcorpus_models.judging import Judged
-from xcorpus_models.listening import Listener
+import xcorpus_recordings
+from xcorpus import TEXT, Doubles, Side, Workers, XcError, screen
+from xcorpus_models.explaining.manner import MEASURES, Manner
+from xcorpus_models.judging import Judged, Place, judge
 from xcorpus_models.model import Model
 from xcorpus_models.model_file import load_model
-from xcorpus_models.outputs import forms as output_forms
+from xcorpus_models.outputs import forms
+from xcorpus_models.outputs.turns import Predictions
 from xcorpus_models.priors import Priors
-from xcorpus_recordings.sounds import Sound
-
-_FEW_FILES = 4  # are judged sooner than a worker process has started
+from xcorpus_recordings import Batch, Listener, Row
 
 
 @xcorpus.typed
@@ -32,6 +30,7 @@ def predict(
     out: str | os.PathLike[str] | None = None,
     priors: str | Mapping[str, float] | None = None,
     timeline: bool | None = None,
+    segmenter: str | None = None,
     max_seconds: float | None = None,
     explain: bool = False,
     target: str | None = None,
@@ -46,8 +45,8 @@ def predict(
     or a pair of samples and their rate. A clip that is unusable or holds no speech has no emotion,
     and the result's `attrs["rejected"]` says why. `attrs["priors"]` has the shares that were
     assumed, and `attrs["warnings"]` says if the model is no better than chance. `attrs["notes"]`
-    names gaps and unread tracks. A recording or row of over `max_seconds` is rejected. Threads may
-    share a model.
+    names gaps and unread tracks. A recording or row of over `max_seconds` is rejected. A
+    `segmenter` cuts every whole file. Threads may share a model.
     """
     model = model if isinstance(model, Model) else load_model(model)
     owners = tuple(f"{part.name}." for part in model.card.features)
@@ -65,50 +64,39 @@ def predict(
     if not inputs:
         raise XcError("Name an audio file, a folder or a table.")
     if out is not None:
-        output_forms.check(Path(out), len(inputs) == 1 and not _is_listed(inputs[0], few=True))
+        forms.check(Path(out), inputs)
     assumed = Priors.of(model.card.priors if priors is None else priors, classes)
-    workers = Workers(jobs, scheduler, progress)
-    longest = max_seconds or math.inf
-    listener = Listener(model, workers, explain or bool(aim), aim, assumed, timeline, longest)
-    model.components()
-
-    loaders, few = (
+    explain, features = explain or bool(aim), model.components()[0]
+    listener = Listener(
+        xcorpus_recordings.with_part(features, Manner()) if explain else features,
         xcorpus.Components({k: v for k, v in (settings or {}).items() if k not in moved}),
-        len(inputs) <= _FEW_FILES and not scheduler,
+        Workers(jobs, scheduler, progress),
+        segmenter=segmenter,
+        timeline=timeline,
+        max_seconds=max_seconds or math.inf,
     )
-    parts, order, notes, left_out = list[Judged](), list[int](), list[str](), dict[str, str]()
-    for listed, group in itertools.groupby(enumerate(inputs, 1), lambda i: _is_listed(i[1], few)):
-        first = len(order)
-        if listed:
-            given = xcorpus.load_inputs([each for _, each in group], loaders)
-            reasons = (
-                given.skipped["reason"].astype(TEXT) + ": " + given.skipped["detail"].astype(TEXT)
-            )
-            left_out |= zip(xcorpus.clip_names(given.skipped), reasons, strict=True)
-            found, rows, given = listener.corpora(given)
-            order += (first + np.argsort(rows, kind="stable")).tolist()
-            notes += given.notes
-        else:
-            found = [
-                p for number, each in group for p in listener.sound(Sound.of(each, number, rate))
-            ]
-            order += range(first, first + sum(len(part.places) for part in found))
-        parts += found
-    loaders.check_all_used()
+    parts = list(_judged(model, assumed, listener.batches(inputs, rate), explain=explain, aim=aim))
+    listener.components.check_all_used()
 
-    table = _table(parts, order, classes)
-    if model.card.scale:
-        table = table.drop(columns="emotion")
-    table.attrs["rejected"] = left_out | _reasons(parts)
-    table.attrs["warnings"] = model.card.warnings()
-    table.attrs["notes"] = notes = notes + listener.notes
+    rows = [row for judged_rows, _ in parts for row in judged_rows] + listener.unusable
+    unjudged = np.full((len(listener.unusable), len(classes)), np.nan)
+    order = xcorpus_recordings.in_order(rows)
+    rows = [rows[at] for at in order]
+    shares = np.concatenate([*(part.shares for _, part in parts), unjudged])[order]
+    table = _table(model, rows, shares)
+    if words := [part.explained for _, part in parts if part.explained is not None]:
+        explained = pd.concat(words, ignore_index=True).reindex(order).reset_index(drop=True)
+        table = table.rename(columns={name: f"own_{name}" for name in explained}).join(explained)
+    table.attrs["rejected"] = listener.left_out | xcorpus_recordings.reasons_by_name(rows)
+    table.attrs["warnings"], table.attrs["notes"] = model.card.warnings(), listener.notes
     if not model.card.scale:
         table.attrs["priors"] = dict(zip(classes, assumed.shares.tolist(), strict=True))
     if progress:
-        screen.show_notes(notes)
-        _say_how(model, assumed, parts, int(table.iloc[:, 1].count()))
+        screen.show_notes(listener.notes)
+        grouped = sum(int((part.trust >= 0.5).sum()) for _, part in parts)
+        _say_how(model, assumed, grouped, int(table.iloc[:, 1].count()))
     if out is not None and not read_nothing(table):  # which must not replace earlier results
-        output_forms.save(table, model, assumed, Path(out))
+        forms.save(Predictions(table, rows, shares, model, assumed), Path(out))
     return table
 
 
@@ -118,55 +106,52 @@ def read_nothing(table: pd.DataFrame) -> bool:
     return not table.iloc[:, 1].count() and all(why.startswith("unreadable") for why in reasons)
 
 
-def _is_listed(given: object, few: bool) -> bool:
-    """Whether an input goes through the loaders and the workers."""
-    if not isinstance(given, str | os.PathLike):
-        return isinstance(given, pd.DataFrame)
-    path = Path(given)
-    return not (few and path.suffix.lower() in xcorpus.AUDIO_EXTENSIONS and path.is_file())
+def _judged(
+    model: Model, priors: Priors, batches: Iterable[Batch], *, explain: bool, aim: str | None
+) -> Iterator[tuple[list[Row], Judged]]:
+    """Judge each batch. For the usual voice, a timeline's last is filled up from the one before."""
+    before = None
+    for batch in batches:
+        rows, matrix, speech, is_timeline = batch
+        one_voice = is_timeline and model.usual_voice
+        if one_voice and before and before.rows[0].number == rows[0].number:
+            rows = before.rows[len(rows) :] + rows
+            matrix = np.concatenate([before.matrix[len(matrix) :], matrix])
+            speech = np.concatenate([before.speech[len(speech) :], speech])
+        before, new = Batch(rows, matrix, speech), slice(len(rows) - len(batch.rows), None)
+        persons = [row.person or ("" if one_voice else None) for row in rows]
+        ids = (
+            pd.factorize(np.array(each, object))[0] for each in (persons, [r.corpus for r in rows])
+        )
+        measures = matrix[:, -len(MEASURES) :] if explain else None
+        side = Side(matrix[:, : -len(MEASURES)] if explain else matrix, *ids)
+        judged = judge(
+            model, priors, [Place(row.name) for row in rows], side, speech, measures, aim
+        )
+        places = judged.places[new]
+        explained = None if judged.explained is None else judged.explained.iloc[new]
+        yield (
+            [row._replace(reason=at.reason) for row, at in zip(batch.rows, places, strict=True)],
+            Judged(places, judged.shares[new], judged.trust[new], explained),
+        )
 
 
-def _reasons(parts: Sequence[Judged]) -> dict[str, str]:
-    """Say for each file or row why it has no emotion, or why some of its stretches have none."""
-    places = dict.fromkeys(place for part in parts for place in part.places)
-    rows, reasons = Counter(place.file for place in places), defaultdict(list)
-    for (file, reason), count in Counter((p.file, p.reason) for p in places).items():
-        if reason:
-            reasons[file].append(
-                reason if count == rows[file] else f"{reason}, in {count} of {rows[file]} rows"
-            )
-    return {file: "; ".join(own) for file, own in reasons.items()}
-
-
-def _table(parts: Sequence[Judged], order: Sequence[int], classes: Sequence[str]) -> pd.DataFrame:
-    places = [place for part in parts for place in part.places]
-    places = [places[row] for row in order]
-    shares = np.concatenate([np.zeros((0, len(classes))), *(part.shares for part in parts)])[order]
+def _table(model: Model, rows: list[Row], shares: Doubles) -> pd.DataFrame:
+    classes = model.card.classes
     emotions = [
-        None if p.reason else classes[row.argmax()] for p, row in zip(places, shares, strict=True)
+        None if row.reason else classes[at] for row, at in zip(rows, shares.argmax(1), strict=True)
     ]
     columns: list[tuple[str, Any]] = [
-        ("file", pd.array([place.file for place in places], TEXT)),
-        ("emotion", pd.array(emotions, TEXT)),
+        ("file", pd.array([row.name for row in rows], TEXT)),
+        *([] if model.card.scale else [("emotion", pd.array(emotions, TEXT))]),
         *zip(classes, shares.T, strict=True),
-        ("start", np.array([place.start for place in places], float)),
-        ("end", np.array([place.end for place in places], float)),
-        ("speaker", pd.array([place.speaker for place in places], TEXT)),
-        ("channel", pd.array([place.channel for place in places], TEXT)),
+        *xcorpus_recordings.row_columns(rows, ["emotion", *classes]).items(),
     ]
     table = pd.DataFrame(dict(enumerate(values for _, values in columns)))
-    table.columns = pd.Index([name for name, _ in columns])
-    if any(part.explained is not None for part in parts):
-        words = [
-            pd.DataFrame(index=range(len(p.places))) if p.explained is None else p.explained
-            for p in parts
-        ]
-        table = table.join(pd.concat(words).iloc[list(order)].reset_index(drop=True))
-    return table
+    return table.set_axis([name for name, _ in columns], axis=1)
 
 
-def _say_how(model: Model, priors: Priors, parts: Sequence[Judged], judged: int) -> None:
-    grouped = sum(int((part.trust >= 0.5).sum()) for part in parts)
+def _say_how(model: Model, priors: Priors, grouped: int, judged: int) -> None:
     screen.say(f"Judged {grouped} clips grouped by speaker and {judged - grouped} alone.")
     head = model.components()[1].get("grouped")
     if grouped and head and head.method.normalizer.per_speaker:

@@ -1,1 +1,10 @@
 from .inputs import load_inputs as load_inputs
+from .listening import NO_SPEECH as NO_SPEECH
+from .listening import Batch as Batch
+from .listening import Listener as Listener
+from .listening import input_features as input_features
+from .listening import with_part as with_part
+from .rows import Row as Row
+from .rows import in_order as in_order
+from .rows import reasons_by_name as reasons_by_name
+from .rows import row_columns as row_columns

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from xcorpus import SAMPLE_RATE, Floats, Ids
+from xcorpus import SAMPLE_RATE, Floats, Mask
 from xcorpus_acoustics import SpeechDetector
 
 STRONGER = 4
@@ -28,7 +28,7 @@ class Heard(NamedTuple):
 
     own: Floats
     others: Floats
-    leaks: Ids
+    leaks: Mask
 
 
 class Crosstalk:
@@ -106,7 +106,7 @@ def _around(powers: Floats) -> Floats:
     return sliding_window_view(np.pad(powers, _COMPARED // 2, "edge"), _COMPARED)
 
 
-def _alike(one: Floats, other: Floats) -> Ids:
+def _alike(one: Floats, other: Floats) -> Mask:
     a, b = (np.sqrt(side) - np.sqrt(side).mean(axis=-1, keepdims=True) for side in (one, other))
     return np.asarray((a * b).sum(-1) >= _ALIKE * np.sqrt((a * a).sum(-1) * (b * b).sum(-1)))
 
@@ -123,7 +123,7 @@ def _one_source(one: Floats, other: Floats) -> bool:
     return bool(ratios.max() < _SWING * ratios.min() and _alike(*brief) and not alone.any())
 
 
-def _repeats(own: Floats, other: Floats, *, yields: bool) -> Ids:
+def _repeats(own: Floats, other: Floats, *, yields: bool) -> Mask:
     """Mark the frames in which a channel follows another's level. Near equals go to one of them."""
     a, b = _around(own), _around(other)
     weaker = a.sum(axis=1) < b.sum(axis=1) * (STRONGER if yields else 1 / STRONGER)

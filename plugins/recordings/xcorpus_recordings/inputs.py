@@ -7,23 +7,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from xcorpus import (
-    TEXT,
-    Clip,
-    Components,
-    Corpora,
-    Source,
-    XcError,
-    audio_files,
-    load_corpora,
-    parse_source,
-)
+import xcorpus
+from xcorpus import TEXT, Clip, Components, Corpora, CorpusArgument, Source, XcError
 from xcorpus.corpus.clip_table import CHANNEL_COLUMNS, clip_table
 from xcorpus.corpus.labels import stop
-from xcorpus.corpus.sources import CorpusArgument
 from xcorpus.corpus.speakers import within_recordings
 from xcorpus.corpus.utterances import SKIPPED_COLUMNS, as_skipped
-from xcorpus_formats.tables.reading import TABLE_EXTENSIONS
+from xcorpus_formats import audio_files, is_table
 
 _COLUMNS = {"file": TEXT, "start": "float64", "end": "float64", "speaker": TEXT, "emotion": TEXT}
 
@@ -36,16 +26,13 @@ def load_inputs(
     Each CORPUS is a corpus of its own, and so is each run of files and folders between them. The
     column `loose` marks the clips of those.
     """
-    tables, sources = [], list[Source]()
+    tables, sources, notes = [], list[Source](), list[str]()
     skipped = [as_skipped(pd.DataFrame(columns=SKIPPED_COLUMNS))]
-
-    notes: list[str] = []
 
     def source_of(argument: str, more: int = 0) -> Source:
         path = Path(argument).absolute()
-        name = path.name.encode(errors="backslashreplace").decode() + f" and {more} more" * bool(
-            more
-        )
+        name = path.name.encode(errors="backslashreplace").decode()
+        name += f" and {more} more" if more else ""
         sources.append(Source(f"input {len(sources) + 1} ({name})", "", None, path))
         return sources[-1]
 
@@ -54,7 +41,8 @@ def load_inputs(
         tables.append(filled.astype(_COLUMNS | {"corpus": TEXT}))
 
     named = (
-        parse_source(a).argument if isinstance(a, pd.DataFrame) else os.fspath(a) for a in arguments
+        xcorpus.parse_source(a).argument if isinstance(a, pd.DataFrame) else os.fspath(a)
+        for a in arguments
     )
     for loose, group in itertools.groupby(named, _is_audio):
         given = list(group)
@@ -67,7 +55,7 @@ def load_inputs(
             take(table.drop(lost.index).filter([*_COLUMNS, *CHANNEL_COLUMNS]), loose)
             continue
         for argument in given:
-            loaded = load_corpora([argument], None, components, labels="ignored")
+            loaded = xcorpus.load_corpora([argument], None, components, labels="ignored")
             source_of(argument)
             take(loaded.utterances, loose)
             skipped.append(loaded.skipped)
@@ -84,7 +72,7 @@ def load_inputs(
 
 def _is_audio(argument: str) -> bool:
     path = Path(argument)
-    described = path.suffix.lower() in (*TABLE_EXTENSIONS, ".textgrid", ".eaf", ".table", ".toml")
+    described = is_table(path) or path.suffix.lower() in (".textgrid", ".eaf", ".table", ".toml")
     return path.is_dir() or (path.is_file() and not described)
 
 

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from xcorpus import Rows
-from xcorpus_models.calibration import Doubles
+from xcorpus import Doubles, Rows
 from xcorpus_models.explaining.manner import MEASURES
 
 FEWEST_OTHERS = 3

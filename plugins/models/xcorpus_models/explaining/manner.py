@@ -1,6 +1,6 @@
-"""A clip's manner of speaking in a few plain numbers, and whether it is speech at all.
+"""A clip's manner of speaking in a few plain numbers.
 
-Neither is offered as a feature set. Being extractors gets them the cache and the workers.
+It is not offered as a feature set. Being an extractor gets it the cache and the workers.
 """
 
 import numpy as np
@@ -13,21 +13,6 @@ MEASURES = ("pitch", "melody", "energy", "tempo")
 """Median pitch and its interquartile range in semitones, level in dB, and syllables a second."""
 
 _SYLLABLE_DIP = 3.0  # dB
-
-
-class SpeechCheck(FeatureExtractor):
-    """1 for speech, and otherwise 0."""
-
-    name, version = "signs of speech", "2"
-
-    def names(self) -> list[str]:
-        return ["speech"]
-
-    def groups(self) -> list[str]:
-        return ["prosodic"]
-
-    def extract(self, signal: Floats) -> Floats:
-        return np.array([xcorpus_acoustics.is_speech(signal)], np.float32)
 
 
 class Manner(FeatureExtractor):

@@ -2,23 +2,28 @@
 
 import html
 import json
-from collections.abc import Callable
+import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
 import xcorpus
+import xcorpus_formats
 from xcorpus import XcError
-from xcorpus_models.model import Model
-from xcorpus_models.outputs.turns import recordings
-from xcorpus_models.priors import Priors
+from xcorpus_models.outputs.turns import Predictions
 
 
-def check(path: Path, single: bool) -> None:
-    """Raise `XcError` now if predictions cannot be saved there. `single` says: of one recording."""
+def check(path: Path, inputs: Sequence[object]) -> None:
+    """Raise `XcError` now if predictions for these inputs cannot be saved there."""
     if path.suffix.lower() not in _WRITERS:
         raise XcError(f"--out must end in .csv, .json, .TextGrid, .vtt or .html, unlike {path}.")
-    if path.suffix.lower() in (".textgrid", ".vtt") and not single:
+    given, *more = inputs
+    if isinstance(given, str | os.PathLike):
+        single = Path(given).is_file() and xcorpus_formats.is_audio(Path(given))
+    else:
+        single = not isinstance(given, pd.DataFrame)
+    if path.suffix.lower() in (".textgrid", ".vtt") and (more or not single):
         raise XcError(
             f"A {path.suffix} file describes one recording. Name one audio file, or save as .csv, "
             ".json or .html."
@@ -26,21 +31,22 @@ def check(path: Path, single: bool) -> None:
     xcorpus.check_file_free(path)
 
 
-def save(table: pd.DataFrame, model: Model, priors: Priors, path: Path) -> None:
+def save(predictions: Predictions, path: Path) -> None:
     """Write the file. One that xc did not write is never replaced."""
     with xcorpus.publishing_file(path) as draft:
         if write := _WRITERS[path.suffix.lower()]:
-            draft.write_text(write(table, model, priors, path), encoding="utf-8", newline="\n")
+            draft.write_text(write(predictions, path), encoding="utf-8", newline="\n")
         else:
-            xcorpus.write_csv(table, draft)
+            xcorpus.write_csv(predictions.table, draft)
 
 
-def _json(table: pd.DataFrame, *_: object) -> str:
+def _json(predictions: Predictions, _: Path) -> str:
+    table = predictions.table
     rows = table.astype(object).where(table.notna(), None).to_dict("records")
     return json.dumps(rows, ensure_ascii=False, indent=1) + "\n"
 
 
-def _vtt(table: pd.DataFrame, model: Model, *_: object) -> str:
+def _vtt(predictions: Predictions, _: Path) -> str:
     def time(seconds: float) -> str:
         minutes, thousandths = divmod(round(1000 * seconds), 60_000)
         return f"{minutes // 60:02}:{minutes % 60:02}:{thousandths / 1000:06.3f}"
@@ -49,21 +55,19 @@ def _vtt(table: pd.DataFrame, model: Model, *_: object) -> str:
         return html.escape(" ".join(words.split()), quote=False)
 
     cues = [
-        f"{time(turn.start)} --> "
-        f"{time(turn.end)}\n"
-        f"{f'<v {text(turn.speaker)}>' * bool(turn.speaker)}"
-        f"{text(turn.words)}\n"
-        for recording in recordings(table, model)
+        f"{time(turn.start)} --> {time(turn.end)}\n"
+        f"{f'<v {text(turn.speaker)}>' if turn.speaker else ''}{text(turn.words)}\n"
+        for recording in predictions.recordings()
         for turn in recording.turns
     ]
     return "\n".join(["WEBVTT\n", *cues])
 
 
-def _text_grid(table: pd.DataFrame, model: Model, *_: object) -> str:
+def _text_grid(predictions: Predictions, _: Path) -> str:
     from praatio import textgrid
     from praatio.utilities import textgrid_io
 
-    (recording,) = recordings(table, model)
+    (recording,) = predictions.recordings()
     tiers = [
         {
             "class": textgrid.INTERVAL_TIER,
@@ -78,18 +82,10 @@ def _text_grid(table: pd.DataFrame, model: Model, *_: object) -> str:
     return str(textgrid_io.getTextgridAsStr(grid, "long_textgrid", includeBlankSpaces=True))
 
 
-def _page(table: pd.DataFrame, model: Model, priors: Priors, path: Path) -> str:
+def _page(predictions: Predictions, path: Path) -> str:
     from xcorpus_models.outputs.timeline_page import page
 
-    return page(
-        recordings(table, model), model, priors, path.absolute().parent, table.attrs["rejected"]
-    )
+    return page(predictions, path.absolute().parent)
 
 
-_WRITERS: dict[str, Callable[[pd.DataFrame, Model, Priors, Path], str] | None] = {
-    ".csv": None,
-    ".json": _json,
-    ".textgrid": _text_grid,
-    ".vtt": _vtt,
-    ".html": _page,
-}
+_WRITERS = {".csv": None, ".json": _json, ".textgrid": _text_grid, ".vtt": _vtt, ".html": _page}

@@ -3,15 +3,12 @@
 import itertools
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
 import jinja2
 
-from xcorpus_models.model import Model
-from xcorpus_models.outputs.turns import THIRDS, Recording, shares
-from xcorpus_models.priors import Priors
+from xcorpus_models.outputs.turns import THIRDS, Predictions, shares
 
 # Okabe and Ito's colours, which readers with any kind of colour vision tell apart
 _USUAL = {"anger": "#d55e00", "joy": "#e69f00", "neutral": "#a9b0b8", "sadness": "#0072b2"}
@@ -20,16 +17,11 @@ _FURTHER = ("#009e73", "#cc79a7", "#56b4e9", "#f0e442", "#444444")
 _STEPS = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 36_000)  # seconds between ticks
 
 
-def page(
-    recordings: Sequence[Recording],
-    model: Model,
-    priors: Priors,
-    folder: Path,
-    rejected: Mapping[str, str],
-) -> str:
+def page(predictions: Predictions, folder: Path) -> str:
     """Give the HTML. The audio is not copied: the page points to it from `folder`."""
+    recordings, card = predictions.recordings(), predictions.model.card
     names = Counter(PurePath(recording.file).name for recording in recordings)
-    classes = THIRDS if model.card.scale else model.card.classes
+    classes = THIRDS if card.scale else card.classes
     further = itertools.cycle(_FURTHER)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("xcorpus_models"),
@@ -41,11 +33,11 @@ def page(
     return environment.get_template("timeline.html").render(
         recordings=recordings,
         colours={name: _USUAL.get(name) or next(further) for name in classes},
-        rates=bool(model.card.scale),
-        expect=model.card.expect,
-        priors=priors,
-        warnings=model.card.warnings(),
-        rejected=rejected,
+        rates=bool(card.scale),
+        expect=card.expect,
+        priors=predictions.priors,
+        warnings=card.warnings(),
+        rejected=predictions.table.attrs["rejected"],
         shares=lambda turns: shares(turns, classes),
         address=lambda file: _address(file, folder),
         name=lambda file: file if names[PurePath(file).name] > 1 else PurePath(file).name,

@@ -1,16 +1,17 @@
 """Predictions as recordings with timed turns."""
 
 import contextlib
-import re
-from collections.abc import Sequence
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 import xcorpus
+from xcorpus import Doubles
 from xcorpus_models.model import Model
+from xcorpus_models.priors import Priors
+from xcorpus_recordings import Row
 
 THIRDS = ("low", "middle", "high")
 
@@ -54,14 +55,13 @@ class Recording(NamedTuple):
         """Give each speaker's turns without overlaps: those go to `NAME 2` and so on."""
         tiers: dict[str, list[Turn]] = {}
         for speaker, turns in (self.by_speaker() or {"": []}).items():
-            own: list[list[Turn]] = [[]]
+            names = [speaker or "emotion"]
+            tiers[names[0]] = []
             for turn in turns:
-                if (
-                    free := next((t for t in own if not t or t[-1].end <= turn.start), None)
-                ) is None:
-                    own.append(free := [])
-                free.append(turn)
-            tiers |= {(speaker or "emotion") + f" {n + 1}" * bool(n): t for n, t in enumerate(own)}
+                free = [n for n in names if not tiers[n] or tiers[n][-1].end <= turn.start]
+                if not free:
+                    names.append(f"{names[0]} {len(names) + 1}")
+                tiers.setdefault(free[0] if free else names[-1], []).append(turn)
         return tiers
 
 
@@ -71,49 +71,42 @@ def shares(turns: Sequence[Turn], classes: Sequence[str]) -> dict[str, float]:
     return {name: time / (sum(times.values()) or 1) for name, time in times.items()}
 
 
-def recordings(table: pd.DataFrame, model: Model) -> list[Recording]:
-    """Gather the rows of `predict` by file. A whole clip is one turn."""
-    count, scale = len(model.card.classes), model.card.scale
-    if scale:
-        table = table.assign(emotion=table.iloc[:, 1].map(str, na_action="ignore"))
-        table = table[["file", "emotion", *model.card.classes, "start", "end", "speaker"]]
-    names, emotions = table.iloc[:, 0], table.iloc[:, 1]
-    starts, ends, speakers = (table.iloc[:, 2 + count + at] for at in range(3))
-    files = [
-        name if Path(name).is_file() else re.sub("#(t|channel)=[^#]*$", "", name) for name in names
-    ]
-    confidences = table.iloc[:, 2 : 2 + count].max(axis=1)
-    found = []
-    for file, rows in pd.Series(files).groupby(files, sort=False).indices.items():
-        seconds = max(
-            _length(str(file), bool(ends.iloc[rows].hasnans)), np.nan_to_num(ends.iloc[rows].max())
+class Predictions(NamedTuple):
+    """What `predict` returns, with its rows, and rows × classes of probabilities or ratings."""
+
+    table: pd.DataFrame
+    rows: Sequence[Row]
+    shares: Doubles
+    model: Model
+    priors: Priors
+
+    def recordings(self) -> list[Recording]:
+        """Gather the rows by file. A whole clip is one turn."""
+        by_file, recordings = defaultdict(list), []
+        for row, values in zip(self.rows, self.shares.tolist(), strict=True):
+            by_file[row.file].append((row, values))
+        for file, answers in by_file.items():
+            ends = [row.end for row, _ in answers]
+            seconds = max([_length(file, None in ends), *filter(None, ends)])
+            turns = [turn for answer in answers for turn in self._turns(*answer, seconds)]
+            recordings.append(Recording(file, seconds or 1.0, sorted(turns)))
+        return recordings
+
+    def _turns(self, row: Row, values: list[float], seconds: float) -> Iterator[Turn]:
+        if row.reason:
+            return
+        times, speaker, card = (
+            (row.start or 0.0, row.end or seconds),
+            row.speaker or "",
+            self.model.card,
         )
-        turns = [
-            Turn(
-                float(np.nan_to_num(starts.iloc[row])),
-                float(np.nan_to_num(ends.iloc[row], nan=seconds)),
-                speaker if isinstance(speaker := speakers.iloc[row], str) else "",
-                emotions.iloc[row],
-                confidences.iloc[row],
-            )
-            for row in rows
-            if isinstance(emotions.iloc[row], str)
-        ]
-        if scale:
-            judged = table.iloc[rows].dropna(subset="emotion")
-            turns = [
-                _rated(turn, name, value, scale)
-                for name in model.card.classes
-                for turn, value in zip(turns, judged[name], strict=True)
-            ]
-        found.append(Recording(str(file), float(seconds) or 1.0, sorted(turns)))
-    return found
-
-
-def _rated(turn: Turn, name: str, value: float, scale: tuple[float, float]) -> Turn:
-    place = (value - scale[0]) / (scale[1] - scale[0] or 1)
-    lane = f"{turn.speaker} {name}".strip()
-    return Turn(turn.start, turn.end, lane, THIRDS[min(int(3 * place), 2)], max(place, 0.03), value)
+        if not card.scale:
+            yield Turn(*times, speaker, card.classes[values.index(max(values))], max(values))
+            return
+        for name, value in zip(card.classes, values, strict=True):
+            place = (value - card.scale[0]) / (card.scale[1] - card.scale[0] or 1)
+            third = THIRDS[min(int(3 * place), 2)]
+            yield Turn(*times, f"{speaker} {name}".strip(), third, max(place, 0.03), value)
 
 
 def _length(file: str, needed: bool) -> float:
