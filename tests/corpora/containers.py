@@ -3,6 +3,8 @@
 import av
 import numpy as np
 
+from xcorpus.audio.decoding import decoder_for
+
 
 def encode(path, signal, rate, codec, *, video=False, options=None, block=4000):
     """Save mono float samples through FFmpeg; with `video`, in stereo beside a black picture."""
@@ -26,3 +28,8 @@ def encode(path, signal, rate, codec, *, video=False, options=None, block=4000):
         for stream in container.streams:
             container.mux(stream.encode(None))
     return path
+
+
+def decode(file, start=None, end=None, channel=None):
+    """One channel of a file at its own rate, before any preparation."""
+    return decoder_for(file).clip(file, start, end, channel)

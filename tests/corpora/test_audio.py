@@ -13,12 +13,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import xcorpus
-from corpora.containers import encode
+from corpora.containers import decode, encode
 from corpora.loading import lay_out
 from tones import tone
 from xcorpus import UnusableAudio, XcError, audio_files, load_audio, prepare_audio
-from xcorpus.audio.decoding import LONGEST_CLIP, decode
 from xcorpus.audio.fingerprints import fingerprint
+from xcorpus_formats.audio.decoder import LONGEST_CLIP
 
 VOICE = (np.round(tone(seconds=1) * np.hanning(16_000) ** 0.1 * 32768) / 32768).astype(np.float32)
 VOICE[[0, -1]] = 1 / 32768

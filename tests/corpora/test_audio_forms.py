@@ -11,12 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import xcorpus
-from corpora.containers import encode
+from corpora.containers import decode, encode
 from corpora.loading import load
 from synthetic_speech import utterance, write_corpora
 from tones import read_rows, tone, write_rows
 from xcorpus import MIX, UnusableAudio, XcError, audio_blocks, load_audio
-from xcorpus.audio.decoding import decode
 from xcorpus.evaluation.separation import Separator
 from xcorpus.system import digests
 from xcorpus_formats.audio import headers

@@ -15,11 +15,11 @@ from scipy.signal import fftconvolve
 
 import xcorpus
 import xcorpus_models
+from corpora.containers import decode
 from disguises import RATE
 from long_recordings import joined
 from synthetic_speech import THREE, utterance, write_corpora
 from tones import write_rows
-from xcorpus.audio.decoding import decode
 from xcorpus_models import predict
 from xcorpus_recordings.stretches import is_call, stretches
 

@@ -1,12 +1,12 @@
-"""What the decoders give."""
+"""What the decoders give, and its limits."""
 
 from typing import Literal, NamedTuple
 
 from xcorpus.errors import UnusableAudio
 from xcorpus.hooks.component import Floats
 
-TOLERANCE = 0.1
-"""Seconds by which a stated time may overshoot its recording."""
+LOWEST_RATE, HIGHEST_RATE = 1000, 768_000
+MOST_CHANNELS = 64
 
 
 class AudioInfo(NamedTuple):
@@ -33,8 +33,14 @@ class Block(NamedTuple):
     """Why it is silence in place of packets: they are damaged, or the file has none there."""
 
 
-def cut_short(seconds: float) -> UnusableAudio:
-    """Word the fault of a file that holds less than it states."""
-    if not seconds:
-        return UnusableAudio("unreadable", "no audio, incomplete file")
-    return UnusableAudio("truncated", f"it ends after {seconds:.2f} s, before its header says")
+def check_form(rate: float, channels: int) -> None:
+    """Raise `UnusableAudio` beyond the limits."""
+    if not LOWEST_RATE <= rate <= HIGHEST_RATE:
+        raise UnusableAudio(
+            "unreadable",
+            f"its rate is {rate:.0f} Hz, and the limits are {LOWEST_RATE} and {HIGHEST_RATE} Hz",
+        )
+    if channels > MOST_CHANNELS:
+        raise UnusableAudio(
+            "unreadable", f"it has {channels} channels, and the limit is {MOST_CHANNELS}"
+        )

@@ -4,13 +4,12 @@ import filecmp
 from pathlib import Path
 from typing import NamedTuple
 
-from xcorpus.audio.decoding import decode
+from xcorpus.audio.decoding import Decoder, decoder_for
 from xcorpus.audio.fingerprints import fingerprint, recordings
 from xcorpus.audio.flaws import Flaw, flaws_of
 from xcorpus.audio.preparation import prepare_audio, without_pauses
 from xcorpus.errors import UnusableAudio
 from xcorpus.hooks.component import Floats
-from xcorpus_formats.audio.containers import container
 
 
 class Examined(NamedTuple):
@@ -35,9 +34,11 @@ def examine_audio(
     start: float | None = None,
     end: float | None = None,
     channel: int | None = None,
+    *,
+    decoder: Decoder | None = None,
 ) -> Examined:
     """Decode, prepare and check a file or a segment, as extraction does. Raises `UnusableAudio`."""
-    samples, rate, flaws = decode(container(file), start, end, channel)
+    samples, rate, flaws = (decoder or decoder_for(file)).clip(file, start, end, channel)
     signal = prepare_audio(samples, rate, keep_pauses=True)
     speech = without_pauses(signal)
     flaws += flaws_of(samples, rate, speech)

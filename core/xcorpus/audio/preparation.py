@@ -2,15 +2,14 @@
 
 import numbers
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 import soxr
 from numpy.typing import ArrayLike
 
+from xcorpus.audio.blocks import MOST_CHANNELS, check_form
 from xcorpus.audio.channels import ChannelMeter
-from xcorpus.audio.decoding import decode
-from xcorpus.audio.forms import MOST_CHANNELS, check_form
+from xcorpus.audio.decoding import decoder_for
 from xcorpus.audio.speech import speech_span
 from xcorpus.audio.streaming import naming
 from xcorpus.errors import UnusableAudio, XcError
@@ -43,7 +42,7 @@ def load_audio(
     of the default track.
     """
     with naming(file):
-        samples, rate, _ = decode(Path(file), start, end, channel)
+        samples, rate, _ = decoder_for(file).clip(file, start, end, channel)
         return prepare_audio(samples, rate, keep_pauses=keep_pauses)
 
 

@@ -90,23 +90,17 @@ class FeatureCache:
 
 def identity(extractor: FeatureExtractor, keep_pauses: bool) -> str:
     """Hash everything but the audio that an extractor's values depend on."""
-    facts = [
-        preparation.VERSION,
-        keep_pauses,
-        extractor.name,
-        extractor.version,
-        settings_of(extractor),
-    ]
-    described = json.dumps([*facts, list(extractor.names())], sort_keys=True, default=str)
+    facts = [extractor.name, extractor.version, settings_of(extractor), list(extractor.names())]
+    described = json.dumps([preparation.VERSION, keep_pauses, *facts], sort_keys=True, default=str)
     return hashlib.sha256(described.encode()).hexdigest()[:16]
 
 
 def clip_key(
-    digest: str, start: float | None, end: float | None, channel: int | None = None
+    digest: str, start: float | None, end: float | None, channel: int | None, decoder: str
 ) -> str:
-    """Identify a clip by its file's content, its segment, and its channel if it names one."""
-    named = "" if channel is None else f" channel {channel}"
-    return hashlib.sha256(f"{digest} {start or 0.0!r} {end!r}{named}".encode()).hexdigest()[:40]
+    """Identify a clip by its file's content, its segment, its channel and its `Decoder.key`."""
+    reading = decoder if channel is None else f" channel {channel}{decoder}"
+    return hashlib.sha256(f"{digest} {start or 0.0!r} {end!r}{reading}".encode()).hexdigest()[:40]
 
 
 def cache_usage() -> dict[str, tuple[int, int]]:

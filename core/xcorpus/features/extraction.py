@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from xcorpus.audio.cues import CUES
+from xcorpus.audio.decoding import decoder_for
 from xcorpus.audio.fingerprints import recordings
 from xcorpus.corpus.utterances import Corpora, clip_names, clip_places
 from xcorpus.errors import XcError, blaming
@@ -137,10 +138,10 @@ def _requests(utterances: pd.DataFrame, workers: Workers) -> list[Request]:
         shares = (files[at : at + _BATCH] for at in range(0, len(files), _BATCH))
         for found in threads.map(lambda share: {file: Seen.of(file) for file in share}, shares):
             seen |= found
-    requests = []
+    requests, decoders = [], {file: decoder_for(file) for file in files}
     for file, start, end, channel in clip_places(utterances):
-        key = clip_key(seen[file].digest or file, start, end, channel)
-        requests.append(Request(key, file, start, end, seen[file], channel))
+        key = clip_key(seen[file].digest or file, start, end, channel, decoders[file].key)
+        requests.append(Request(key, file, start, end, seen[file], channel, decoders[file]))
     return requests
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xcorpus.audio.cues import cues_of
+from xcorpus.audio.decoding import Decoder
 from xcorpus.audio.examination import examine_audio
 from xcorpus.audio.preparation import prepare_as_saved
 from xcorpus.errors import UnusableAudio, XcError, blaming
@@ -28,7 +29,8 @@ class Request(NamedTuple):
     start: float | None
     end: float | None
     seen: Seen
-    channel: int | None = None
+    channel: int | None
+    decoder: Decoder
 
 
 def describe_clips(
@@ -62,8 +64,9 @@ def describe_clips(
 
 
 def _load(request: Request, keep_pauses: bool, as_saved: bool) -> tuple[Outcome, Floats | None]:
+    _, file, start, end, _, channel, decoder = request
     try:
-        found = examine_audio(request.file, request.start, request.end, request.channel)
+        found = examine_audio(file, start, end, channel, decoder=decoder)
     except UnusableAudio as error:
         if error.fault == "truncated":  # skipped.csv has no such reason
             return Outcome(None, fault="unreadable", detail=f"truncated: {error.detail}"), None

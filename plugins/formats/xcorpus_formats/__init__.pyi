@@ -1,7 +1,8 @@
+from .bundled import AUDIO_EXTENSIONS as AUDIO_EXTENSIONS
 from .claims import is_audio as is_audio
 from .claims import is_table as is_table
 from .features.exporting import extract as extract
-from .folders import AUDIO_EXTENSIONS as AUDIO_EXTENSIONS
+from .features.exporting import read_features as read_features
 from .folders import audio_files as audio_files
 from .folders import files_below as files_below
 from .tables.delimited import read_text as read_text

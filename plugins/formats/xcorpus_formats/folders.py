@@ -4,18 +4,7 @@ import os
 from pathlib import Path
 
 from xcorpus import XcError, typed
-
-AUDIO_EXTENSIONS = tuple(
-    """
-    .wav .wave .flac .sph .nist .aiff .aif .aifc .au .snd .caf .w64 .rf64 .wv .bwf .ape .tta .tak
-    .shn .alac .mlp .thd .voc .ircam .sf .paf .pvf .avr .sox .nsp .dsf
-    .ogg .oga .opus .m4a .aac .mp3 .mp2 .wma .amr .mka .m4b .m4r .f4a .adts .weba .spx .mp1 .mpa
-    .mpga .ac3 .eac3 .ec3 .dts .mpc .oma .ra .awb .3ga .gsm .g722 .qcp .dss
-    .avi .mp4 .mov .mkv .webm .flv .wmv .mpg .3gp .m4v .qt .f4v .ogv .ogx .asf .mpeg .vob .ts .mts
-    .m2ts .mxf .dv .nut .rm .rmvb .3g2 .3gpp
-    """.split()
-)
-"""What a folder scan takes for audio: lossless formats first, then lossy ones, then video."""
+from xcorpus_formats.claims import is_audio
 
 
 @typed
@@ -41,4 +30,4 @@ def files_below(folder: str | os.PathLike[str]) -> list[Path]:
 
 def audio_files(folder: str | os.PathLike[str]) -> list[Path]:
     """List the audio and video files below a folder."""
-    return [file for file in files_below(folder) if file.suffix.lower() in AUDIO_EXTENSIONS]
+    return [file for file in files_below(folder) if is_audio(file)]

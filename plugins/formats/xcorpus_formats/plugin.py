@@ -1,8 +1,9 @@
 """The plugin's entry point."""
 
 from xcorpus import Command, Format, hookimpl
-from xcorpus_formats import bundled
+from xcorpus_formats.bundled import Media, ParquetTable, TextTable, Workbook
 from xcorpus_formats.features.command import extract
+from xcorpus_formats.features.files import Arff, Csv, Parquet
 
 
 @hookimpl
@@ -12,4 +13,4 @@ def xcorpus_commands() -> list[Command]:
 
 @hookimpl
 def xcorpus_formats() -> list[Format]:
-    return [bundled.Media(), bundled.Tables()]
+    return [Media(), TextTable(), Workbook(), ParquetTable(), Parquet(), Csv(), Arff()]

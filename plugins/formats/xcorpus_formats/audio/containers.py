@@ -2,7 +2,6 @@
 
 import io
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 from typing import BinaryIO, Literal, TypeAlias
 
@@ -22,8 +21,3 @@ class Bytes:
 
 
 Container: TypeAlias = Path | Bytes
-
-
-def container(file: str | PathLike[str] | bytes) -> Container:
-    """Take a path, or a file's content."""
-    return Bytes(file) if isinstance(file, bytes) else Path(file)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import numpy as np
 
 from xcorpus import AudioInfo, Block, Floats, UnusableAudio
-from xcorpus.audio.blocks import TOLERANCE, cut_short
-from xcorpus.audio.forms import check_form, conformed
+from xcorpus.audio.blocks import check_form
+from xcorpus_formats.audio.conforming import conformed
 from xcorpus_formats.audio.containers import Container
-from xcorpus_formats.audio.headers import Part, Window
+from xcorpus_formats.audio.headers import TOLERANCE, Part, Window, cut_short
 
 if TYPE_CHECKING:
     from av import AudioStream

@@ -11,7 +11,11 @@ import struct
 from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO, Literal, NamedTuple
 
+from xcorpus import UnusableAudio
 from xcorpus_formats.audio.containers import Container
+
+TOLERANCE = 0.1
+"""Seconds by which a stated time may overshoot its recording."""
 
 _MOST_CHUNKS = 1000  # before the audio
 _MOST_PADDING = 4096  # bytes of no known kind after the audio that are not taken for more of it
@@ -113,6 +117,13 @@ _CHUNKED = {
     b"riff": _Chunks(b"data", "little", first=40, name=16, width=8, align=8, counts_header=True),
     b"caff": _Chunks(b"data", "big", first=8, width=8, align=1),
 }
+
+
+def cut_short(seconds: float) -> UnusableAudio:
+    """Word the fault of a file that holds less than it states."""
+    if not seconds:
+        return UnusableAudio("unreadable", "no audio, incomplete file")
+    return UnusableAudio("truncated", f"it ends after {seconds:.2f} s, before its header says")
 
 
 def parts_of(stream: BinaryIO) -> list[Part]:

@@ -8,10 +8,9 @@ import numpy as np
 import soundfile
 
 from xcorpus import AudioInfo, Block, UnusableAudio
-from xcorpus.audio.blocks import TOLERANCE, cut_short
 from xcorpus_formats.audio.containers import Container
 from xcorpus_formats.audio.ffmpeg import RUN_UP, FfmpegReader
-from xcorpus_formats.audio.headers import Part, Window
+from xcorpus_formats.audio.headers import TOLERANCE, Part, Window, cut_short
 
 _BLOCK = 1 << 20  # samples, of all channels together
 _NO_LENGTH = 2**62  # frames; libsndfile gives about this many if the header gives none

@@ -18,7 +18,7 @@ def extract(
     **flags: Any,
 ) -> None:
     """Save a corpus's features: file, speaker, emotion, then a column per feature."""
-    from xcorpus.features.sets import DEFAULT_FEATURES
+    from xcorpus import DEFAULT_FEATURES
     from xcorpus_formats.features import exporting
 
     if features and len(features) > 1:

@@ -1,23 +1,48 @@
 """Text files, and their cells between commas, semicolons, tabs or bars."""
 
 import codecs
+import contextlib
 import csv
 import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from xcorpus import XcError
-from xcorpus_formats.folders import AUDIO_EXTENSIONS
+from xcorpus_formats.bundled import AUDIO_EXTENSIONS, JSON
+from xcorpus_formats.tables.limits import check_shape, check_size
+from xcorpus_formats.tables.records import Records, json_records
 
 SEPARATORS = ",;\t|"
 
 Lines: TypeAlias = Iterator[tuple[int, list[str]]]
 """Rows of cells, each after its number in the file."""
 
+_BYTE_ORDER_MARKS = {
+    "utf-32": (b"\xff\xfe\0\0", b"\0\0\xfe\xff"),
+    "utf-16": (b"\xff\xfe", b"\xfe\xff"),
+}
 _END = "\0"  # a last line, which only an open quote can swallow
 _AUDIO_NAME = re.compile(rf"(?i)\w({'|'.join(map(re.escape, AUDIO_EXTENSIONS))})\"?[,;\t|]")
+
+
+class Text(NamedTuple):
+    """Lines whose separator the header will settle."""
+
+    lines: list[str]
+    guessed_encoding: str | None
+
+
+def text_table(path: Path, encoding: str | None) -> Text | Records:
+    """Read a text file, and parse it if it is JSON."""
+    check_size(path, path.stat().st_size)
+    text, guess = read_text(path, encoding)
+    if path.suffix.lower() != ".json":
+        check_shape(path, text.count("\n") - 1)
+    if path.suffix.lower() in JSON or re.match(r'\s*\{\s*"', text):
+        return json_records(path, text)._replace(guessed_encoding=guess)
+    return Text(text.split("\n"), guess)
 
 
 def read_text(path: Path, encoding: str | None = None) -> tuple[str, str | None]:
@@ -26,8 +51,6 @@ def read_text(path: Path, encoding: str | None = None) -> tuple[str, str | None]
     Without an `encoding`, other text is taken for Windows-1252. The second value then names the
     guess; it is None if there was no need for one.
     """
-    from bs4 import UnicodeDammit
-
     try:
         named = codecs.lookup(encoding).name if encoding else None
         "".encode(named or "utf-8")
@@ -37,19 +60,26 @@ def read_text(path: Path, encoding: str | None = None) -> tuple[str, str | None]
         data = path.read_bytes()
     except OSError as error:
         raise XcError(f"Cannot read {path}: {error.strerror}.") from error
-    wide = [named] if named and named.startswith(("utf-16", "utf-32")) else []
-    found = UnicodeDammit(data or b"\n", user_encodings=[*wide, "utf-8", named or "cp1252"])
-    text, used = found.unicode_markup, found.original_encoding or ""
-    if text is None or "\0" in text:
+    text, guess = _decoded(data or b"\n", named)
+    if "\0" in text:
         raise XcError(f"{path} is not a text table. Save it as CSV in UTF-8, or as xlsx.")
-    guessed = found.contains_replacement_characters or not (used.startswith("utf") or used == named)
-    if guessed and named:
+    if guess and named:
         raise XcError(f"{path} is not text in {encoding}. Name another encoding, or use UTF-8.")
     text = text.replace("\r\n", "\n")
     if "\r" in text:  # in a quoted first cell it is part of a file's name, as xc writes one
         kept = r'^("(?:[^"\n]|"")*+",)|\r' if "\n" in text else r"()\r"
         text = re.sub(kept, lambda found: found[1] or "\n", text, flags=re.MULTILINE)
-    return text, used if guessed else None
+    return text, guess
+
+
+def _decoded(data: bytes, named: str | None) -> tuple[str, str | None]:
+    marked = [name for name, marks in _BYTE_ORDER_MARKS.items() if data.startswith(marks)]
+    wide = [named] if named and named.startswith(("utf-16", "utf-32")) else []
+    data = data.removeprefix(codecs.BOM_UTF8)
+    for codec in (*marked, *wide, "utf-8", named):
+        with contextlib.suppress(UnicodeError):
+            return data.decode(codec or "utf-8"), None
+    return data.decode("cp1252", "replace"), "cp1252"
 
 
 class Delimited:

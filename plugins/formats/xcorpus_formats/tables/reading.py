@@ -10,15 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from xcorpus import XcError
-from xcorpus_formats.folders import AUDIO_EXTENSIONS
-from xcorpus_formats.tables.delimited import SEPARATORS, Delimited, Lines, read_text
-from xcorpus_formats.tables.limits import check_shape, check_size
-from xcorpus_formats.tables.records import JSON, PARQUET, Records, json_records, parquet_records
-from xcorpus_formats.tables.workbooks import WORKBOOKS, sheets, unpacked_size
+from xcorpus import XcError, blaming
+from xcorpus_formats.bundled import JSON, ParquetTable, TextTable, Workbook
+from xcorpus_formats.claims import format_of, is_audio, is_table
+from xcorpus_formats.tables.delimited import SEPARATORS, Delimited, Lines, Text
+from xcorpus_formats.tables.limits import check_shape
+from xcorpus_formats.tables.records import Records, as_text
 
-TABLE_EXTENSIONS = (".csv", ".tsv", ".txt", *WORKBOOKS, *PARQUET, *JSON)
-"""What is taken for a table where a file might also be something else."""
+TABLE_EXTENSIONS = (".csv", ".tsv", ".txt", *Workbook.extensions, *ParquetTable.extensions, *JSON)
+"""The bundled table formats."""
 
 _MOST_TITLE_ROWS = 100
 _ROWS_AT_ONCE = 500
@@ -130,26 +130,24 @@ def read_columns(
     meaning: Callable[[str], str] = str,
     encoding: str | None = None,
 ) -> Columns:
-    """Read a text table, a workbook, Parquet or JSON, column by column.
+    """Read a table in any installed format, or else as text, column by column.
 
     The header is the row with the required names and most of the others, which also settles the
     separator or the sheet. Titles above it, blank rows and repeats of it are passed over.
     `meaning` says which of those names a column's own, in lower case, counts as.
     """
     _check_file(path)
-    wanted, suffix = _Wanted(required, optional, meaning), path.suffix.lower()
-    if suffix in PARQUET:
-        return _of_records(path, parquet_records(path), wanted)
-    check_size(path, unpacked_size(path) if suffix in WORKBOOKS else path.stat().st_size)
-    if suffix in WORKBOOKS:
-        return _of_workbook(path, wanted)
-    text, guess = read_text(path, encoding)
-    if suffix != ".json":
-        check_shape(path, text.count("\n") - 1)
-    if suffix in JSON or re.match(r'\s*\{\s*"', text):
-        return _of_records(path, json_records(path, text), wanted, guess)
-    lines = text.split("\n")
-    del text
+    wanted, form = _Wanted(required, optional, meaning), format_of("table", path) or TextTable()
+    with blaming("format", form.name, f" on {path}"):
+        content = form.read(path, encoding) if type(form) is TextTable else form.read(path)
+        if not isinstance(content, Text | Records):
+            sheets = content if isinstance(content, Mapping) else {"": content}
+            content = {name: [[*map(as_text, row)] for row in sheets[name]] for name in sheets}
+    if isinstance(content, Records):
+        return _of_records(path, content, wanted)
+    if not isinstance(content, Text):
+        return _of_sheets(path, content, wanted)
+    lines, guess = content
     ways = {separator: Delimited(path, lines, separator) for separator in SEPARATORS}
     header = _headers(path, {mark: way.rows() for mark, way in ways.items()}, wanted)[0]
     ways[header.label].width = len(header.names)
@@ -157,19 +155,21 @@ def read_columns(
     return _table(path, _below(path, header.names, rows, wanted), "line", guess)
 
 
-def _of_records(path: Path, found: Records, wanted: _Wanted, guess: str | None = None) -> Columns:
+def _of_records(path: Path, found: Records, wanted: _Wanted) -> Columns:
     if wanted.among(names := [name for name, _ in found.columns])[0]:
         raise wanted.refusal(path, names)
     columns = [(name, _cleaned(cells)) for name, cells in found.columns]
-    return _table(path, found._replace(columns=columns), "row", guess)
+    return _table(path, found._replace(columns=columns), "row", found.guessed_encoding)
 
 
-def _of_workbook(path: Path, wanted: _Wanted) -> Columns:
-    grids = dict(sheets(path))
+def _of_sheets(path: Path, grids: Mapping[str, list[list[str]]], wanted: _Wanted) -> Columns:
     best, *others = _headers(path, {n: enumerate(grid, 1) for n, grid in grids.items()}, wanted)
     if rivals := [other.label for other in others if other.known >= min(best.known, 2)]:
         names = ", ".join(name for name in grids if name in (best.label, *rivals))
         raise XcError(f"{path} has several sheets with these columns ({names}). Keep one.")
+    for number, cells in enumerate(grids[best.label][best.number :], best.number + 1):
+        if any(map(str.strip, cells[len(best.names) :])):
+            raise XcError(f"{path}, row {number} has more cells than the header. Name its columns.")
     rows = enumerate(grids[best.label][best.number :], best.number + 1)
     return _table(path, _below(path, best.names, rows, wanted), "row", None)
 
@@ -234,7 +234,7 @@ def _table(path: Path, found: Records, unit: str, guess: str | None) -> Columns:
 def _check_file(path: Path) -> None:
     if not os.path.isfile(path):  # noqa: PTH113  (Path raises on a name that is too long)
         raise XcError(f"There is no file {path}.")
-    if path.suffix.lower() in AUDIO_EXTENSIONS:
+    if is_audio(path) and not is_table(path):
         raise XcError(f"{path} is audio, but a table is needed. List it in a column called file.")
     if not path.stat().st_size:
         raise XcError(f"{path} is empty. Save the table again.")

@@ -18,9 +18,6 @@ from xcorpus_formats.tables.limits import LARGEST_TABLE, MOST_CELLS, check_shape
 if TYPE_CHECKING:
     import pandas as pd
 
-PARQUET = (".parquet", ".pq")
-JSON = (".jsonl", ".ndjson", ".json")
-
 _FOLDER = b"xcorpus.folder"  # what a saved DataFrame's paths are relative to
 
 
@@ -30,6 +27,7 @@ class Records(NamedTuple):
     columns: list[tuple[str, list[str]]]
     numbers: list[int]
     folder: Path
+    guessed_encoding: str | None = None
 
 
 def as_text(value: Any) -> str:

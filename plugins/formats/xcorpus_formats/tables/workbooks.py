@@ -1,4 +1,4 @@
-"""The cells of Excel and OpenDocument workbooks, as text."""
+"""The cells of Excel and OpenDocument workbooks."""
 
 import fnmatch
 import re
@@ -11,9 +11,6 @@ from xml.etree import ElementTree
 
 from xcorpus import XcError
 from xcorpus_formats.tables.limits import FEW_CELLS, MOST_CELLS, SPARSEST, check_shape, check_size
-from xcorpus_formats.tables.records import as_text
-
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 _CELL_SIZE = 50  # bytes of markup around a cell that is written out
 _SHARED = re.compile(rb"""t=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d+)<""")
@@ -53,16 +50,7 @@ class _Survey:
         check_shape(path, self.lowest[0] - 1, self.rightmost[0])
 
 
-def unpacked_size(path: Path) -> int:
-    """Give the bytes that a workbook holds."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return sum(member.file_size for member in archive.infolist())
-    except zipfile.BadZipFile:
-        return path.stat().st_size
-
-
-def sheets(path: Path) -> Iterator[tuple[str, list[list[str]]]]:
+def sheets(path: Path) -> Iterator[tuple[str, Iterator[list[Any]]]]:
     """Yield each sheet's name and rows. A merged cell stands for each row that it spans."""
     from python_calamine import CalamineError, CalamineWorkbook, CellError
 
@@ -82,17 +70,26 @@ def sheets(path: Path) -> Iterator[tuple[str, list[list[str]]]]:
                     for cells in grid[top + 1 : bottom + 1]:
                         cells[left : left + 1] = grid[top][left : left + 1]
                 for cells in grid:
-                    cells[:] = [c.value if isinstance(c, CellError) else as_text(c) for c in cells]
-                yield name, grid
+                    cells[:] = [c.value if isinstance(c, CellError) else c for c in cells]
+                yield name, _drained(grid)
     except (CalamineError, zipfile.BadZipFile, ElementTree.ParseError, ValueError) as error:
         raise XcError(f"{path} is not a readable workbook ({error}). Save it again.") from error
+
+
+def _drained(grid: list[Any]) -> Iterator[Any]:
+    """Give up each row as it is taken, so that a large sheet is not held twice."""
+    grid.reverse()
+    while grid:
+        yield grid.pop()
 
 
 def _survey(path: Path) -> dict[str, _Survey]:
     """Check every sheet's extent. Returns the surveys of an OpenDocument file, by sheet."""
     if not zipfile.is_zipfile(path):
+        check_size(path, path.stat().st_size)
         return {}
     with zipfile.ZipFile(path) as archive:
+        check_size(path, sum(member.file_size for member in archive.infolist()))
         lengths, size = _shared_lengths(archive), 0
         for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
             with archive.open(name) as sheet:

@@ -1,4 +1,4 @@
-"""The rates and numbers of channels that are read, and recordings in which they change."""
+"""Recordings in which the rate or the number of channels changes."""
 
 import itertools
 from collections.abc import Iterable, Iterator
@@ -6,26 +6,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import soxr
 
-from xcorpus.audio.blocks import Block
-from xcorpus.errors import UnusableAudio
-
-LOWEST_RATE, HIGHEST_RATE = 1000, 768_000
-MOST_CHANNELS = 64
+from xcorpus import Block
+from xcorpus.audio.blocks import check_form
 
 _MOST_SAMPLES = 1 << 19  # in a converted block, of all channels together
-
-
-def check_form(rate: float, channels: int) -> None:
-    """Raise `UnusableAudio` beyond the limits."""
-    if not LOWEST_RATE <= rate <= HIGHEST_RATE:
-        raise UnusableAudio(
-            "unreadable",
-            f"its rate is {rate:.0f} Hz, and the limits are {LOWEST_RATE} and {HIGHEST_RATE} Hz",
-        )
-    if channels > MOST_CHANNELS:
-        raise UnusableAudio(
-            "unreadable", f"it has {channels} channels, and the limit is {MOST_CHANNELS}"
-        )
 
 
 def conformed(blocks: Iterable[Block], rate: int, channels: int, at: int) -> Iterator[Block]:
