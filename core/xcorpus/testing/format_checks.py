@@ -40,10 +40,8 @@ def reads_its_files(form: Any, folder: Path) -> None:
     for file in files:
         if form.holds == "audio":
             xcorpus.load_audio(file)
-        elif form.holds == "table":
-            xcorpus.read_columns(file, [])
-        else:
-            form.read(file)
+        elif not list(form.read(file) if form.holds == "table" else form.read(file).index):
+            raise AssertionError(f"It found no rows in {file}.")
 
 
 FORMAT = (claims_extensions, keeps_features, reads_its_files)

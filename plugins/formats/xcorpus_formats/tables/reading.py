@@ -142,7 +142,7 @@ def read_columns(
         content = form.read(path, encoding) if type(form) is TextTable else form.read(path)
         if not isinstance(content, Text | Records):
             sheets = content if isinstance(content, Mapping) else {"": content}
-            content = {name: [[*map(as_text, row)] for row in sheets[name]] for name in sheets}
+            content = {name: list(map(_texts, rows)) for name, rows in sheets.items()}
     if isinstance(content, Records):
         return _of_records(path, content, wanted)
     if not isinstance(content, Text):
@@ -153,6 +153,12 @@ def read_columns(
     ways[header.label].width = len(header.names)
     rows = itertools.islice(ways[header.label].rows(header.number - 1), 1, None)
     return _table(path, _below(path, header.names, rows, wanted), "line", guess)
+
+
+def _texts(row: Iterable[object]) -> list[str]:
+    if isinstance(row, str | Mapping):
+        raise TypeError("`read` must give each row as a list of cells")
+    return list(map(as_text, row))
 
 
 def _of_records(path: Path, found: Records, wanted: _Wanted) -> Columns:
