@@ -27,6 +27,8 @@ nav:
       - large-runs.md
   - Write a plugin:
       - plugin-tutorial.md
+      - plugin-formats.md
+      - plugin-segmenters.md
       - plugin-reference.md
       - architecture.md
   - How it works:
