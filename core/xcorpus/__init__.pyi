@@ -117,7 +117,10 @@ from .hooks.others import Study as Study
 from .hooks.others import Task as Task
 from .hooks.registry import API_VERSION as API_VERSION
 from .hooks.registry import plugins as plugins
+from .hooks.segmenter import Recording as Recording
+from .hooks.segmenter import Segment as Segment
 from .hooks.segmenter import Segmenter as Segmenter
+from .hooks.segmenter import channel_name as channel_name
 from .hooks.settings import Components as Components
 from .hooks.settings import changed_settings as changed_settings
 from .hooks.settings import settings_of as settings_of
@@ -201,3 +204,4 @@ check_rates = xcorpus_methods.check_rates
 check_groups = xcorpus_methods.check_groups
 problem_of = xcorpus_methods.problem_of
 held_out_folds = xcorpus_methods.held_out_folds
+declare_each = xcorpus_methods.declare_each

@@ -1,8 +1,7 @@
 """An experiment as data: everything that decides its numbers, and nothing else."""
 
-import itertools
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from xcorpus.corpus.labels import MappingArgument, Rule, read_mapping
@@ -10,7 +9,6 @@ from xcorpus.corpus.sources import CorpusArgument, listed, parse_source
 from xcorpus.corpus.vocabulary import emotion_name
 from xcorpus.errors import XcError
 from xcorpus.features.sets import DEFAULT_FEATURES
-from xcorpus.hooks.registry import plugins
 from xcorpus.system.argument_types import typed
 
 DEFAULT_EVALUATORS = ("within", "pairwise", "pooled")
@@ -23,9 +21,7 @@ PLAIN = "plain"
 """The method that selects features, classifies and adapts."""
 LONE_NORMALIZER = "none"
 
-_VARIED = ("classifier", "method", "adapt", "seed")
-_RATINGS = "ratings"
-_NORMALIZERS: dict[tuple[str, ...], tuple[str, ...]] = {(_RATINGS,): ("corpus",)}
+_NORMALIZERS: dict[tuple[str, ...], tuple[str, ...]] = {("ratings",): ("corpus",)}
 """By tasks, another default: a speaker's usual level is part of a rating."""
 
 Names = str | Iterable[str] | None
@@ -130,11 +126,9 @@ def declare(
             )
     if selector and not select:
         raise XcError("--selector only says what --select ranks by. Add --select N.")
-    variant, *others = _variants(classifier=classifier, method=method, adapt=adapt, seed=seed)
+    number, *others = dict.fromkeys(seed if isinstance(seed, Iterable) else [seed or 0]) or [0]
     if others:
-        raise XcError(
-            "Only `xc run` takes several classifiers, methods, adapters or seeds. Give one of each."
-        )
+        raise XcError("Only `xc run` takes several seeds. Give one.")
     return Experiment(
         corpora=(*named, *sources, *targets),
         evaluators=() if targets else _names(evaluator) or DEFAULT_EVALUATORS,
@@ -153,67 +147,18 @@ def declare(
         degrade=_names(degrade),
         augment=_names(augment),
         votes=bool(votes),
-        **variant,
+        classifier=_one(classifier) or Experiment.classifier,
+        method=_one(method, PLAIN),
+        adapt=_one(adapt, "none"),
+        seed=int(number),
     )
 
 
-def declare_each(*corpora: CorpusArgument, **flags: Any) -> tuple[Experiment, ...]:
-    """Declare an experiment for each classifier, method, adapter and seed.
-
-    Ratings beside classes get experiments of their own, as the flags for classes pass them by.
-    Each experiment is spared the settings of components that only the others have.
-    """
-    variants = _variants(**{key: flags.pop(key, None) for key in _VARIED})
-    whole = declare(*corpora, **flags)
-    if _RATINGS in whole.tasks and len(whole.tasks) > 1:
-        rated = declare(*corpora, **flags | {"task": _RATINGS, "votes": False})
-        whole = replace(whole, tasks=tuple(task for task in whole.tasks if task != _RATINGS))
-        ratings = [replace(rated, seed=n) for n in dict.fromkeys(v["seed"] for v in variants)]
-    else:
-        ratings = []
-    experiments = [replace(whole, **variant) for variant in variants] + ratings
-    if any(map(_has_classifier, experiments)):  # then its flags are meant for those
-        experiments = [e if _has_classifier(e) else _unclassified(e) for e in experiments]
-        experiments = [e for at, e in enumerate(experiments) if e not in experiments[:at]]
-    everyones = set().union(*map(_components, experiments))
-    return tuple(_without(each, everyones - _components(each)) for each in experiments)
-
-
-def _has_classifier(experiment: Experiment) -> bool:
-    wrapping = all(plugins().get("method", name).wraps for name in experiment.methods)
-    return wrapping and experiment.tasks != (_RATINGS,)
-
-
-def _unclassified(experiment: Experiment) -> Experiment:
-    plain = ("classifier", "select", "selector", "tune", "adapt")
-    return replace(experiment, **{name: getattr(Experiment, name) for name in plain})
-
-
-def _components(experiment: Experiment) -> set[str | None]:
-    names = {*experiment.normalizers, *experiment.tasks, *experiment.methods, experiment.adapt}
-    if _has_classifier(experiment):
-        names |= {experiment.classifier, experiment.selector if experiment.select else None}
-    return names
-
-
-def _without(experiment: Experiment, owners: set[str | None]) -> Experiment:
-    settings = experiment.settings.items()
-    return replace(
-        experiment, settings={k: v for k, v in settings if k.rpartition(".")[0] not in owners}
-    )
-
-
-@typed
-def _variants(classifier: Names, method: Names, adapt: Names, seed: Seeds) -> list[dict[str, Any]]:
-    """List every combination, as fields of an experiment."""
-    seeds = dict.fromkeys(map(int, seed if isinstance(seed, Iterable) else [seed or 0])) or [0]
-    choices = itertools.product(
-        _names(classifier) or [Experiment.classifier],
-        [None if name == PLAIN else name for name in _names(method)] or [None],
-        [None if name == "none" else name for name in _names(adapt)] or [None],
-        seeds,
-    )
-    return [dict(zip(_VARIED, choice, strict=True)) for choice in choices]
+def _one(names: Names, unset: str = "") -> str | None:
+    name, *others = _names(names) or [unset]
+    if others:
+        raise XcError(f"Only `xc run` takes both {name} and {others[0]}. Give one.")
+    return None if name == unset else name
 
 
 def _names(names: Names) -> tuple[str, ...]:

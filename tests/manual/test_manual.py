@@ -97,11 +97,13 @@ def test_the_plugin_tutorial(follow, monkeypatch):
                 Path("room/xcorpus_room/room.toml").write_text(code)
                 xcorpus.plugins.cache_clear()
         else:
-            Path("brightness/xcorpus_brightness.py").write_text(code)
-            monkeypatch.delitem(sys.modules, "xcorpus_brightness")
+            name = "nap" if "Nap" in code else "brightness"
+            Path(f"{name}/xcorpus_{name}.py").write_text(code)
+            monkeypatch.delitem(sys.modules, f"xcorpus_{name}", raising=False)
             xcorpus.plugins.cache_clear()
     assert "Paired comparisons" in shown
     assert '"brightness.hertz" = 1500' in Path("runs/brightness/run.toml").read_text()
+    assert set(pd.read_csv("runs/nap/comparisons.csv")["method_b"]) == {"pros, corpus, nap"}
     assert pd.read_csv("runs/room/breakdown.csv")["n_test"].tolist() == [48, 48]
 
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import xcorpus
 from xcorpus import screen
 from xcorpus.corpus.sources import CorpusArgument
 from xcorpus.errors import XcError, blaming
 from xcorpus.evaluation.engine import run_experiments
-from xcorpus.experiment import EXTERNAL, Experiment, declare_each
+from xcorpus.experiment import EXTERNAL, Experiment
 from xcorpus.hooks.registry import plugins
 from xcorpus.hooks.settings import Components
 from xcorpus.results.record import Record
@@ -39,7 +40,7 @@ def run(
     assert results.scores["n_test"].tolist() == [24]
     ```
     """
-    record = Record(experiments=declare_each(*corpora, **flags))
+    record = Record(experiments=xcorpus.declare_each(*corpora, **flags))
     return run_record(record, out, Workers(jobs, scheduler, progress))
 
 

@@ -17,6 +17,7 @@ from xcorpus.testing import (
     feature_checks,
     method_checks,
     output_checks,
+    segmenter_checks,
     step_checks,
 )
 
@@ -29,7 +30,7 @@ _CHECKS: dict[str, Sequence[Callable[..., None]]] = {
     "adapter": method_checks.ADAPTER,
     "method": method_checks.METHOD,
     "format": (),
-    "segmenter": (),
+    "segmenter": segmenter_checks.SEGMENTER,
     "task": step_checks.TASK,
     "classifier": step_checks.CLASSIFIER,
     "selector": step_checks.SELECTOR,

@@ -12,8 +12,8 @@ from xcorpus_models import calibration, rating
 from xcorpus_models.calibration import Doubles
 from xcorpus_models.model import Model
 from xcorpus_models.priors import Priors
+from xcorpus_recordings import NO_SPEECH
 
-NO_SPEECH = "no speech: nothing in it sounds like speech"
 UNLIKE_SPEECH = "unlike speech: it is far from all the speech that the model has learnt from"
 
 FEWEST_IN_A_TABLE = 8
@@ -40,24 +40,6 @@ class Judged(NamedTuple):
     shares: Doubles
     trust: Doubles
     explained: pd.DataFrame | None = None
-
-    def without(self, rows: Sequence[int]) -> "Judged":
-        """Drop some rows."""
-        kept = np.delete(np.arange(len(self.places)), list(rows))
-        explained = None if self.explained is None else self.explained.iloc[kept]
-        return Judged(
-            [self.places[at] for at in kept.tolist()],
-            self.shares[kept],
-            self.trust[kept],
-            explained,
-        )
-
-    @classmethod
-    def rejected(cls, model: Model, places: Sequence[Place]) -> "Judged":
-        """Make rows without an emotion."""
-        return cls(
-            places, np.full((len(places), len(model.card.classes)), np.nan), np.zeros(len(places))
-        )
 
 
 def judge(
