@@ -137,9 +137,8 @@ class Labeller:
         """Also says whether a rule, a mapping or the vocabulary has the label."""
         names = [n for n in (source.loader, DEFAULT_MAPPING) if n in plugins().names("mapping")]
         mappings = [self._components.get("mapping", name) for name in names]
-        listed = next(
-            filter(None, (_listed(mapping.emotions, label) for mapping in mappings)), None
-        )
+        translations = (_listed(mapping.emotions, label) for mapping in mappings)
+        listed = next(filter(None, translations), None)
         emotion = listed or emotion_name(label)
 
         rules = self._rules_for(source, label, emotion)

@@ -31,9 +31,8 @@ def with_ratings(
     for name, rating in zip(DIMENSIONS, RATINGS, strict=True):
         if (column := next((c for c in (f"own_{name}", name) if c in table), None)) is None:
             continue
-        cells = table[column].mask(
-            table[column].isin(list(filter(is_missing, table[column].dropna().unique())))
-        )
+        markers = list(filter(is_missing, table[column].dropna().unique()))
+        cells = table[column].mask(table[column].isin(markers))
         numbers = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").astype(float)
         numbers = numbers.where(np.isfinite(numbers))
         if not numbers.count() and not (scale and cells.str.contains(r"\d", na=False).any()):
@@ -67,10 +66,8 @@ def with_levels(table: pd.DataFrame, mapped: Collection[str]) -> pd.DataFrame:
         if f"{name}_rating" in table:
             side = np.sign(table[f"{name}_rating"] - table.reindex(columns=SCALE).mean(axis=1))
             levels = dict(zip((-1, 1), LEVELS[name], strict=True))
-            table[name], table[f"{name}_source"] = (
-                pd.Series(side).map(levels).astype(TEXT),
-                "rating",
-            )
+            table[name] = pd.Series(side).map(levels).astype(TEXT)
+            table[f"{name}_source"] = "rating"
         elif words.count() and words.dropna().isin(LEVELS[name]).all():
             table[name], table[f"{name}_source"] = words, "column"
     return table
@@ -123,8 +120,5 @@ def scaled_ratings(utterances: pd.DataFrame, name: str) -> Doubles:
 
 def scales(utterances: pd.DataFrame) -> Doubles:
     """Give clips × 2: the ends of each one's scale, or 0 and 1 if it has none."""
-    return (
-        utterances.reindex(columns=SCALE)
-        .fillna(dict(zip(SCALE, (0, 1), strict=True)))
-        .to_numpy(float)
-    )
+    declared = utterances.reindex(columns=SCALE).to_numpy(float)
+    return np.where(np.isnan(declared), (0.0, 1.0), declared)

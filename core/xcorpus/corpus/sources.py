@@ -19,7 +19,6 @@ from xcorpus.system.folders import data_folder
 CorpusArgument: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 TABLE_LOADER, FOLDER_LOADER, TOML_LOADER = "table", "folder", "described"
-OWN_LOADERS = (TABLE_LOADER, FOLDER_LOADER, TOML_LOADER)
 """They read users' own corpora, which are named after their paths."""
 
 
@@ -115,7 +114,7 @@ def _absolute(path: str | Path) -> Path:
 
 
 def _with_folder(source: Source, _: int) -> str:
-    if source.loader in OWN_LOADERS:
+    if source.loader in (TABLE_LOADER, FOLDER_LOADER, TOML_LOADER):
         return f"{source.path.parent.name}/{source.name}".replace("+", "_")
     return f"{source.name}/{source.path.name}".replace("+", "_")
 

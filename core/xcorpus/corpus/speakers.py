@@ -42,11 +42,8 @@ def identify(
     ids = utterances["speaker"].map({name: _id(name) for name in names}).astype(TEXT)
     ids = within_recordings(utterances, ids)
     if len(sources) == 1:
-        return utterances.assign(
-            origin=utterances["corpus"],
-            scope=utterances["corpus"],
-            person=utterances["corpus"] + ":" + ids,
-        )
+        corpus = utterances["corpus"]
+        return utterances.assign(origin=corpus, scope=corpus, person=corpus + ":" + ids)
     marks = {}
     for source in sources:
         rows = utterances["corpus"] == source.name

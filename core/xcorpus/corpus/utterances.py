@@ -2,7 +2,6 @@
 
 import functools
 import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -40,10 +39,6 @@ DERIVED_COLUMNS = [
 """What xcorpus adds to the clips that a corpus lists."""
 
 _RESERVED = {*LABEL_COLUMNS, *DERIVED_COLUMNS, *SKIPPED_COLUMNS, *RATINGS, *SCALE}
-_HARMLESS = ["file", "start", "end", "speaker", "gender", "group", *DERIVED_COLUMNS]
-_LABEL_LIKE = re.compile(
-    r"emo|mood|label|class|categ|(?<![a-z])cat$|annot|target|arousal|activation|valence|dominance|sentiment|rating|vote|agreement"
-)
 
 
 @dataclass(frozen=True)
@@ -155,11 +150,6 @@ def load_corpora(
     utterances = speakers.identify(kept, sources, speaker_pools)
     notes += _speaker_notes(utterances, sources)
     return Corpora(sources, utterances, as_skipped(skipped), notes, speaker_pools, errors)
-
-
-def without_labels(utterances: pd.DataFrame) -> pd.DataFrame:
-    """Copy the table without its labels, and without further columns that are named like labels."""
-    return utterances[[c for c in utterances if c in _HARMLESS or not _LABEL_LIKE.search(str(c))]]
 
 
 def column_called(utterances: pd.DataFrame, name: str) -> str:

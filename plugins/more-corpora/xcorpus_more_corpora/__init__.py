@@ -1,1 +1,1 @@
-"""Loaders for IEMOCAP, CREMA-D and MSP-Podcast."""
+"""Loaders for IEMOCAP and MSP-Podcast, and descriptions of the rest of the catalogue."""

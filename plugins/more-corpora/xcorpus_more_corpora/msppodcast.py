@@ -114,11 +114,11 @@ def xcorpus_mappings() -> list[LabelMapping]:
 
 
 def _label_file(folder: Path) -> Path:
-    tables = [file for file in files_below(folder) if file.name.lower() in _LABEL_FILES]
-    tables = [
+    tables: list[Path] = [
         f
-        for f in tables
-        if not any(p.lower().startswith("previous_release") for p in f.relative_to(folder).parts)
+        for f in files_below(folder)
+        if f.name.lower() in _LABEL_FILES
+        and not any(p.lower().startswith("previous_release") for p in f.relative_to(folder).parts)
     ]
     if not tables:
         raise XcError(

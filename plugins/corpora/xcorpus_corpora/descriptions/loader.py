@@ -20,8 +20,8 @@ class Described(Corpus):
 
     name = "described"
 
-    def for_path(self, path: Path) -> _Catalogued:
-        return _Catalogued(path, same_speakers=False)
+    def for_path(self, path: Path) -> _DescribedCorpus:
+        return _DescribedCorpus(path, same_speakers=False)
 
     def clips(self, path: Path, subset: str | None) -> list[Clip]:
         return self.for_path(path).clips(path, subset)
@@ -39,7 +39,7 @@ def _of_the_whole(figure: Any) -> dict[None, Any]:
     return {None: figure} if figure else {}
 
 
-class _Catalogued(Corpus):
+class _DescribedCorpus(Corpus):
     licence, citation, obtain = _fact("licence"), _fact("citation"), _fact("obtain")
     language, style = _fact("language"), _fact("style")
     commercial, checked = _fact("commercial"), _fact("checked")
@@ -77,7 +77,7 @@ def described_corpora(folder: Path) -> list[Corpus]:
     """Give a loader for each `NAME.toml` in a folder, for a plugin's `xcorpus_corpora`."""
     loaders: list[Corpus] = []
     for file in sorted(Path(folder).glob("*.toml")):
-        loaders.append(_Catalogued(file))
+        loaders.append(_DescribedCorpus(file))
         first = file.read_text(encoding="utf-8-sig", errors="replace").partition("\n")[0]
         loaders[-1].__doc__ = first.lstrip("# ") if first.startswith("#") else ""
     return loaders

@@ -48,11 +48,7 @@ def suspect_labels(argument: str, clips: pd.DataFrame, options: Mapping[str, Any
     truths = scores.columns.get_indexer(pd.Index("score_" + table["truth"].astype(TEXT)))
     lead = scores.max(axis=1) - scores.to_numpy()[np.arange(len(table)), truths]
     names = xcorpus.clip_names(results.utterances.set_index("clip").loc[table["clip"]])
-    columns = [
-        names,
-        table["truth"].astype(TEXT),
-        table["prediction"].astype(TEXT),
-        lead.astype(float).round(2),
-    ]
+    truth, prediction = table["truth"].astype(TEXT), table["prediction"].astype(TEXT)
+    columns = [names, truth, prediction, lead.astype(float).round(2)]
     suspects = pd.DataFrame(dict(zip(_SUSPECT_COLUMNS, columns, strict=True)))
     return suspects[lead > 0].nlargest(_MOST_SUSPECTS, "lead").reset_index(drop=True)

@@ -269,7 +269,7 @@ def _header_file(path: Path) -> Path:
         return path
     if (path / "db.yaml").is_file():
         return path / "db.yaml"
-    headers = [file for file in files_below(path) if file.name == "db.yaml"]
+    headers: list[Path] = [file for file in files_below(path) if file.name == "db.yaml"]
     if len(headers) != 1:
         raise XcError(
             f"{path} is not an audformat database: it holds {len(headers) or 'no'} db.yaml. "

@@ -84,14 +84,14 @@ def xcorpus_merge_raters(table: Any, refuse: Callable[[str], None]) -> Any:
     return merged(table, refuse)
 
 
-@hookimpl(optionalhook=True)
+@hookimpl
 def xcorpus_repeated_clips(source: Any, table: Any, further: Any, refuse: Any) -> dict[int, str]:
     from xcorpus_corpora.tables.repeated_rows import repeated_rows
 
     return repeated_rows(source, table, further, refuse)
 
 
-@hookimpl(optionalhook=True)
+@hookimpl
 def xcorpus_speaker_notes(speakers: Any, utterances: Any, sources: Any) -> list[str]:
     from xcorpus_corpora.inspection.speaker_ids import speaker_notes
 

@@ -23,9 +23,9 @@ def repeated_rows(
     is_table = source.loader == "table"
     compared = [  # a column that names each row cannot agree
         name
-        for name in used.filter(further)
-        if str(name).removeprefix("own_") in DIMENSIONS
-        or (is_table and not (_ROW_NAME.fullmatch(str(name)) and used[name].is_unique))
+        for name in used.filter(list(further)).columns
+        if name.removeprefix("own_") in DIMENSIONS
+        or (is_table and not (_ROW_NAME.fullmatch(name) and used[name].is_unique))
     ]
     cells = dict(zip(repeated.index, repeated[compared].fillna("").to_numpy(), strict=True))
     raters = ""
@@ -43,7 +43,7 @@ def repeated_rows(
                 f"{clip.label or None!s}. Keep one row, or give each its start and end.{raters}"
             )
         elif (differs := cells[clip.Index] != cells[other.Index]).any():
-            names = [str(n).removeprefix("own_") for n in itertools.compress(compared, differs)]
+            names = [n.removeprefix("own_") for n in itertools.compress(compared, differs)]
             reason = f"a second row for the clip, which differs in {', '.join(names[:8])}"
             refuse(f"{source.path} lists {clip.file!s} in {reason}. Keep one row.{raters}")
         if fold(other.speaker) != fold(str(clip.speaker)):
