@@ -6,7 +6,7 @@ from scipy.signal import freqz
 from acoustics.voices import BANDWIDTHS, noise, vowel
 from xcorpus_acoustics import lpc_formants
 from xcorpus_acoustics.descriptors import formants
-from xcorpus_acoustics.dsp.linear_prediction import linear_prediction
+from xcorpus_acoustics.dsp.linear_prediction import predictors
 
 
 @pytest.mark.parametrize("f0", [100, 170])
@@ -38,7 +38,7 @@ def test_silence_has_no_formants():
 
 def test_poles_are_numpys_roots():
     rows = np.cumsum(noise(300 * 40).reshape(300, 40), axis=1)
-    models = linear_prediction(rows, np.full(300, 40), 10)
+    models = predictors(np.array([np.correlate(x, x, "full")[39:50] for x in rows.astype(float)]))
     for model, found in zip(models, formants._describe(models).transpose(2, 0, 1), strict=True):
         poles = np.roots([1, *model[1:]])
         poles = poles[np.abs(np.angle(poles) / np.pi * 5500 - 2750) < 2700]

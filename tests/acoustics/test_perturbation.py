@@ -66,7 +66,6 @@ def test_the_small_kernels():
     found = perturbation._mean_cycle_ratio(x, starts, np.empty(128, np.float32))
     assert found == pytest.approx(10 * np.log10(ratio), abs=1e-3)
     assert perturbation._swing(x, 300) == np.ptp(x[:300])
-    assert perturbation._largest(x, 300) == np.abs(x[:300]).argmax()
 
 
 @pytest.mark.parametrize("pitch", [np.full(500, 100), np.full(9, -1), np.full(9, np.nan), []])

@@ -56,8 +56,8 @@ def test_world_pitch_has_no_seam_between_blocks(monkeypatch):
 
 
 def test_repetition_is_the_cosine_between_one_period_and_the_next():
-    x, out = vowel(hnr=5).astype(float), np.zeros(2)
-    world._repetition(x, np.array([1000, 2000]), np.array([1 / 132.2, 0]), out)
+    x = vowel(hnr=5).astype(float)
+    out = world.repetition(x, np.array([774, 2000]), np.array([132, 0]), 320)
     assert_allclose(out, [1 - distance.cosine(x[774:1094], x[906:1226]), 0])
 
 

@@ -1,7 +1,6 @@
 """Where work runs: in local processes and threads, or on a Dask cluster."""
 
 import atexit
-import contextlib
 import functools
 import gc
 import os
@@ -11,9 +10,10 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent import futures
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from xcorpus.errors import XcError
 
@@ -27,20 +27,6 @@ _ONE_THREAD = dict.fromkeys(
 )
 _WORKING_MEMORY = 4 * 2**30  # bytes
 _NO_LEAK_CHECK = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(2**50)}  # loading a model looks like a leak
-
-
-class Pool(Protocol):
-    """Somewhere to send work whose process may die."""
-
-    death: type[BaseException]
-    """What a future raises when its process died."""
-
-    @property
-    def width(self) -> int:
-        """How many items run at once."""
-
-    def submit(self, function: Callable[..., Result], *arguments: Any) -> "futures.Future[Result]":
-        """Start a call."""
 
 
 @dataclass(frozen=True)
@@ -80,15 +66,16 @@ class Workers:
         waiting = deque(list(items[at : at + batch]) for at in range(0, len(items), batch))
         if not waiting:
             return
-        with self._pool(len(waiting), most_jobs) as pool:
+        if self.scheduler:
+            place = self._cluster(most_jobs)
+        else:
+            place = Pool(min(self.cores, len(waiting), (most_jobs and most_jobs()) or self.cores))
+        with place as pool:
             while waiting:
                 suspects: list[Item] = []
                 yield from _until_a_death(pool, work, waiting, suspects)
                 for item in suspects:  # alone, so that the blame falls on the right one
-                    try:
-                        yield item, pool.submit(work, [item]).result()[0]
-                    except pool.death:
-                        yield item, None
+                    yield next(_until_a_death(pool, work, deque([[item]]), []), (item, None))
 
     def in_threads(
         self, work: Callable[[Any, Item], Result], shared: Any, items: Sequence[Item], size: int
@@ -121,41 +108,29 @@ class Workers:
         from xcorpus.screen import progress_bar
 
         with progress_bar() as bar:
-            task = bar.add_task(description, total=total)
-            for item in items:
-                yield item
-                bar.advance(task)
+            yield from bar.track(items, total=total, description=description)
 
     def _cluster(self, most_jobs: Callable[[], int | None] | None) -> Any:
         import xcorpus
 
         return xcorpus.plugins().hook.xcorpus_cluster(address=self.scheduler, most_jobs=most_jobs)
 
-    @contextlib.contextmanager
-    def _pool(self, batches: int, most_jobs: Callable[[], int | None] | None) -> Iterator[Pool]:
-        if self.scheduler:
-            with self._cluster(most_jobs) as cluster:
-                yield cluster
-            return
-        processes = _Processes(min(self.cores, batches, (most_jobs and most_jobs()) or batches))
-        try:
-            yield processes
-        except BaseException:
-            processes.stop()
-            raise
 
+class Pool(AbstractContextManager["Pool"]):
+    """Local processes from loky, used directly to learn which items a death took with it.
 
-class _Processes:
-    """The process pool behind joblib, used directly to learn which items a death took with it."""
+    Every pool, a cluster's too, has `submit`, the `width` of items that run at once, and `death`,
+    which is what a future raises when its process died.
+    """
 
     def __init__(self, width: int) -> None:
         import loky
 
-        self.width = width
-        self.death: type[BaseException] = loky.BrokenProcessPool
+        self.width, self.death = width, loky.BrokenProcessPool
         self._executor: Any = None
 
-    def submit(self, function: Callable[..., Result], *arguments: Any) -> "futures.Future[Result]":
+    def submit(self, function: Callable[..., object], *arguments: Any) -> Any:
+        """Start a call, and give its future."""
         import loky
 
         self._executor = loky.get_reusable_executor(
@@ -164,11 +139,10 @@ class _Processes:
             initializer=_start_worker,
             initargs=(os.getpid(),),
         )
-        future: futures.Future[Result] = self._executor.submit(function, *arguments)
-        return future
+        return self._executor.submit(function, *arguments)
 
-    def stop(self) -> None:
-        if self._executor:
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        if failure and self._executor:
             self._executor.shutdown(kill_workers=True)
 
 
@@ -193,11 +167,9 @@ def _end_with(parent: int) -> None:
 
 
 def _until_a_death(
-    pool: Pool,
-    work: Callable[[list[Item]], list[Result]],
-    waiting: deque[list[Item]],
-    suspects: list[Item],
+    pool: Pool, work: Callable[..., list[Result]], waiting: deque[list[Item]], suspects: list[Item]
 ) -> Iterator[tuple[Item, Result]]:
+    """Run batches until a process dies. What was running then is added to `suspects`."""
     running: dict[futures.Future[list[Result]], list[Item]] = {}
     while running or (waiting and not suspects):
         while waiting and not suspects and len(running) < 2 * pool.width:

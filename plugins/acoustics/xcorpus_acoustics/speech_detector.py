@@ -34,7 +34,7 @@ class SpeechDetector:
         joined = np.concatenate([self._before, signal, np.zeros(-len(signal) % self.FRAME, "f4")])
         self._before = joined[-_CONTEXT:]
         frames = sliding_window_view(joined, _CONTEXT + self.FRAME)[:: self.FRAME]
-        found = []
+        pieces = []
         for at in range(0, len(frames), _AT_ONCE):
             block = frames[at : at + _AT_ONCE] - frames[at : at + _AT_ONCE].mean()
             powers = np.einsum("ij,ij->i", block, block) / block.shape[1]
@@ -43,10 +43,10 @@ class SpeechDetector:
                 _LEVEL / np.sqrt(self._loudest)
             )
             blank = np.zeros((1, 1, 128), np.float32)
-            (own,) = _session().run(["speech_probs"], {"input": heard, "h": blank, "c": blank})
-            found.append(own[len(self._run_up) :])
+            (chances,) = _session().run(["speech_probs"], {"input": heard, "h": blank, "c": blank})
+            pieces.append(chances[len(self._run_up) :])
             self._run_up = block[-_RUN_UP:]
-        return np.concatenate(found)
+        return np.concatenate(pieces)
 
     @staticmethod
     def is_sure(probabilities: Floats) -> bool:

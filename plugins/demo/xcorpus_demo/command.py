@@ -1,6 +1,5 @@
 """`xc demo`."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import xcorpus
@@ -31,15 +30,6 @@ def demo(out: options.OutFolder = Path("xc-demo"), jobs: options.Jobs = None) ->
     screen.say("  xc run emodb ravdess --out runs/first")
 
 
-class Demo(Command):
-    """Try the whole job on synthetic speech."""
-
-    name = "demo"
-
-    def function(self) -> Callable[..., None]:
-        return demo
-
-
 @hookimpl
 def xcorpus_commands() -> list[Command]:
-    return [Demo()]
+    return [Command.of(demo)]

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from xcorpus import SAMPLE_RATE, Workers, publishing
-from xcorpus_demo.voice import EMOTIONS, SPREAD, Doubles, Manner, Voice, speak
+from xcorpus import SAMPLE_RATE, Doubles, Workers, publishing
+from xcorpus_demo.voice import EMOTIONS, SPREAD, Manner, Voice, speak
 
 SPEAKERS = 6
 TAKES = 4
@@ -60,7 +60,7 @@ def _record_all(folder: Path) -> Iterator[tuple[str, str, str]]:
     for seed, (name, channel) in enumerate(CHANNELS.items()):
         random = np.random.default_rng(seed)
         (folder / name).mkdir()
-        acting = {emotion: _varied(manner, random, 0.7) for emotion, manner in EMOTIONS.items()}
+        acting = {emotion: _varied(manner, random) for emotion, manner in EMOTIONS.items()}
         for number in range(SPEAKERS):
             speaker = f"{name.removeprefix('synthetic-')}{number + 1}"
             pitch, tract = (200, 1.15) if number % 2 else (110, 1.0)
@@ -68,13 +68,12 @@ def _record_all(folder: Path) -> Iterator[tuple[str, str, str]]:
             habit = random.normal(0, SPREAD)
             for emotion, manner in acting.items():
                 for take in range(TAKES):
-                    said = speak(
-                        voice, _varied(Manner(*np.add(manner, habit)), random, 0.7), random
-                    )
+                    this_take = _varied(Manner(*np.add(manner, habit)), random)
+                    said = speak(voice, this_take, random)
                     file = f"{name}/{speaker}-{emotion}-{take + 1}.wav"
                     soundfile.write(folder / file, channel(said, random).clip(-1, 1), SAMPLE_RATE)
                     yield file, speaker, emotion
 
 
-def _varied(manner: Manner, random: np.random.Generator, amount: float) -> Manner:
-    return Manner(*random.normal(manner, np.multiply(amount, SPREAD)))
+def _varied(manner: Manner, random: np.random.Generator) -> Manner:
+    return Manner(*random.normal(manner, np.multiply(0.7, SPREAD)))

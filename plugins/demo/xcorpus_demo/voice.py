@@ -1,18 +1,15 @@
 """Synthetic babble from the WORLD vocoder, with the prosody that is typical of an emotion."""
 
 import warnings
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xcorpus import SAMPLE_RATE
+from xcorpus import SAMPLE_RATE, Doubles
 
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "pkg_resources is deprecated")
     import pyworld
-
-Doubles: TypeAlias = NDArray[np.float64]
 
 _STEP = 0.005  # seconds per frame
 _HERTZ = np.linspace(0, SAMPLE_RATE / 2, 513)

@@ -29,14 +29,8 @@ class Encoder:
 
     def embed(self, signals: Sequence[Floats]) -> list[Floats]:
         """Give each signal's state means, joined. No signal affects another's, to the last bit."""
-        network = self.network
-        return pooled(
-            signals,
-            lambda windows: [self._sums(window) for window in windows],
-            network.longest,
-            network.hop,
-            network.count_frames,
-        )
+        network, encode = self.network, functools.partial(map, self._sums)
+        return pooled(signals, encode, network.longest, network.hop, network.count_frames)
 
     def build(self, workers: Workers) -> Path:
         """Fetch the weights and write the graph, unless the cache has it whole. Give its folder."""
@@ -46,26 +40,14 @@ class Encoder:
         name = store.home() / "-".join(map(str, (*facts, network.version, _VERSION))).lower()
         if folder := store.find(name):
             return folder
+        from xcorpus_encoders.graph import write_graph
+
         with store.writable(name.parent), xcorpus.locked(name.parent / "lease"):
             if not store.find(name):
                 with store.keeping(name) as draft:
                     draft.mkdir()
-                    self._write(draft, workers)
+                    write_graph(draft, network, self.states, self.products, workers)
         return store.kept(name)
-
-    def _write(self, folder: Path, workers: Workers) -> None:
-        from xcorpus_encoders.graph import write_graph
-        from xcorpus_encoders.weights import Weights
-
-        network = self.network
-        write_graph(
-            folder,
-            Weights(network.checkpoint, network.parts(max(self.states)), workers.progress),
-            network,
-            self.states,
-            self.products,
-            lambda layers: workers.track(layers, len(layers), f"Preparing {network.title}, once"),
-        )
 
     def _sums(self, window: Window) -> Floats:
         given = {

@@ -4,7 +4,7 @@ The inputs are `frames` (1 × frames × values), from the network's front end, a
 (1 × 1 × the states' frames). The output is each wanted state's weighted sum over frames, joined.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,9 +12,10 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper
 
-from xcorpus import Floats
+from xcorpus import Floats, Workers
 from xcorpus_encoders.network import Network
 from xcorpus_encoders.runtime import GRAPH, Products
+from xcorpus_encoders.weights import Weights
 
 _DATA = "encoder.data"
 _ALIGNMENT = 65_536  # bytes, so that weights can be mapped into memory on any system
@@ -23,18 +24,15 @@ _RUNTIME = "com.microsoft"
 
 
 def write_graph(
-    folder: Path,
-    weight: Callable[[str], Floats],
-    network: Network,
-    states: Sequence[int],
-    products: Products,
-    track: Callable[[range], Iterable[int]],
+    folder: Path, network: Network, states: Sequence[int], products: Products, workers: Workers
 ) -> None:
     """Write the graph and its data. Only as many layers are added as the `states` need."""
+    depth, task = max(states), f"Preparing {network.title}, once"
+    weight = Weights(network.checkpoint, network.parts(depth), workers.progress)
     with (folder / _DATA).open("wb") as data:
         graph = Graph(data, weight, products)
         each, sums = network.states(graph, "frames"), []
-        for number in track(range(max(states) + 1)):
+        for number in workers.track(range(depth + 1), depth + 1, task):
             state = next(each)
             if number in states:
                 sums.append(graph.node("MatMul", "weights", state))
@@ -123,9 +121,8 @@ class Graph:
             dims=array.shape,
             data_type=helper.np_dtype_to_tensor_dtype(array.dtype),
             data_location=TensorProto.EXTERNAL,
-            external_data=[
-                onnx.StringStringEntryProto(key=k, value=str(v)) for k, v in place.items()
-            ],
         )
+        for key, value in place.items():
+            tensor.external_data.add(key=key, value=str(value))
         self.tensors.append(tensor)
         return name

@@ -155,13 +155,9 @@ class _BrokenTransferError(Exception):
     """The answer ended before the bytes that it promised."""
 
 
-def _first_run(spans: Sequence[range]) -> list[range]:
-    run = [spans[0]]
-    for span in spans[1:]:
-        if span.start != run[-1].stop:
-            break
-        run.append(span)
-    return run
+def _first_run(spans: Sequence[range]) -> Sequence[range]:
+    gaps = (at for at in range(1, len(spans)) if spans[at].start != spans[at - 1].stop)
+    return spans[: next(gaps, len(spans))]
 
 
 def _home(name: str) -> Path:

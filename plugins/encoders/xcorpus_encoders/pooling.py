@@ -1,7 +1,7 @@
 """From an encoder's frames to a vector per clip: windows, pauses, and the mean over the speech."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,7 @@ class Window(NamedTuple):
 
 def pooled(
     signals: Sequence[Floats],
-    encode: Callable[[list[Window]], Sequence[Floats]],
+    encode: Callable[[list[Window]], Iterable[Floats]],
     longest: int,
     hop: int,
     count_frames: Callable[[int], int],
@@ -31,8 +31,8 @@ def pooled(
     `count_frames(samples)` frames that lie `hop` samples apart.
     """
     clips = [_weighted(signal, longest, hop, count_frames) for signal in signals]
-    sums = iter(encode([window for own in clips for window in own]))
-    return [np.sum([next(sums) for _ in own], axis=0, dtype=np.float32) for own in clips]
+    sums = iter(encode([window for clip in clips for window in clip]))
+    return [np.sum([next(sums) for _ in clip], axis=0, dtype=np.float32) for clip in clips]
 
 
 def windows(signal: Floats, longest: int) -> list[Floats]:
@@ -50,7 +50,7 @@ def _weighted(
         .mean(axis=1)[: count_frames(len(piece))]
         for piece in pieces
     ]
-    loudest = max(own.max() for own in energies)
-    sounding = [own >= _PAUSE * loudest for own in energies]
+    loudest = max(energy.max() for energy in energies)
+    sounding = [energy >= _PAUSE * loudest for energy in energies]
     share = np.float32(1 / sum(map(np.count_nonzero, sounding)))
-    return [Window(piece, own * share) for piece, own in zip(pieces, sounding, strict=True)]
+    return [Window(piece, heard * share) for piece, heard in zip(pieces, sounding, strict=True)]

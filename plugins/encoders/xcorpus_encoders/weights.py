@@ -78,13 +78,9 @@ class Weights:
         if not 8 < start <= _LONGEST_HEADER:
             raise ValueError(f"{file} is not a safetensors file")
         header = json.loads(self._files.read(file, range(8, start)))
-        return {
-            key: _Place(
-                file, range(*(start + n for n in t["data_offsets"])), t["dtype"], t["shape"]
-            )
-            for key, t in header.items()
-            if key != "__metadata__"
-        }
+        header.pop("__metadata__", None)
+        spans = {key: range(*(start + n for n in t["data_offsets"])) for key, t in header.items()}
+        return {key: _Place(file, spans[key], t["dtype"], t["shape"]) for key, t in header.items()}
 
     def _fetch(self, repository: hub.Repository, progress: bool) -> None:
         places = self._places.values()

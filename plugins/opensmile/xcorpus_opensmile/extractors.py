@@ -8,7 +8,7 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import metadata
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar
 
 from xcorpus import SAMPLE_RATE, FeatureExtractor, Floats, XcError, hookimpl
 
@@ -47,22 +47,15 @@ class _OpenSmile(FeatureExtractor):
         return [_group(name) for name in self.names()]
 
     def extract(self, signal: Floats) -> Floats:
-        if not self.as_saved:
-            with _ONE_AT_A_TIME:
-                smile = _smile(self.preset)
-                smile.floats = None
-                return cast(
-                    "Floats", smile(signal.clip(-1, 32767 / 32768), SAMPLE_RATE).reshape(-1)
-                )
-        steps = signal * 32768
-        whole = steps.round()
-        sixteen_bits = (
-            abs(steps - whole).max() < 0.05 and -32768 <= whole.min() <= whole.max() < 32768
-        )
+        floats, samples = None, signal.clip(-1, 32767 / 32768)
+        if self.as_saved:
+            whole = (signal * 32768).round().clip(-32768, 32767)
+            samples = whole / 32768
+            if abs(signal * 32768 - whole).max() >= 0.05:  # 16 bits do not hold it
+                floats = signal.astype("float32")
         with _ONE_AT_A_TIME:
             smile = _smile(self.preset)
-            smile.floats = None if sixteen_bits else signal.astype("float32")
-            samples = whole.clip(-32768, 32767) / 32768
+            smile.floats = floats
             values: Floats = smile(samples, SAMPLE_RATE).reshape(-1)
         return values
 

@@ -3,9 +3,9 @@
 from functools import cache
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from xcorpus import Floats, XcError
+from xcorpus import Doubles, Floats, XcError
 from xcorpus_acoustics.dsp.compilation import kernel
 from xcorpus_acoustics.dsp.filter_bank import apply_bank
 from xcorpus_acoustics.dsp.frames import checked_signal, frame_count
@@ -18,16 +18,16 @@ _FLOOR = np.float32(32767.0**-2)  # one step of 16-bit audio, as in HTK
 _LIFTER = 22
 
 
-def _mel(hertz: ArrayLike) -> NDArray[np.float64]:
+def _mel(hertz: ArrayLike) -> Doubles:
     return 1127 * np.log1p(np.asarray(hertz, np.float64) / 700)
 
 
-def _triangles(edges: NDArray[np.float64]) -> Floats:
+def _triangles(edges: Doubles) -> Floats:
     bank = [np.interp(_mel(FREQUENCIES), edges[b : b + 3], [0, 1, 0]) for b in range(BANDS)]
     return np.where(np.arange(len(FREQUENCIES)) >= 2, bank, 0).astype(np.float32)  # as in HTK
 
 
-def _equal_loudness(mel: NDArray[np.float64]) -> Floats:
+def _equal_loudness(mel: Doubles) -> Floats:
     """Hermansky's (1990) curve, with the scale and the fall above 5 kHz seen in openSMILE."""
     w = 2 * np.pi * 700 * np.expm1(mel / 1127)
     curve = (w**2 + 56.8e6) * w**4 / ((w**2 + 6.3e6) ** 2 * (w**2 + 0.38e9))
@@ -35,13 +35,8 @@ def _equal_loudness(mel: NDArray[np.float64]) -> Floats:
 
 
 _EDGES = np.linspace(_mel(20), _mel(8000), BANDS + 2)
-_BANK = _triangles(_EDGES)
+MEL_BANK = _triangles(_EDGES)
 _EQUAL_LOUDNESS = _equal_loudness(_EDGES[1:-1])
-
-
-def band_powers(power: Floats) -> Floats:
-    """Sum power spectra (bins × frames) into bands × frames."""
-    return apply_bank(_BANK, power)
 
 
 def mel_spectrum(signal: Floats) -> Floats:
@@ -49,7 +44,7 @@ def mel_spectrum(signal: Floats) -> Floats:
     signal = checked_signal(signal)
     mel = np.empty((BANDS, frame_count(signal)), np.float32)
     for block, power in power_spectra(signal):
-        mel[:, block] = band_powers(power)
+        mel[:, block] = apply_bank(MEL_BANK, power)
     return mel
 
 
@@ -69,7 +64,7 @@ def rasta_spectrum(mel: Floats) -> Floats:
     The filter (Hermansky and Morgan 1994) removes what is constant, such as the channel:
     y[t] = 0.2002 (x[t] - x[t-4]) + 0.0996 (x[t-1] - x[t-3]) + 0.9372 y[t-1], and 0 before frame 5.
     """
-    return _rasta(_log(mel))
+    return _compress(_rasta_filter(_log(mel)))
 
 
 def mfcc(mel: Floats, count: int) -> Floats:
@@ -80,13 +75,7 @@ def mfcc(mel: Floats, count: int) -> Floats:
 def auditory_rasta_and_mfcc(mel: Floats, count: int) -> tuple[Floats, Floats, Floats]:
     """Give `auditory_spectrum`, `rasta_spectrum` and `mfcc` from one logarithm."""
     logs = _log(mel)
-    return _compress(logs), _rasta(logs), _cepstrum(logs, count)
-
-
-def _rasta(logs: Floats) -> Floats:
-    filtered = np.zeros(logs.shape, np.float32)
-    _rasta_filter(logs, filtered)
-    return _compress(filtered)
+    return _compress(logs), _compress(_rasta_filter(logs)), _cepstrum(logs, count)
 
 
 def _cepstrum(logs: Floats, count: int) -> Floats:
@@ -113,9 +102,11 @@ def _compress(log_power: Floats) -> Floats:
 
 
 @kernel
-def _rasta_filter(bands: Floats, out: Floats) -> None:
+def _rasta_filter(bands: Floats) -> Floats:
+    out = np.zeros(bands.shape, np.float32)
     for b in range(len(bands)):
         x, y = bands[b], 0.0
         for t in range(5, len(x)):
             y = 0.200206 * (x[t] - x[t - 4]) + 0.099578 * (x[t - 1] - x[t - 3]) + 0.937209 * y
             out[b, t] = y
+    return out

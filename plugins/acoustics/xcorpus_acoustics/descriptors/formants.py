@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from xcorpus import SAMPLE_RATE, Floats
+from xcorpus import SAMPLE_RATE, Doubles, Floats
 from xcorpus_acoustics.dsp.compilation import kernel
 from xcorpus_acoustics.dsp.filter_bank import apply_bank
 from xcorpus_acoustics.dsp.frames import SHORT_FRAME, checked_signal, frame_count
@@ -32,7 +32,7 @@ _WINDOW = np.hanning(482)[1:-1].astype(np.float32)  # 30 ms
 
 
 @cache
-def _cosines(poles: int) -> NDArray[np.float64]:
+def _cosines(poles: int) -> Doubles:
     """Lags × bins: the inverse Fourier transform of the band, by the trapezoid rule."""
     ceiling = poles * _HERTZ_PER_POLE
     angles = np.pi * FREQUENCIES[ceiling >= FREQUENCIES] / ceiling
@@ -76,19 +76,16 @@ def _lacks_treble(emphasised: Floats) -> bool:
     return bool(treble < _EMPTY * middle)
 
 
-def _describe(models: NDArray[np.float64]) -> Floats:
+def _describe(models: Doubles) -> Floats:
     """Turn frames × (error, a₁, a₂, ...) into (frequency, bandwidth, amplitude) × 5 × frames."""
     poles = np.zeros((len(models), models.shape[1] - 1), np.complex128)
     ceiling = poles.shape[1] * _HERTZ_PER_POLE
     _find_poles(models, poles)
     hertz = np.angle(poles) * (ceiling / np.pi)
     is_formant = (hertz > _EDGE) & (hertz < ceiling - _EDGE)
-    lowest = (
-        np.arange(len(poles))[:, None],
-        np.where(is_formant, hertz, np.inf).argsort()[:, :_COUNT],
-    )
-    found = is_formant[lowest]
-    chosen = np.where(found, poles[lowest], 1)
+    order = np.where(is_formant, hertz, np.inf).argsort()
+    lowest = np.arange(len(poles))[:, None], order[:, :_COUNT]
+    chosen = np.where(is_formant[lowest], poles[lowest], 1)
     radii = np.abs(chosen)
     on_circle = chosen / radii
     response = np.ones_like(chosen)
@@ -96,12 +93,12 @@ def _describe(models: NDArray[np.float64]) -> Floats:
         response = response * on_circle + coefficients[:, None]
     levels = 10 * np.log10(models[:, :1] / (np.abs(response) ** 2 + 1e-30) + 1e-30)
     bandwidths = np.abs(np.log(radii)) * (2 * ceiling / np.pi)
-    table = np.array([hertz[lowest], bandwidths, levels]) * found
+    table = np.array([hertz[lowest], bandwidths, levels]) * is_formant[lowest]
     return np.asarray(table.transpose(0, 2, 1), np.float32)
 
 
 @kernel
-def _find_poles(models: NDArray[np.float64], poles: NDArray[np.complex128]) -> None:
+def _find_poles(models: Doubles, poles: NDArray[np.complex128]) -> None:
     """Aberth's iteration on zⁿ + a₁ zⁿ⁻¹ + ..., starting from the poles of the frame before."""
     n = poles.shape[1]
     for t in range(len(models)):
@@ -125,7 +122,7 @@ def _find_poles(models: NDArray[np.float64], poles: NDArray[np.complex128]) -> N
 
 
 @kernel
-def _aberth_step(a: NDArray[np.float64], z: NDArray[np.complex128], i: int) -> complex:
+def _aberth_step(a: Doubles, z: NDArray[np.complex128], i: int) -> complex:
     value, slope, repulsion = 1 + 0j, 0j, 0j
     for k in range(len(z)):
         slope = slope * z[i] + value
@@ -134,8 +131,5 @@ def _aberth_step(a: NDArray[np.float64], z: NDArray[np.complex128], i: int) -> c
         scale = 1 / (gap.real * gap.real + gap.imag * gap.imag + 1e-100)
         repulsion += complex(gap.real * scale, -gap.imag * scale)
     below = slope - value * repulsion
-    return (
-        value
-        * below.conjugate()
-        * (1 / (below.real * below.real + below.imag * below.imag + 1e-100))
-    )
+    scale = 1 / (below.real * below.real + below.imag * below.imag + 1e-100)
+    return value * below.conjugate() * scale

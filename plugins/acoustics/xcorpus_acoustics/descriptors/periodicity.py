@@ -6,9 +6,8 @@ The thresholds and costs are Praat's standard ones, but for a higher cost of low
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xcorpus import SAMPLE_RATE, Floats
+from xcorpus import SAMPLE_RATE, Doubles, Floats
 from xcorpus_acoustics.descriptors.energy import envelope
 from xcorpus_acoustics.dsp.compilation import kernel
 from xcorpus_acoustics.dsp.frames import SHORT_FRAME, frame_count
@@ -30,7 +29,7 @@ _LOW_HARMONICS, _DRIFT = 1000.0, 50.0  # Hz
 _FLAT = 1e-3  # an envelope with less of the power, such as a pure tone's, counts for less
 
 
-def autocorrelation_pitch(signal: Floats) -> NDArray[np.float64]:
+def autocorrelation_pitch(signal: Floats) -> Doubles:
     """F0 in Hz at the centre of each 20 ms frame. Unvoiced is 0."""
     hertz = np.zeros((frame_count(signal), _CANDIDATES))
     strengths = np.full(hertz.shape, -np.inf)
@@ -44,9 +43,7 @@ def autocorrelation_pitch(signal: Floats) -> NDArray[np.float64]:
     peaks = envelope(signal)
     quiet = 2 - peaks / (peaks.max() + 1e-30) * (1 + _VOICING) / _SILENCE
     strengths[:, 0] = _VOICING + np.maximum(quiet, 0)
-    pitch = np.zeros(len(hertz))
-    _best_path(hertz, strengths, np.zeros(hertz.shape, np.int64), pitch)
-    return pitch
+    return _best_path(hertz, strengths)
 
 
 def _beats(signal: Floats) -> Floats:
@@ -60,9 +57,7 @@ def _beats(signal: Floats) -> Floats:
 
 
 @kernel
-def _best_peaks(
-    correlations: NDArray[np.float64], hertz: NDArray[np.float64], strengths: NDArray[np.float64]
-) -> None:
+def _best_peaks(correlations: Doubles, hertz: Doubles, strengths: Doubles) -> None:
     """Keep each frame's strongest peaks, each at the vertex of its parabola."""
     for t in range(len(correlations)):
         r = correlations[t]
@@ -79,13 +74,9 @@ def _best_peaks(
 
 
 @kernel
-def _best_path(
-    hertz: NDArray[np.float64],
-    totals: NDArray[np.float64],
-    before: NDArray[np.int64],
-    pitch: NDArray[np.float64],
-) -> None:
+def _best_path(hertz: Doubles, totals: Doubles) -> Doubles:
     """Viterbi's search, which turns the candidates' strengths into `totals` in place."""
+    before, pitch = np.zeros(hertz.shape, np.int64), np.zeros(len(hertz))
     octaves = np.log2(np.maximum(hertz, 1.0))
     for t in range(1, len(hertz)):
         for now in range(_CANDIDATES):
@@ -101,3 +92,4 @@ def _best_path(
     state = totals[-1].argmax()
     for t in range(len(hertz) - 1, -1, -1):
         pitch[t], state = hertz[t, state], before[t, state]
+    return pitch

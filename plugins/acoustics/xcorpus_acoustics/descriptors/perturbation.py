@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xcorpus import SAMPLE_RATE, Floats, Rows, XcError
+from xcorpus import SAMPLE_RATE, Doubles, Floats, Rows, XcError
 from xcorpus_acoustics.dsp.compilation import kernel
 from xcorpus_acoustics.dsp.frames import STEP, checked_signal, frame_count
 
@@ -48,9 +47,7 @@ def cycle_perturbation(signal: Floats, pitch: Floats) -> Perturbation:
     periods = voiced * (SAMPLE_RATE / np.maximum(pitch, _LOWEST, dtype=np.float64))
     sums, counts = np.zeros((2, 5, len(pitch)))
     _follow_cycles(signal, periods, STEP, sums, counts)
-    means = np.empty(sums.shape, np.float32)
-    _held_means(sums, counts, periods, means)
-    jitter, ddp, shimmer, correlation, mean_cycle_hnr = means
+    jitter, ddp, shimmer, correlation, mean_cycle_hnr = _held_means(sums, counts, periods)
     r = np.clip(correlation, 1 / 11, 1 - 1e-6, dtype=np.float64)
     hnr = 10 * np.log10(r / (1 - r)) * (correlation != 0)
     return Perturbation(jitter, ddp, shimmer, hnr.astype(np.float32), mean_cycle_hnr)
@@ -58,11 +55,7 @@ def cycle_perturbation(signal: Floats, pitch: Floats) -> Perturbation:
 
 @kernel
 def _follow_cycles(
-    signal: Floats,
-    periods: NDArray[np.float64],
-    step: int,
-    sums: NDArray[np.float64],
-    counts: NDArray[np.float64],
+    signal: Floats, periods: Doubles, step: int, sums: Doubles, counts: Doubles
 ) -> None:
     """Step from cycle to cycle, adding each measure to its frame, with correlation for `hnr`."""
     work = np.empty((3, int(periods.max()) + 8), np.float32)
@@ -72,15 +65,15 @@ def _follow_cycles(
         period, size = periods[t], int(periods[t] + 0.5)
         if period == 0:
             place, last, older = (t + 1.0) * step, 0.0, 0.0
-        found = 0
+        cycles = 0
         while place < (t + 1) * step and place + 3.5 * period + 8 < len(signal):
             if last == 0:
-                lead = int(_LEAD * size)
-                place += _largest(signal[int(place) + lead :], size)
+                first = int(place) + int(_LEAD * size)
+                place += np.abs(signal[first : first + size]).argmax()
             x = signal[int(place) :]
             length, correlation = _match(x, period, work)
-            starts[found], starts[found + 1] = int(place), int(place) + int(length + 0.5)
-            found += 1
+            starts[cycles], starts[cycles + 1] = int(place), int(place) + int(length + 0.5)
+            cycles += 1
             sums[3, t] += correlation
             counts[3, t] += 1
             if correlation > _ALIKE:
@@ -96,11 +89,9 @@ def _follow_cycles(
                 place, last, older = place + length, length, last
             else:
                 place, last, older = place + period / 2, 0.0, 0.0
-        if found:
-            sums[4, t], counts[4, t] = (
-                _mean_cycle_ratio(signal, starts[: found + 1], work[0, :size]),
-                1,
-            )
+        if cycles:
+            sums[4, t] = _mean_cycle_ratio(signal, starts[: cycles + 1], work[0, :size])
+            counts[4, t] = 1
 
 
 @kernel
@@ -165,15 +156,6 @@ def _slide(cycle: Floats, x: Floats, out: Floats) -> None:
 
 
 @kernel
-def _largest(x: Floats, size: int) -> int:
-    best = 0
-    for i in range(size):
-        if abs(x[i]) > abs(x[best]):
-            best = i
-    return best
-
-
-@kernel
 def _swing(x: Floats, size: int) -> float:
     low = high = x[0]
     for i in range(size):
@@ -182,12 +164,8 @@ def _swing(x: Floats, size: int) -> float:
 
 
 @kernel
-def _held_means(
-    sums: NDArray[np.float64],
-    counts: NDArray[np.float64],
-    periods: NDArray[np.float64],
-    out: Floats,
-) -> None:
+def _held_means(sums: Doubles, counts: Doubles, periods: Doubles) -> Floats:
+    out = np.empty(sums.shape, np.float32)
     for k in range(len(sums)):
         held = 0.0
         for t in range(len(periods)):
@@ -196,3 +174,4 @@ def _held_means(
             elif counts[k, t]:
                 held = sums[k, t] / counts[k, t]
             out[k, t] = held
+    return out

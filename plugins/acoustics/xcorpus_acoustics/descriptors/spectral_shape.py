@@ -1,10 +1,9 @@
 """The shape of each 20 ms frame's power spectrum, over its 256 bins above 0 Hz."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xcorpus import Floats
-from xcorpus_acoustics.descriptors.auditory import BANDS, band_powers
+from xcorpus import Doubles, Floats
+from xcorpus_acoustics.descriptors.auditory import BANDS, MEL_BANK
 from xcorpus_acoustics.dsp.compilation import kernel
 from xcorpus_acoustics.dsp.filter_bank import apply_bank
 from xcorpus_acoustics.dsp.frames import checked_signal, frame_count
@@ -22,7 +21,7 @@ _ROLLOFFS = (0.25, 0.5, 0.75, 0.9)
 _SILENT = np.float32(1e-30)
 
 
-def _sharpness_weights(hertz: NDArray[np.float64]) -> NDArray[np.float64]:
+def _sharpness_weights(hertz: Doubles) -> Doubles:
     """Zwicker's sharpness is the centroid on the Bark scale (Traunmüller's), raised above 16."""
     bark = 26.81 * hertz / (1960 + hertz) - 0.53
     bark += 0.15 * np.maximum(2 - bark, 0) + 0.22 * np.maximum(bark - 20.1, 0)
@@ -61,7 +60,7 @@ def mel_spectrum_and_shape(signal: Floats) -> tuple[Floats, Floats]:
     mel = np.empty((BANDS, frame_count(signal)), np.float32)
     shape = np.zeros((len(SHAPES), frame_count(signal)), np.float32)
     for block, power in power_spectra(signal):
-        mel[:, block] = band_powers(power)
+        mel[:, block] = apply_bank(MEL_BANK, power)
         first_flux = shape[_FLUX, block.start]  # only the run before knew the frame before
         shape[:, block] = _shape(power[1:])
         shape[_FLUX, block.start] = first_flux

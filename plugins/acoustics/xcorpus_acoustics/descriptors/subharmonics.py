@@ -1,9 +1,8 @@
 """Pitch and voicing by subharmonic summation (Hermes 1988), in frames of 60 ms."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xcorpus import SAMPLE_RATE, Floats, Rows
+from xcorpus import SAMPLE_RATE, Doubles, Floats, Mask, Rows
 from xcorpus_acoustics.dsp.compilation import kernel
 from xcorpus_acoustics.dsp.filter_bank import apply_bank
 from xcorpus_acoustics.dsp.frames import LONG_FRAME, checked_signal, frame_count
@@ -53,7 +52,7 @@ def subharmonic_pitch(signal: Floats) -> tuple[Floats, Floats]:
     """
     signal = checked_signal(signal)
     count = frame_count(signal, LONG_FRAME)
-    found = np.zeros((3, count), np.float32)
+    peaks = np.zeros((3, count), np.float32)
     for block, power in power_spectra(signal, _GAUSSIAN):
         scratch = aligned(len(power) + 2, power.shape[1])
         _keep_peaks(power, scratch)
@@ -63,8 +62,8 @@ def subharmonic_pitch(signal: Floats) -> tuple[Floats, Floats]:
         _sum_harmonics(spectra, _SHIFTS, _DECAY, scores)
         best = np.zeros((3, power.shape[1]), np.float32)
         _best_peaks(scores, apply_bank(_MEAN_SCORE, spectra)[0], _FIRST, _PREFERENCE, best)
-        found[:, block] = best
-    place, strength, clearest = found
+        peaks[:, block] = best
+    place, strength, clearest = peaks
 
     preference = _PREFERENCE[np.rint(place).astype(np.intp)]
     voiced_cost = 10 * (strength < _VOICED) - 2 * np.log(strength * preference + 1e-9)
@@ -92,21 +91,15 @@ def _keep_peaks(power: Floats, kept: Floats) -> None:
             kept[k + 1, t] = np.sqrt(power[k, t]) * np.float32(near != 0)
     for k in range(bins):
         for t in range(width):
-            power[k, t] = (
-                kept[k, t] + kept[k + 2, t] + np.float32(2) * kept[k + 1, t]
-            ) * np.float32(0.25)
+            total = kept[k, t] + kept[k + 2, t] + np.float32(2) * kept[k + 1, t]
+            power[k, t] = total * np.float32(0.25)
 
 
 @kernel
 def _read_on_grid(spectra: Floats, taps: Rows, weights: Floats, out: Floats) -> None:
     for i in range(len(out)):
-        s, a, b, c, d = (
-            spectra[taps[i] :],
-            weights[i, 0],
-            weights[i, 1],
-            weights[i, 2],
-            weights[i, 3],
-        )
+        s = spectra[taps[i] :]
+        a, b, c, d = weights[i, 0], weights[i, 1], weights[i, 2], weights[i, 3]
         for t in range(out.shape[1]):
             out[i, t] = a * s[0, t] + b * s[1, t] + c * s[2, t] + d * s[3, t]
 
@@ -160,11 +153,9 @@ def _best_peaks(scores: Floats, means: Floats, first: int, preference: Floats, o
 
 
 @kernel
-def _cheapest_states(extra: NDArray[np.float64], switch: float, on: NDArray[np.bool_]) -> None:
+def _cheapest_states(extra: Doubles, switch: float, on: Mask) -> None:
     """Viterbi's search over two states, where being on costs `extra` and each change `switch`."""
-    leads = np.empty(
-        len(extra)
-    )  # how much dearer the best path that ends on is than that ending off
+    leads = np.empty(len(extra))  # how much dearer the best path is if it ends on, not off
     lead = 0.0
     for t in range(len(extra)):
         lead = leads[t] = extra[t] + min(max(lead, -switch), switch)

@@ -4,7 +4,7 @@ import numpy as np
 
 from xcorpus import SAMPLE_RATE, Floats
 from xcorpus_acoustics.descriptors.energy import rms_energy
-from xcorpus_acoustics.descriptors.world import world_pitch
+from xcorpus_acoustics.descriptors.world import repetition, world_pitch
 from xcorpus_acoustics.dsp.frames import FRAME_RATE, STEP
 
 _LEAST_VOICED = 5  # frames without a break
@@ -16,7 +16,7 @@ def is_voiced(signal: Floats) -> bool:
     """Look for 50 ms of unbroken voicing, a second at a time and loudest first."""
     pieces = np.array_split(signal, max(1, round(len(signal) / SAMPLE_RATE)))
     loudest_first = sorted(pieces, key=lambda piece: -float(piece @ piece))
-    return any(_has_voicing(piece, world_pitch(piece)) for piece in loudest_first)
+    return any(_has_voicing(piece) for piece in loudest_first)
 
 
 def level(signal: Floats) -> Floats:
@@ -26,16 +26,8 @@ def level(signal: Floats) -> Floats:
     return np.asarray(10 * np.log10(np.pad(power, width // 2, "edge") + 1e-12), np.float32)
 
 
-def _has_voicing(signal: Floats, hertz: Floats) -> bool:
-    run = 0
-    for frame, pitch in enumerate(hertz):
-        repeats = pitch and _repeats(signal[frame * STEP :], round(SAMPLE_RATE / pitch))
-        if (run := run + 1 if repeats else 0) == _LEAST_VOICED:
-            return True
-    return False
-
-
-def _repeats(signal: Floats, period: int) -> bool:
-    later = signal[period : period + _COMPARED]
-    now = signal[: len(later)]
-    return bool(now @ later > _LEAST_REPETITION * np.sqrt((now @ now) * (later @ later)))
+def _has_voicing(signal: Floats) -> bool:
+    hertz = world_pitch(signal)
+    lags = np.rint(SAMPLE_RATE / np.where(hertz > 0, hertz, np.inf)).astype(np.intp)
+    alike = repetition(signal.astype(np.float64), np.arange(len(lags)) * STEP, lags, _COMPARED)
+    return bool(_LEAST_VOICED in np.convolve(alike > _LEAST_REPETITION, [1] * _LEAST_VOICED))

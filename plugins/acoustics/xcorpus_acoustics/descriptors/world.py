@@ -7,12 +7,11 @@ voices. The waveform still repeats at that frequency, so there the autocorrelati
 import warnings
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xcorpus import SAMPLE_RATE, Floats, Rows
+from xcorpus import SAMPLE_RATE, Doubles, Floats, Rows
 from xcorpus_acoustics.descriptors.periodicity import CEILING, FLOOR, autocorrelation_pitch
 from xcorpus_acoustics.dsp.compilation import kernel
-from xcorpus_acoustics.dsp.frames import FRAME_RATE, STEP, blocks, checked_signal, frame_count
+from xcorpus_acoustics.dsp.frames import FRAME_RATE, STEP, checked_signal, frame_count
 from xcorpus_acoustics.dsp.spectrum import FREQUENCIES, mean_spectrum
 
 with warnings.catch_warnings():
@@ -37,7 +36,8 @@ def world_pitch(signal: Floats, *, narrow_band: bool = True) -> Floats:
     signal = checked_signal(signal)  # pyworld crashes on NaN and on a handful of samples
     polarity = -1.0 if signal[(signal != 0).argmax()] < 0 else 1.0  # DIO is not quite symmetric
     pitch = np.empty(frame_count(signal), np.float32)
-    for block in blocks(len(pitch), _BLOCK):
+    for start in range(0, len(pitch), _BLOCK):
+        block = slice(start, min(start + _BLOCK, len(pitch)))
         first = max(block.start - _MARGIN, 0)
         piece = signal[first * STEP : (block.stop + _MARGIN) * STEP]
         samples = piece.astype(np.float64) * polarity
@@ -45,9 +45,9 @@ def world_pitch(signal: Floats, *, narrow_band: bool = True) -> Floats:
         rough, _ = pyworld.dio(samples, SAMPLE_RATE, FLOOR, CEILING, frame_period=5.0, speed=4)
         centres = np.arange(block.start, block.stop) - first + 1
         rough = rough[2 * centres]
-        repetition = np.zeros(len(rough))
-        _repetition(samples, centres * STEP, rough / SAMPLE_RATE, repetition)
-        rough[repetition < _REPEATS] = 0
+        lags = (1 / (np.maximum(rough, 1) / SAMPLE_RATE) + 0.5).astype(np.intp) * (rough > 0)
+        starts = np.maximum(centres * STEP - (_COMPARED + lags) // 2, 0)
+        rough[repetition(samples, starts, lags, _COMPARED) < _REPEATS] = 0
         pitch[block] = pyworld.stonemask(samples, rough, centres / FRAME_RATE, SAMPLE_RATE)
         if narrow_band and (_lacks_bass(voice := _without_hum(piece)) or _hums(pitch[block])):
             heard = autocorrelation_pitch(voice)[centres - 1]
@@ -75,26 +75,21 @@ def _hums(pitch: Floats) -> bool:
     return bool(np.sum((pitch > 0) & (pitch < _HUM)) > _MOST_MISSED * np.count_nonzero(pitch))
 
 
-def _misses(pitch: Floats, heard: NDArray[np.float64]) -> bool:
+def _misses(pitch: Floats, heard: Doubles) -> bool:
     """Whether `pitch` is absent or elsewhere in more voiced frames than on full-band speech."""
     missed = (heard > 0) & (np.abs(pitch - heard) > _SAME_PITCH * heard)
     return bool(missed.sum() > _MOST_MISSED * np.count_nonzero(heard))
 
 
 @kernel
-def _repetition(
-    samples: NDArray[np.float64],
-    centres: Rows,
-    frequencies: NDArray[np.float64],
-    out: NDArray[np.float64],
-) -> None:
-    """Correlate the samples around each centre with those one period on. 0 Hz is passed over."""
-    for t in range(len(centres)):
-        if frequencies[t] > 0:
-            lag = int(1 / frequencies[t] + 0.5)
-            start = max(centres[t] - (_COMPARED + lag) // 2, 0)
-            x, y = samples[start:], samples[start + lag : start + lag + _COMPARED]
+def repetition(samples: Doubles, starts: Rows, lags: Rows, size: int) -> Doubles:
+    """Correlate `size` samples from each start with those a lag later. A lag of 0 gives 0."""
+    out = np.zeros(len(starts))
+    for t in range(len(starts)):
+        if lags[t]:
+            x, y = samples[starts[t] :], samples[starts[t] + lags[t] :][:size]
             xy = xx = yy = 0.0
             for i in range(len(y)):
                 xy, xx, yy = xy + x[i] * y[i], xx + x[i] * x[i], yy + y[i] * y[i]
             out[t] = xy / (np.sqrt(xx * yy) + 1e-300)
+    return out

@@ -15,18 +15,14 @@ from xcorpus_acoustics.dsp.compilation import kernel
 Precision = TypeVar("Precision", np.float32, np.float64)
 
 
+@kernel
 def apply_bank(weights: NDArray[Precision], spectra: Floats) -> NDArray[Precision]:
     """(filters × bins) @ (bins × frames), summed in the precision of the weights."""
     out = np.zeros((len(weights), spectra.shape[1]), weights.dtype)
-    _accumulate(weights, spectra, out)
-    return out
-
-
-@kernel
-def _accumulate(weights: NDArray[Precision], spectra: Floats, out: NDArray[Precision]) -> None:
     for k in range(weights.shape[1]):
         for f in range(len(weights)):
             weight = weights[f, k]
             if weight != 0:
                 for t in range(spectra.shape[1]):
                     out[f, t] += weight * spectra[k, t]
+    return out

@@ -1,7 +1,5 @@
 """The time grid: frame `t` starts at sample `160 t`, and only whole frames count."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
@@ -42,8 +40,3 @@ def frames(signal: Floats, size: int = SHORT_FRAME) -> Floats:
     stride = signal.strides[0]
     shape = frame_count(signal, size), size
     return as_strided(signal, shape, (STEP * stride, stride), writeable=False)
-
-
-def blocks(count: int, size: int) -> Iterator[slice]:
-    """Cut `count` frames into runs, so that working memory does not grow with a clip's length."""
-    return (slice(start, min(start + size, count)) for start in range(0, count, size))

@@ -9,17 +9,13 @@ _LEAST = np.finfo(np.float32).tiny
 _ROOT_HALF = np.float32(0.5**0.5).view(np.int32)
 
 
-def log_magnitudes(values: Floats) -> Floats:
-    """Give ln |x|. Zeros give 0, so that they drop out of a sum, and subnormals count as 2⁻¹²⁶."""
-    out = np.empty(values.shape, np.float32)
-    _logs(values.reshape(-1), out.reshape(-1))
-    return out
-
-
 @kernel
-def _logs(values: Floats, out: Floats) -> None:
-    """With x = 2ⁿ m and m within a factor √2 of 1, ln x = n ln 2 + 2 artanh((m - 1) / (m + 1))."""
-    f = np.float32
+def log_magnitudes(rows: Floats) -> Floats:
+    """Give ln |x|. Zeros give 0, so that they drop out of a sum, and subnormals count as 2⁻¹²⁶.
+
+    With x = 2ⁿ m and m within a factor √2 of 1, ln x = n ln 2 + 2 artanh((m - 1) / (m + 1)).
+    """
+    f, values, out = np.float32, rows.ravel(), np.empty(rows.size, np.float32)
     for i in range(len(values)):
         x = abs(values[i])
         bits = f(max(x, _LEAST)).view(np.int32)
@@ -29,3 +25,4 @@ def _logs(values: Floats, out: Floats) -> None:
         z = s * s
         series = s * (f(2) + z * (f(2 / 3) + z * (f(2 / 5) + z * (f(2 / 7) + z * f(2 / 9)))))
         out[i] = f(n) * f(0.6931471805599453) + series if x > 0 else f(0)
+    return out.reshape(rows.shape)

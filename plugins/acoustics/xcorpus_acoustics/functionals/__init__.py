@@ -1,12 +1,14 @@
 """Functionals: statistics that turn a contour of any length into one number.
 
-Each module holds a family that shares its passes over the data. It lists their `NAMES`, and its
-`compute(rows, lengths, out)` writes them for the first `lengths[r]` frames of each row `r` into
+Each module here holds a family that shares its passes over the data. It lists their `NAMES`, and
+its `compute(rows, lengths, out)` writes them for the first `lengths[r]` frames of each row `r` into
 `out[r]`, which starts as zeros. A functional that is undefined for a contour stays zero.
 """
 
 from collections.abc import Sequence
 from functools import lru_cache
+from importlib import import_module
+from pkgutil import iter_modules
 from types import ModuleType
 
 import numpy as np
@@ -14,31 +16,8 @@ import numpy as np
 from xcorpus import Floats, Rows, XcError
 from xcorpus_acoustics.dsp.compilation import kernel
 from xcorpus_acoustics.dsp.contours import as_rows
-from xcorpus_acoustics.functionals import (
-    mass,
-    means,
-    moments,
-    peaks,
-    percentiles,
-    prediction,
-    regression,
-    runs,
-    segments,
-    times,
-)
 
-_FAMILIES = (
-    mass,
-    means,
-    moments,
-    peaks,
-    percentiles,
-    prediction,
-    regression,
-    runs,
-    segments,
-    times,
-)
+_FAMILIES = [import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__)]
 
 FUNCTIONALS: tuple[str, ...] = tuple(name for family in _FAMILIES for name in family.NAMES)
 """The names that `summarize` takes."""

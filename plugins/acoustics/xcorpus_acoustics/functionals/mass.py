@@ -6,16 +6,15 @@
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xcorpus import Floats, Rows
+from xcorpus import Doubles, Floats, Rows
 from xcorpus_acoustics.dsp.compilation import kernel
 
 NAMES = ("absolute_centroid", "rolloff95_position", "mean_crossing_rate")
 
 
 @kernel
-def compute(rows: Floats, lengths: Rows, out: NDArray[np.float64]) -> None:
+def compute(rows: Floats, lengths: Rows, out: Doubles) -> None:
     for r in range(len(rows)):
         x, n = rows[r], lengths[r]
         total = mass = moment = 0.0

@@ -4,21 +4,20 @@ Flatness is the geometric mean of the nonzero absolute values over the mean of a
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xcorpus import Floats, Rows
+from xcorpus import Doubles, Floats, Rows
 from xcorpus_acoustics.dsp.compilation import kernel
 from xcorpus_acoustics.dsp.logarithm import log_magnitudes
 
 NAMES = ("root_mean_square", "positive_mean", "flatness")
 
 
-def compute(rows: Floats, lengths: Rows, out: NDArray[np.float64]) -> None:
+def compute(rows: Floats, lengths: Rows, out: Doubles) -> None:
     _means(rows, log_magnitudes(rows), lengths, out)
 
 
 @kernel
-def _means(rows: Floats, logs: Floats, lengths: Rows, out: NDArray[np.float64]) -> None:
+def _means(rows: Floats, logs: Floats, lengths: Rows, out: Doubles) -> None:
     for r in range(len(rows)):
         x, log, n = rows[r], logs[r], lengths[r]
         squares = absolute = positive = log_sum = 0.0

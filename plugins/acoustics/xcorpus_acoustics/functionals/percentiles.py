@@ -1,9 +1,8 @@
 """Percentiles, interpolated linearly as NumPy's are, and the ranges between them."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xcorpus import Floats, Rows
+from xcorpus import Doubles, Floats, Rows
 from xcorpus_acoustics.dsp.compilation import kernel
 from xcorpus_acoustics.dsp.contours import padded
 
@@ -16,13 +15,13 @@ _SHARES = (0.0, 0.01, 0.25, 0.5, 0.75, 0.99, 1.0)
 _RANGES = ((0, 6), (1, 5), (2, 4), (0, 2), (2, 3), (3, 4), (4, 6))
 
 
-def compute(rows: Floats, lengths: Rows, out: NDArray[np.float64]) -> None:
+def compute(rows: Floats, lengths: Rows, out: Doubles) -> None:
     rows = padded(rows, lengths, np.float32(np.inf))
     _read_sorted(np.sort(rows, axis=1), lengths, out)
 
 
 @kernel
-def _read_sorted(rows: Floats, lengths: Rows, out: NDArray[np.float64]) -> None:
+def _read_sorted(rows: Floats, lengths: Rows, out: Doubles) -> None:
     for r in range(len(rows)):
         x, last = rows[r], lengths[r] - 1
         if last < 0:

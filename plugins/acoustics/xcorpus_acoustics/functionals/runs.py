@@ -5,9 +5,8 @@ frames, and measure from the first frame's start to the last frame's start.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xcorpus import Floats, Rows
+from xcorpus import Doubles, Floats, Mask, Rows
 from xcorpus_acoustics.dsp.frames import FRAME_RATE
 
 NAMES = (
@@ -17,7 +16,7 @@ NAMES = (
 )
 
 
-def compute(rows: Floats, lengths: Rows, out: NDArray[np.float64]) -> None:
+def compute(rows: Floats, lengths: Rows, out: Doubles) -> None:
     for row, length, result in zip(rows, lengths, out, strict=True):
         nonzero = np.concatenate([[False], row[:length] != 0, [False]])
         runs = _run_lengths(nonzero)
@@ -27,7 +26,7 @@ def compute(rows: Floats, lengths: Rows, out: NDArray[np.float64]) -> None:
         result[5:9] = _statistics([run - 1 for run in _run_lengths(nonzero) if run >= 3])
 
 
-def _run_lengths(flags: NDArray[np.bool_]) -> list[int]:
+def _run_lengths(flags: Mask) -> list[int]:
     edges = np.flatnonzero(flags[1:] != flags[:-1])
     return list((edges[1::2] - edges[::2]).tolist())
 

@@ -8,7 +8,7 @@ earlier crossings are passed over. What follows the last crossing is not a segme
 import numpy as np
 from numpy.typing import NDArray
 
-from xcorpus import Floats, Rows
+from xcorpus import Doubles, Floats, Rows
 from xcorpus_acoustics.dsp.compilation import kernel
 from xcorpus_acoustics.dsp.contours import padded
 from xcorpus_acoustics.dsp.frames import FRAME_RATE
@@ -20,7 +20,7 @@ NAMES = tuple(
 )
 
 
-def compute(rows: Floats, lengths: Rows, out: NDArray[np.float64]) -> None:
+def compute(rows: Floats, lengths: Rows, out: Doubles) -> None:
     rows = padded(rows, lengths, rows[:, :1])
     crossings = np.zeros(rows.shape, np.uint8)
     _mark_crossings(rows, rows.min(axis=1), rows.max(axis=1), crossings)
@@ -47,17 +47,17 @@ def _mark_crossings(rows: Floats, lows: Floats, highs: Floats, out: NDArray[np.u
 
 
 @kernel
-def _measure(crossings: NDArray[np.uint8], lengths: Rows, out: NDArray[np.float64]) -> None:
+def _measure(crossings: NDArray[np.uint8], lengths: Rows, out: Doubles) -> None:
     places = np.empty(crossings.shape[1] + 1, np.int64)
     for r in range(len(crossings)):
-        marks, found = crossings[r], np.uint64(0)
+        marks, marked = crossings[r], np.uint64(0)
         for t in range(lengths[r]):
-            places[found] = t
-            found += np.uint64(marks[t] != 0)
+            places[marked] = t
+            marked += np.uint64(marks[t] != 0)
         too_short = max(2, lengths[r] // 100 - 1)
         for kind in range(2):
             start, count, total, squares, most, least = -(too_short // 2), 0, 0, 0, 0, 2**62
-            for i in range(np.int64(found)):
+            for i in range(np.int64(marked)):
                 length = places[i] - start
                 if length > too_short and (kind or marks[places[i]] & 1):
                     start, count = places[i], count + 1

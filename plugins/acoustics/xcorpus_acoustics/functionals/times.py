@@ -5,9 +5,8 @@ the way from minimum to maximum, and a frame on it counts as below. Curving left
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xcorpus import Floats, Rows
+from xcorpus import Doubles, Floats, Rows
 from xcorpus_acoustics.dsp.compilation import kernel
 from xcorpus_acoustics.dsp.contours import padded
 
@@ -20,16 +19,13 @@ NAMES = (
 )
 
 
-def compute(rows: Floats, lengths: Rows, out: NDArray[np.float64]) -> None:
+def compute(rows: Floats, lengths: Rows, out: Doubles) -> None:
     rows = padded(rows, lengths, rows[:, :1])
-    _levels(rows, lengths, rows.argmin(axis=1), rows.argmax(axis=1), out)
-    _directions(rows, lengths, out)
+    _shares(rows, lengths, rows.argmin(axis=1), rows.argmax(axis=1), out)
 
 
 @kernel
-def _levels(
-    rows: Floats, lengths: Rows, lowest: Rows, highest: Rows, out: NDArray[np.float64]
-) -> None:
+def _shares(rows: Floats, lengths: Rows, lowest: Rows, highest: Rows, out: Doubles) -> None:
     for r in range(len(rows)):
         x, n = rows[r], lengths[r]
         if n == 0:
@@ -41,12 +37,6 @@ def _levels(
             for t in range(n):
                 above += x[t] > level
             out[r, 2 + 2 * i], out[r, 3 + 2 * i] = above / n, (n - above) / n
-
-
-@kernel
-def _directions(rows: Floats, lengths: Rows, out: NDArray[np.float64]) -> None:
-    for r in range(len(rows)):
-        x, n = rows[r], lengths[r]
         rising = falling = left = right = 0
         for t in range(n - 1):
             rising += x[t + 1] > x[t]

@@ -65,14 +65,14 @@ def _vectors(blocks: Sequence[Block], clips: Sequence[Mapping[str, Floats]]) -> 
     parts: list[list[Floats]] = [[] for _ in clips]
     for block in blocks:
         functionals = tuple(block.functionals.values())
-        for contours, own in zip(clips, parts, strict=True):
+        for contours, pieces in zip(clips, parts, strict=True):
             frames = len(contours[block.contours[0]])
             kept, count = max(frames - block.dropped, _FEWEST_FRAMES), max(_AT_ONCE // frames, 1)
             for first in range(0, len(block.contours), count):
                 rows = np.array([contours[name] for name in block.contours[first : first + count]])
                 table = summarize(rows[:, :kept], functionals, skip_zeros=block.skip_zeros)
-                own.append(table.ravel())
-    return [np.concatenate(own) for own in parts]
+                pieces.append(table.ravel())
+    return [np.concatenate(pieces) for pieces in parts]
 
 
 @cache

@@ -36,13 +36,8 @@ _CONTOURS = _ALL + _deltas(_ALL)
 
 
 def _lengths(kind: str, prefix: str = "") -> dict[str, str]:
-    columns = {
-        "meanSegLen": "mean",
-        "maxSegLen": "max",
-        "minSegLen": "min",
-        "segLenStddev": "stddev",
-    }
-    return {prefix + column: f"{kind}_{statistic}" for column, statistic in columns.items()}
+    columns = {f"{prefix}{name}SegLen": f"{kind}_{name}" for name in ("mean", "max", "min")}
+    return columns | {f"{prefix}segLenStddev": f"{kind}_stddev"}
 
 
 _SPREAD = {

@@ -13,7 +13,8 @@ _EVEN, _SKEWED = 0.5, 1.2  # the weight of a class's predicted size, as its prio
 class SelfTraining(Adapter):
     """Corrects each test clip's label from the other test clips' predicted labels, repeatedly.
 
-    `penalty` is the ridge penalty, in units of a clip's mean squared length.
+    `penalty` is the ridge penalty, in units of a clip's mean squared length. Above 3,000 test
+    clips, a sample that `--seed` draws teaches the rest.
     """
 
     name = "self-training"
@@ -94,7 +95,10 @@ class Coral(Adapter):
 
 @dataclass
 class InstanceSelection(Adapter):
-    """Trains on the clips that most resemble test clips: the share `keep` of each class."""
+    """Trains on the clips that most resemble test clips: the share `keep` of each class.
+
+    Above 3,000 test clips, they are compared with a sample that `--seed` draws.
+    """
 
     name = "instance-selection"
     keep: float = 0.5

@@ -9,8 +9,7 @@ would merely confirm itself. Linear discriminant analysis of the corrected score
 import numpy as np
 from scipy import linalg
 
-from xcorpus import Floats, Guide, Ids, Rows
-from xcorpus_methods.normalizers.class_mixture import Doubles
+from xcorpus import Doubles, Floats, Guide, Ids, Rows
 
 FEWEST_PER_CLASS = 5
 """Test clips. With fewer, the classifier's labels stand."""

@@ -14,6 +14,7 @@ class Logreg(Classifier):
     """Multinomial logistic regression with balanced classes. `c` defaults to 16 / features."""
 
     name, citation, abilities = "logreg", _CITATION, ("pair_planes",)
+    random = False
     c: float | None = None
 
     def __post_init__(self) -> None:
@@ -30,9 +31,11 @@ class Logreg(Classifier):
 
     def describe_use(self, use: Use) -> str:
         centre = f"{self.c:g}" if self.c else "16 / (number of features)"
+        if use.tuned:
+            centre += " times a power of four from 1/16 to 16"
         return (
             "multinomial logistic regression with an L2 penalty, classes weighted to balance and "
-            f"C = {centre}{' times a power of four from 1/16 to 16' * use.tuned}"
+            f"C = {centre}"
         )
 
 
@@ -41,6 +44,7 @@ class Mlp(Classifier):
     """A perceptron with one hidden layer. Its result depends on --seed."""
 
     name, citation, abilities = "mlp", _CITATION, ("hidden_layer", "pair_planes")
+    random = True
     units: int = 64
     steps: int = 200
     """Of Adam, at the least. Each takes 64 clips, and each clip is taken five times or more."""
@@ -59,10 +63,11 @@ class Mlp(Classifier):
         return [{"alpha": step * self.alpha} for step in _STEPS[:3]]
 
     def describe_use(self, use: Use) -> str:
+        tuning = " times 1/4, 1 or 4" if use.tuned else ""
         return (
             f"a perceptron with {self.units} rectified hidden units, trained by Adam for at least "
             f"{self.steps} steps and five epochs, with classes repeated to balance and an L2 "
-            f"penalty of {self.alpha:g}{' times 1/4, 1 or 4' * use.tuned}"
+            f"penalty of {self.alpha:g}{tuning}"
         )
 
 

@@ -6,18 +6,18 @@ enforces it: the intercept is the multiplier, so the solution is libsvm's. With 
 intercept the rows can be centred, without which a shared offset makes each step undo the last.
 """
 
-from typing import Any
-
 import numpy as np
 
-from xcorpus import Floats, Ids, Rows, XcError
+from xcorpus import Doubles, Floats, Mask, Rows, XcError
 from xcorpus_acoustics import kernel
 
 _TOLERANCE = 2e-4  # the most by which any clip's margin may miss its optimality condition
 _MOST_PASSES = 5000  # in units of all rows
 
 
-def solve(features: Floats, rows: Rows, positive: Ids, costs: Ids, seed: int) -> tuple[Any, float]:
+def solve(
+    features: Floats, rows: Rows, positive: Mask, costs: Doubles, seed: int
+) -> tuple[Doubles, float]:
     """Give the signed dual coefficients of the rows, and the intercept."""
     features = features.view()
     features.flags.writeable = False  # one array type, and so one compilation
@@ -52,7 +52,7 @@ def solve(features: Floats, rows: Rows, positive: Ids, costs: Ids, seed: int) ->
     raise XcError("The SVM did not converge. Try a smaller C, with --set svm.c=VALUE.")
 
 
-def _to_the_middle(signs: Any, filled: Any, slopes: Any) -> float:
+def _to_the_middle(signs: Doubles, filled: Doubles, slopes: Doubles) -> float:
     """If every alpha is at a bound, a range of intercepts is optimal. libsvm takes its middle."""
     at_cost = filled > 1 - _TOLERANCE
     limits, is_upper = -signs * slopes, at_cost == (signs > 0)
@@ -71,7 +71,7 @@ def _mean(features: Floats, rows: Rows) -> Floats:
 
 
 @kernel
-def _squared_norms(features: Floats, rows: Rows, mean: Floats) -> Any:
+def _squared_norms(features: Floats, rows: Rows, mean: Floats) -> Doubles:
     norms = np.zeros(len(rows))
     for at, row in enumerate(rows):
         x, total = features[row], np.float32(0)
@@ -83,9 +83,9 @@ def _squared_norms(features: Floats, rows: Rows, mean: Floats) -> Any:
 
 @kernel
 def _sweep(
-    features: Floats, rows: Rows, mean: Floats, signs: Any, costs: Any, norms: Any, order: Rows,
-    alphas: Any, weights: Floats, multiplier: float, penalty: float,
-) -> tuple[float, Any]:  # fmt: skip
+    features: Floats, rows: Rows, mean: Floats, signs: Doubles, costs: Doubles, norms: Doubles,
+    order: Rows, alphas: Doubles, weights: Floats, multiplier: float, penalty: float,
+) -> tuple[float, Doubles]:  # fmt: skip
     """Optimise each alpha in turn. Gives the largest projected gradient, and every gradient."""
     imbalance, worst = 0.0, 0.0
     for i in range(len(alphas)):

@@ -5,6 +5,7 @@ which is worthless on a new corpus. Here their offsets are taken out of the trai
 Test clips are left as they are, so each can be judged alone.
 """
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -18,20 +19,12 @@ _ROUNDS = 3
 _BLOCK = 1024
 
 
+@dataclass(eq=False)
 class OffsetSVM(PairwiseSVM):
     """`speaker_share` of a speaker's offset is removed. The rest teaches what voices differ in."""
 
     C_DIVISOR = 4
-
-    def __init__(
-        self,
-        C: float | None = None,
-        solver: str = "auto",
-        random_state: int = 0,
-        speaker_share: float = 0.5,
-    ) -> None:
-        super().__init__(C, solver, random_state)
-        self.speaker_share = speaker_share
+    speaker_share: float = 0.5
 
     def fit(  # type: ignore[override]
         self, X: ArrayLike, y: ArrayLike, speakers: Ids, corpora: Ids
@@ -39,8 +32,8 @@ class OffsetSVM(PairwiseSVM):
         """Fit on clips × features, given each clip's class, speaker and corpus."""
         features, labels = np.array(X, np.float32), np.asarray(y)
         remove_offsets(features, labels, corpora, 1.0)
-        cast = np.unique([speakers, corpora], axis=1, return_inverse=True)[1].reshape(-1)
-        remove_offsets(features, labels, cast, self.speaker_share)
+        voices = np.unique([speakers, corpora], axis=1, return_inverse=True)[1].reshape(-1)
+        remove_offsets(features, labels, voices, self.speaker_share)
         return super().fit(features, labels)
 
 

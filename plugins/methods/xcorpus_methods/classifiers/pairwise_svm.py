@@ -1,15 +1,16 @@
 """A one-against-one linear SVM whose pairs do not depend on the other classes."""
 
 import itertools
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import sklearn
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.svm import SVC
 
-from xcorpus import Floats, Ids, Rows, vote
+from xcorpus import Doubles, Floats, Ids, Mask, Rows, vote
 
 LARGEST_GRAM_PAIR = 3000
 """Clips. A larger pair of classes goes to coordinate descent, and a larger fit gets no matrix."""
@@ -19,6 +20,7 @@ _LARGEST_PRODUCT = 2_000_000  # clips × features of a pair whose own matrix cos
 _TOLERANCE = 1e-4
 
 
+@dataclass(eq=False)
 class PairwiseSVM(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """For each pair, minimises |w|² / 2 + Σ C · n / (2 · n_class) · hinge(y · (w·x + b)).
 
@@ -29,8 +31,9 @@ class PairwiseSVM(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     C_DIVISOR = 1
     """C defaults to 1 / (this times the number of features)."""
 
-    def __init__(self, C: float | None = None, solver: str = "auto", random_state: int = 0) -> None:
-        self.C, self.solver, self.random_state = C, solver, random_state
+    C: float | None = None
+    solver: str = "auto"
+    random_state: int = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike, gram: Floats | None = None) -> Self:
         """Fit every pair. `gram` is X · Xᵀ, if the caller already has it."""
@@ -65,13 +68,13 @@ class PairwiseSVM(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         labels: Ids = self.classes_[vote(self.pair_margins(X), len(self.classes_))]
         return labels
 
-    def pair_planes(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def pair_planes(self) -> tuple[Doubles, Doubles]:
         """Give the weights and intercepts behind `pair_margins`, as plain arrays."""
         return self.coef_, self.intercept_
 
     def _solve(
-        self, features: Floats, gram: Floats | None, rows: Rows, positive: Ids, costs: Ids
-    ) -> tuple[Any, float]:
+        self, features: Floats, gram: Floats | None, rows: Rows, positive: Mask, costs: Doubles
+    ) -> tuple[Doubles, float]:
         """Give the signed dual coefficients of a pair's rows, and the intercept."""
         costly = gram is None and len(rows) * features.shape[1] > _LARGEST_PRODUCT
         large = costly or len(rows) > LARGEST_GRAM_PAIR

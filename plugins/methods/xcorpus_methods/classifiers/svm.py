@@ -37,7 +37,7 @@ class Svm(Classifier):
         return [{"C": c} for c in self.c_grid or [step * centre for step in _STEPS]]
 
     def describe_use(self, use: Use) -> str:
-        times = f"{self._divisor} × " * (self._divisor > 1)
+        times = f"{self._divisor} × " if self._divisor > 1 else ""
         centre = f"{self.c:g}" if self.c else f"1 / ({times}number of features)"
         grid = ", ".join(f"{c:g}" for c in self.c_grid)
         around = f"{centre} times the powers of four from 1/64 to 64"

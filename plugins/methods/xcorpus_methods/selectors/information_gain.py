@@ -14,6 +14,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from xcorpus import Doubles, Mask
+
 _Whole: TypeAlias = NDArray[np.int64]
 
 _BIT = 2.0**32
@@ -26,7 +28,7 @@ class _Intervals(NamedTuple):
     stop: _Whole
 
 
-def information_gain(features: ArrayLike, labels: ArrayLike) -> NDArray[np.float64]:
+def information_gain(features: ArrayLike, labels: ArrayLike) -> Doubles:
     """Give each column's information gain about the labels, in bits."""
     matrix = np.asarray(features)
     classes, codes = np.unique(np.asarray(labels), return_inverse=True)
@@ -86,9 +88,7 @@ class _SortedColumns:
         cut = start + np.minimum.reduceat(np.where(best, on_left, n), firsts)
         return cut, np.add.reduceat(allowed.astype(np.int64), firsts)
 
-    def _judge(
-        self, intervals: _Intervals, cut: _Whole, candidates: _Whole
-    ) -> tuple[_Whole, NDArray[np.bool_]]:
+    def _judge(self, intervals: _Intervals, cut: _Whole, candidates: _Whole) -> tuple[_Whole, Mask]:
         """Give each cut's gain times its interval's size, and whether the MDL rule accepts it."""
         low, middle, high = (
             self._before[intervals.column, at] for at in (intervals.start, cut, intervals.stop)
