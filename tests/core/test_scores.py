@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 from scipy import special, stats
 from sklearn.metrics import accuracy_score, balanced_accuracy_score, f1_score
 
-from xcorpus import MACRO_F1, UAR, Experiment, Metric
+from xcorpus import MACRO_F1, UAR, Experiment, Metric, Record, Results
 from xcorpus.results.method_names import parts_of
 from xcorpus.results.metrics import WAR
 from xcorpus.results.scores import EVALUATION_KEYS, score
-from xcorpus_report.statistics.comparisons import compare, distance_to_maximum, holm, mcnemar
+from xcorpus_papers.distance_to_maximum import distance_to_maximum
+from xcorpus_report.statistics.comparisons import compare, holm, mcnemar
 from xcorpus_report.statistics.pairing import pairs_of
 
 # A metric on numbers, as a user would write it: the mean squared error.
@@ -86,15 +87,16 @@ def results_of(hits_by_method, speakers):
     ]
     predictions = pd.concat(tables, ignore_index=True)
     scores = score(predictions)
-    return scores.assign(
-        evaluator="x", kind="x", split="", condition="", method=scores["evaluation"]
-    ), predictions
+    scores = scores.assign(
+        evaluator="x", kind="x", split="", condition="", method=range(len(scores))
+    )
+    return Results(scores, predictions, pd.DataFrame(), Record(), pd.DataFrame(), pd.DataFrame())
 
 
 def test_a_paired_interval_is_a_corrected_t_interval_when_speakers_are_alike():
     speakers = np.repeat(np.arange(8), 20)
     hits = np.random.default_rng(0).uniform(size=(3, 160)) < [[0.6], [0.8], [0.7]]
-    table = compare(pairs_of(*results_of(hits, speakers)))
+    table = compare(pairs_of(results_of(hits, speakers)))
     assert list(zip(table["method_a"], table["method_b"], strict=True)) == [(0, 1), (0, 2), (1, 2)]
     per_speaker = hits.reshape(3, 8, 20).mean(axis=2)
     expected = stats.ttest_rel(per_speaker[1], per_speaker[0]).confidence_interval(1 - 0.05 / 3)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from report.made_up import AWKWARD, evaluation, results_of, schuller_sized
-from xcorpus import Exhibit
+from xcorpus import Exhibit, Note
 from xcorpus_report import write_report
 
 
@@ -19,7 +19,9 @@ def awkward_results():
         for b in names
     ]
     evaluations[1] |= {"left_out_speaker": 77, "train_counts": [50, 10, 10, 10, 10, 10]}
-    results = results_of(evaluations, takes=1).noting("This speech is synthetic.", *AWKWARD)
+    results = results_of(evaluations, takes=1).noting(
+        Note("This speech is synthetic.", "synthetic"), *AWKWARD
+    )
     mixed = pd.DataFrame({"[name]": AWKWARD, "$": [99.8, None, "n/a", 3, 0.5, -1.5, 1, 2, 3]})
     chart = pd.DataFrame({"panel": "$a^$", "x": AWKWARD, "series": AWKWARD[::-1], "value": 12.5})
     exhibits = [

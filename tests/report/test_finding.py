@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,9 +11,9 @@ from sklearn.metrics import confusion_matrix, recall_score
 import xcorpus
 from report.made_up import evaluation, results_of
 from xcorpus_report.plots.figures import speaker_scores
+from xcorpus_report.sections.finding import finding
 from xcorpus_report.statistics.contrasts import Digest
-from xcorpus_report.statistics.finding import finding
-from xcorpus_report.statistics.tallies import Tallies
+from xcorpus_report.statistics.means import weighted_score
 
 
 def found(*evaluations, **keywords):
@@ -30,7 +31,7 @@ def test_one_evaluation_has_the_interval_of_the_scores(seed, speakers, kept):
     uneven = results.predictions.sample(frac=kept, random_state=seed)
 
     expected = xcorpus.score(uneven).loc[0, ["uar", "uar_low", "uar_high"]].tolist()
-    assert Tallies(uneven, {0: [0]}).estimate({0: 1}) == pytest.approx(expected)
+    assert weighted_score(replace(results, predictions=uneven), {0: 1}) == pytest.approx(expected)
 
 
 def hit_rates(results, number):
@@ -40,20 +41,19 @@ def hit_rates(results, number):
 
 def test_on_balanced_data_the_intervals_are_the_paired_and_welch_t_intervals():
     results = results_of([*every_pair()[:3], evaluation("z", "z", speakers=11)], takes=20)
-    tallies = Digest(results).tallies
     within_x, on_y, on_x, within_z = (hit_rates(results, number) for number in range(4))
 
     paired = stats.ttest_rel(on_x, within_x).confidence_interval()
-    assert tallies.estimate({2: 1, 0: -1}, lowest=-1)[1:] == pytest.approx(paired)
+    assert weighted_score(results, {2: 1, 0: -1}, lowest=-1)[1:] == pytest.approx(paired)
     welch = stats.ttest_ind(on_y, within_z, equal_var=False).confidence_interval()
-    assert tallies.estimate({1: 1, 3: -1}, lowest=-1)[1:] == pytest.approx(welch)
+    assert weighted_score(results, {1: 1, 3: -1}, lowest=-1)[1:] == pytest.approx(welch)
 
 
 def test_test_sets_with_the_same_people_are_not_counted_as_independent():
     results = results_of([evaluation("t", test, scope="cast") for test in ("x", "y")])
     means = (hit_rates(results, 0) + hit_rates(results, 1)) / 2
     expected = stats.ttest_1samp(means, 0).confidence_interval()
-    assert Digest(results).tallies.estimate({0: 0.5, 1: 0.5})[1:] == pytest.approx(expected)
+    assert weighted_score(results, {0: 0.5, 1: 0.5})[1:] == pytest.approx(expected)
 
 
 def test_the_finding_compares_the_same_method_classes_and_test_corpora():
@@ -140,7 +140,7 @@ def test_confusions_and_speakers_agree_with_scikit_learn():
     results = results_of(every_pair(classes=["a+b", "Z", "c"], speakers=["03", "NA", "3"]))
     digest = Digest(results)
     rows = results.predictions[results.predictions["evaluation"] == 1]
-    names, counts = digest.tallies.confusion(1)
+    names, counts = digest.confusion(1)
     assert names == ["Z", "a+b", "c"]
     assert np.array_equal(counts, confusion_matrix(rows["truth"], rows["prediction"]))
     table = speaker_scores(digest)["y"]

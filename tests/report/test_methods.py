@@ -5,7 +5,7 @@ import pytest
 
 import xcorpus
 from tones import write_corpus
-from xcorpus_report.sections.methods import methods
+from xcorpus_report.methods.paragraph import methods
 
 
 @pytest.fixture(scope="module")

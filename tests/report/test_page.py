@@ -10,9 +10,8 @@ import xcorpus
 from report.made_up import AWKWARD, Page, evaluation, results_of
 from tones import read_rows, write_corpus
 from xcorpus_report import write_report
-from xcorpus_report.sections import comparisons as comparison_sections
-from xcorpus_report.sections import data as data_sections
-from xcorpus_report.sections.methods import synthetic_notes
+from xcorpus_report.methods.described_run import notes_of
+from xcorpus_report.sections import comparisons, data
 from xcorpus_report.statistics.contrasts import Digest
 
 
@@ -67,18 +66,22 @@ def test_an_exhibit_keeps_its_name_and_its_values(awkward_report):
     assert {"bars.pdf", "boxes.pdf"} <= set(files_of(awkward_report / "figures"))
 
 
-def test_a_corpus_called_synthetic_something_is_no_warning():
-    notes = "The task leaves out synthetic-room's joy.", "synthetic: 3 clips.", "Synthetic speech."
-    assert synthetic_notes(results_of([evaluation("x", "x")]).noting(*notes)) == [notes[2]]
+def test_a_note_warns_by_its_kind_and_not_by_its_words():
+    notes = (
+        "The task leaves out synthetic-room's joy.",
+        "synthetic: 3 clips.",
+        xcorpus.Note("Made up.", "synthetic"),
+    )
+    assert notes_of(results_of([evaluation("x", "x")]).noting(*notes), "synthetic") == [notes[2]]
 
 
 def test_what_was_left_out_and_the_class_shares(awkward_results):
     digest = Digest(awkward_results)
-    (data,) = data_sections.left_out(digest.results)
-    tables = {block.name: block.table for block in data.blocks}
-    assert data.paragraphs == ["9 clips were skipped."]
+    (section,) = data.left_out(digest.results)
+    tables = {block.name: block.table for block in section.blocks}
+    assert section.paragraphs == ["9 clips were skipped."]
     assert list(tables["left-out"].rows) == [(AWKWARD[1], AWKWARD[5], "77", "0")]
-    (shares,) = data_sections.class_shares(digest)
+    (shares,) = data.class_shares(digest)
     assert "in 1 of 2 settings" in shares.paragraphs[0]
     worst = shares.blocks[0].table.rows[0]
     assert worst[2] == "33.3"  # a half against a sixth
@@ -105,17 +108,17 @@ def test_the_agreement_of_two_normalisers_is_explained_only_if_they_agree(toys, 
         settings={"speaker.shrinkage": 0, "speaker-corpus.shrinkage": 0},
         jobs=1,
     )
-    (section,) = comparison_sections.normalizers(Digest(results))
+    (section,) = comparisons.normalizers(Digest(results))
     assert re.search("identical.*per corpus.*once every speaker has mean 0", section.paragraphs[1])
     apart = dataclasses.replace(results, scores=results.scores.assign(uar=[0.5, 0.6]))
-    (section,) = comparison_sections.normalizers(Digest(apart))
+    (section,) = comparisons.normalizers(Digest(apart))
     assert len(section.paragraphs) == 1
 
 
 @pytest.mark.parametrize(("skill", "clear"), [(1, "in 1 of 1"), (0.1, "in 0 of 1")])
 def test_paired_comparisons(skill, clear):
     results = results_of([evaluation("x", "y", 0.1), evaluation("x", "y", skill, normalizer="b")])
-    (section,) = comparison_sections.pairs(results, {})
+    (section,) = comparisons.pairs(results, {})
     assert clear in section.paragraphs[0]
     shown = section.blocks[0].table.rows[0][4].split()[0].replace("\N{MINUS SIGN}", "-")
     assert float(shown) == pytest.approx(100 * results.scores["uar"].diff()[1], abs=0.051)

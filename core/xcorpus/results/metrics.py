@@ -8,15 +8,12 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
-from xcorpus.hooks.component import Ids
-
-Doubles: TypeAlias = NDArray[np.float64]
+from xcorpus.hooks.component import Doubles, Ids, Mask
 
 
 @dataclass(frozen=True)
@@ -61,18 +58,13 @@ class Estimate(NamedTuple):
         return float(low), float(high)
 
     def over_seeds(self, *scores: Sequence[float]) -> "Estimate":
-        """Add the error of some means over seeds, given each seed's score. One seed has none.
-
-        The degrees of freedom are Welch and Satterthwaite's.
-        """
-        if any(len(own) < 2 for own in scores):
+        """Add the error of some means over seeds, given each seed's score. One seed has none."""
+        if any(len(seeds) < 2 for seeds in scores):
             return Estimate(self.value)
-        variances = np.array([self.error**2, *(np.var(own, ddof=1) / len(own) for own in scores)])
-        if not variances[1:].any():
+        parts = [(float(np.var(seeds, ddof=1)) / len(seeds), len(seeds) - 1) for seeds in scores]
+        if not any(variance for variance, _ in parts):
             return self
-        freedoms = np.array([self.freedom, *(len(own) - 1 for own in scores)])
-        freedom = variances.sum() ** 2 / (variances**2 / freedoms).sum()
-        return Estimate(self.value, math.sqrt(variances.sum()), float(freedom))
+        return _independent(self.value, [(self.error**2, self.freedom), *parts])
 
 
 class Tally(NamedTuple):
@@ -101,8 +93,7 @@ def jackknife(weighted: Iterable[tuple[float, Tally]]) -> Estimate:
     """Sum weighted scores, as for a mean or a difference, and give the sum's error over speakers.
 
     Each speaker is left out of all tallies at once, so scores on the same speakers are paired.
-    Tallies without a speaker in common are independent strata: their variances add, and the degrees
-    of freedom are Welch and Satterthwaite's.
+    Tallies without a speaker in common are independent strata, whose variances add.
     """
     parts = [(weight, tally, tally.value) for weight, tally in weighted]
     value = math.fsum(weight * whole for weight, _, whole in parts)
@@ -114,16 +105,20 @@ def jackknife(weighted: Iterable[tuple[float, Tally]]) -> Estimate:
         moved = weight * (metric.value(sums.sum(axis=0) - sums) - whole)
         for person, shift in zip(people.tolist(), moved.tolist(), strict=True):
             shifts[person] += shift
-        cast = set(people.tolist())
-        joined = cast.union(*(stratum for stratum in strata if stratum & cast))
-        strata = [*(stratum for stratum in strata if not stratum & cast), joined]
-    freedoms = np.array([len(stratum) - 1 for stratum in strata])
-    variances = freedoms * np.array([np.var(sorted(shifts[p] for p in s)) for s in strata])
+        heard = set(people.tolist())
+        joined = heard.union(*(stratum for stratum in strata if stratum & heard))
+        strata = [*(stratum for stratum in strata if not stratum & heard), joined]
+    moves = (sorted(shifts[person] for person in stratum) for stratum in strata)
+    return _independent(value, [((len(m) - 1) * float(np.var(m)), len(m) - 1) for m in moves])
+
+
+def _independent(value: float, parts: Sequence[tuple[float, float]]) -> Estimate:
+    """Add variances, each with its degrees of freedom. The sum's are Welch and Satterthwaite's."""
+    variances, freedoms = np.array(parts).T
     if not (variance := float(variances.sum())):
         return Estimate(value, 0.0, float(freedoms.sum()))
-    return Estimate(
-        value, math.sqrt(variance), float(1 / ((variances / variance) ** 2 / freedoms).sum())
-    )
+    freedom = 1 / ((variances / variance) ** 2 / freedoms).sum()
+    return Estimate(value, math.sqrt(variance), float(freedom))
 
 
 def _counts(truth: Ids, predicted: Ids) -> Doubles:
@@ -133,7 +128,7 @@ def _counts(truth: Ids, predicted: Ids) -> Doubles:
     return np.hstack([true * said, true, said])
 
 
-def _class_mean(numerators: Doubles, denominators: Doubles, present: Ids) -> Doubles:
+def _class_mean(numerators: Doubles, denominators: Doubles, present: Mask) -> Doubles:
     ratios = np.sort(numerators / np.maximum(denominators, 1), axis=-1)  # same in any class order
     return np.asarray(ratios.sum(axis=-1) / present.sum(axis=-1))
 
@@ -153,7 +148,7 @@ def _war(sums: Doubles) -> Doubles:
     return np.asarray(right.sum(axis=-1) / true.sum(axis=-1))
 
 
-def _products(truth: Ids, predicted: Ids) -> Doubles:
+def _products(truth: Doubles, predicted: Doubles) -> Doubles:
     x, y = truth - truth.mean(), predicted - truth.mean()  # a common shift keeps the sums small
     return np.column_stack([np.ones(len(x)), x, y, x * x, y * y, x * y])
 

@@ -36,12 +36,12 @@ def score(predictions: pd.DataFrame, evaluations: pd.DataFrame | None = None) ->
 
 def _scores(tallier: Tallier, rows: Rows) -> tuple[object, ...]:
     tally, nan = tallier.tally(rows), math.nan
-    found, counts = tally.estimate(), (len(rows),)
+    estimate, size = tally.estimate(), len(rows)
     if tally.metric is CCC:
-        main = CCC.name, found.value, *found.interval(limits=(-1, 1))
+        main = CCC.name, estimate.value, *estimate.interval(limits=(-1, 1))
         pearson = tally._replace(metric=PEARSON).value
-        return *counts, nan, nan, nan, nan, 0.0, 0, tally.speakers, nan, *main, pearson
+        return size, nan, nan, nan, nan, 0.0, 0, tally.speakers, nan, *main, pearson
     war, f1 = (tally._replace(metric=metric).value for metric in (WAR, MACRO_F1))
-    classes, ends = len(np.unique(tallier.truth[rows])), found.interval()
-    main = tally.metric.name, found.value, *ends
-    return *counts, found.value, war, *ends, 1 / classes, classes, tally.speakers, f1, *main, nan
+    classes, ends = len(np.unique(tallier.truth[rows])), estimate.interval()
+    main = tally.metric.name, estimate.value, *ends
+    return size, estimate.value, war, *ends, 1 / classes, classes, tally.speakers, f1, *main, nan

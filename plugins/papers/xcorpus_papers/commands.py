@@ -1,6 +1,5 @@
 """`xc reproduce` and `xc relevance`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -56,31 +55,13 @@ def relevance(
     """Rank features by information gain in each corpus, and compare the corpora."""
     from xcorpus_papers.relevance import rank_features
 
-    found = rank_features(*corpora or (), out=out, best=best, jobs=jobs, progress=True, **flags)
-    screen.show_notes(found.notes, found.skipped)
-    for exhibit in found.exhibits.values():
+    ranked = rank_features(*corpora or (), out=out, best=best, jobs=jobs, progress=True, **flags)
+    screen.show_notes(ranked.notes, ranked.skipped)
+    for exhibit in ranked.exhibits.values():
         xcorpus_report.show_exhibit(exhibit)
     screen.say(f"\nSaved in {out}.")
 
 
-class Reproduce(Command):
-    """Run a paper's study."""
-
-    name = "reproduce"
-
-    def function(self) -> Callable[..., None]:
-        return reproduce
-
-
-class Relevance(Command):
-    """Rank features in each corpus."""
-
-    name = "relevance"
-
-    def function(self) -> Callable[..., None]:
-        return relevance
-
-
 @hookimpl
 def xcorpus_commands() -> list[Command]:
-    return [Reproduce(), Relevance()]
+    return [Command.of(reproduce), Command.of(relevance)]

@@ -13,12 +13,12 @@ def paper_names(sources: Sequence[Source], titles: Mapping[str, str]) -> dict[st
 
     `titles` is keyed like a CORPUS argument, such as `emodb:494`, so another subset has no title.
     """
-    found: dict[str, str] = {}
+    named: dict[str, str] = {}
     for source in sources:
         title = titles.get(":".join(filter(None, (source.loader, source.subset))))
-        if title and title not in found.values():
-            found[source.name] = title
-    return found
+        if title and title not in named.values():
+            named[source.name] = title
+    return named
 
 
 def coverage(corpora: Corpora, titles: Mapping[str, str]) -> Exhibit:
@@ -43,14 +43,27 @@ def class_counts(
     classes: Sequence[str] = (),
 ) -> pd.DataFrame:
     """Count each corpus's speakers and clips per class, with the paper's row under ours."""
-    used, rows = paper_names(corpora.sources, titles), list[dict[Any, Any]]()
+    ours = {}
     for name, clips in corpora.utterances.groupby("corpus", sort=False):
         clips = clips[clips["emotion"].isin(classes)] if classes else clips
-        ours = {"speakers": clips["person"].nunique(), **clips["emotion"].value_counts().to_dict()}
-        rows.append({"corpus": name, "source": "ours", **ours})
-        if name in used:
-            rows.append({"corpus": name, "source": "paper", **published[used[str(name)]]})
-    table = pd.DataFrame(rows)
+        ours[str(name)] = {"speakers": clips["person"].nunique(), **clips["emotion"].value_counts()}
+    table = beside_paper(ours, published, paper_names(corpora.sources, titles))
     labels = sorted(table.columns[3:])
     table = table[[*table.columns[:3], *labels]].assign(all=table[labels].sum(axis=1))
     return table.astype(dict.fromkeys(table.columns[2:], "Int64"))
+
+
+def beside_paper(
+    ours: Mapping[str, Any],
+    published: Mapping[str, Any],
+    titles: Mapping[str, str],
+    columns: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """Give each corpus's row, and under it the paper's if it has one."""
+    rows = {}
+    for name, row in ours.items():
+        rows[name, "ours"] = row
+        if name in titles:
+            rows[name, "paper"] = published[titles[name]]
+    index = pd.MultiIndex.from_tuples(rows, names=["corpus", "source"])
+    return pd.DataFrame(list(rows.values()), index, columns).reset_index()

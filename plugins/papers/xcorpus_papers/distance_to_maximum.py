@@ -17,7 +17,7 @@ def distance_to_maximum(scores: pd.DataFrame) -> pd.DataFrame:
     scores = scores[scores["kind"] != EXTERNAL]
     across = scores[scores["kind"] != "within"]
     scores = across if len(across) else scores
-    alike = ["keep_pauses"] * (scores["keep_pauses"].nunique() == 1)
+    alike = ["keep_pauses"] if scores["keep_pauses"].nunique() == 1 else []
     others = method_names(scores, without=["normalizer", "normalizer_settings", *alike])
     setting = [*SAME_TEST, "features"]
     scores = scores.assign(features=others).drop_duplicates([*setting, "normalizer"])

@@ -27,12 +27,12 @@ class Marchi2012(Study):
 
     def experiments(self, corpora: Corpora) -> list[Experiment]:
         """Declare the held-out protocol. The published one never enters `results.csv`."""
-        plain = {
+        common = {
             "speaker.shrinkage": 0,
             "speaker.statistics": "task",
             "speaker.one_emotion": "flag",
+            "svm.c_grid": paper.C_VALUES,
         }
-        common = plain | {"svm.c_grid": paper.C_VALUES}
         within = xcorpus.declare(
             *(source.argument for source in corpora.sources),
             evaluator="within",

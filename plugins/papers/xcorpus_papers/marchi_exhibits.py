@@ -3,14 +3,14 @@
 import math
 from collections.abc import Mapping
 
-import numpy as np
 import pandas as pd
 
 from xcorpus import Corpora, Exhibit
 from xcorpus_papers import marchi_figures as paper
-from xcorpus_papers.coverage import class_counts
+from xcorpus_papers.coverage import beside_paper, class_counts
 from xcorpus_papers.marchi_as_published import AsPublished
 from xcorpus_papers.ranking import GROUPS
+from xcorpus_papers.relevance import correlation_summary, group_counts
 
 _SETS = {"is12": "IS12-IG", "pros": "PROS"}
 _KEYS = ["test", "train", "features", "normalizer"]
@@ -19,7 +19,6 @@ _PROTOCOLS = (
     "'As published' follows the paper, which selects features on all clips and takes the C with "
     "the best test score, and so flatters. 'Held out' does both on the training side only."
 )
-_UNKNOWN = (math.nan,) * 4
 
 
 def workload(n_corpora: int) -> Exhibit:
@@ -43,13 +42,9 @@ def counts(corpora: Corpora) -> Exhibit:
 def within(seen: AsPublished, held_out: pd.DataFrame, titles: Mapping[str, str]) -> Exhibit:
     """Table II."""
     ours = _both_protocols(seen, held_out)
+    published = {name: paper.WITHIN[title] for name, title in titles.items()}
     rows = [
-        (
-            name,
-            label,
-            paper.WITHIN.get(titles.get(name, ""), _UNKNOWN)[at],
-            *ours[name, name, key, "speaker"],
-        )
+        (name, label, published.get(name, (math.nan,) * 2)[at], *ours[name, name, key, "speaker"])
         for name in seen.selected
         for at, (key, label) in enumerate(_SETS.items())
     ]
@@ -60,44 +55,26 @@ def within(seen: AsPublished, held_out: pd.DataFrame, titles: Mapping[str, str])
 def over_complexities(seen: AsPublished) -> Exhibit:
     """Figure 1."""
     rows = seen.scores[seen.scores["evaluator"] == "within"]
-    by = [rows["test"].rename("corpus"), rows["features"].map(_SETS)]
-    table = (100 * rows["uar"]).groupby(by).agg(["mean", "std"]).reset_index()
-    bars = pd.DataFrame(
-        {
-            "panel": "UAR",
-            "x": table["corpus"],
-            "series": table["features"],
-            "value": table["mean"],
-            "error": table["std"],
-        }
-    )
+    by = [rows["test"].rename("x"), rows["features"].map(_SETS).rename("series")]
+    bars = (100 * rows["uar"]).groupby(by).agg(value="mean", error="std").reset_index()
+    bars.insert(0, "panel", "UAR")
     title = "Figure 1: mean and standard deviation of UAR in % over C, as published"
     return Exhibit("figure-1", title, bars, chart="bars")
 
 
 def correlations(seen: AsPublished, titles: Mapping[str, str]) -> Exhibit:
     """Table III."""
-    rows = []
-    for name, table in seen.correlations.items():
-        r = table.to_numpy()
-        rows.append((name, "ours", np.nanmean(r), np.nanstd(r, ddof=1), np.nanmax(r)))
-        if name in titles:
-            rows.append((name, "paper", *paper.CORRELATIONS[titles[name]]))
-    table = pd.DataFrame(
-        rows, columns=["corpus", "source", "mean", "standard deviation", "maximum"]
-    )
+    ours = {name: correlation_summary(r) for name, r in seen.correlations.items()}
+    columns = ["mean", "standard deviation", "maximum"]
+    table = beside_paper(ours, paper.CORRELATIONS, titles, columns)
     title = "Table III: absolute correlations between IS12-IG and PROS features"
     return Exhibit("table-iii", title, table, "After speaker normalisation.")
 
 
 def groups(seen: AsPublished, titles: Mapping[str, str]) -> Exhibit:
     """The text's count of the selected features by group."""
-    rows = []
-    for name, chosen in seen.selected.items():
-        rows.append((name, "ours", *(int((chosen["group"] == group).sum()) for group in GROUPS)))
-        if name in titles:
-            rows.append((name, "paper", *paper.GROUPS[titles[name]]))
-    table = pd.DataFrame(rows, columns=["corpus", "source", *GROUPS])
+    ours = {name: group_counts(chosen) for name, chosen in seen.selected.items()}
+    table = beside_paper(ours, paper.GROUPS, titles, GROUPS)
     return Exhibit("selected-groups", "The IS12-IG features by group", table)
 
 
@@ -116,9 +93,7 @@ def across(seen: AsPublished, held_out: pd.DataFrame, titles: Mapping[str, str])
             if theirs := paper.ACROSS.get((titles.get(test, ""), titles.get(train, ""))):
                 rows.append((test, train, "paper", *theirs))
             for at, source in enumerate(_COLUMNS[1:]):
-                rows.append(
-                    (test, train, source, *(ours[test, train, *cell][at] for cell in cells))
-                )
+                rows.append((test, train, source, *(ours[test, train, *c][at] for c in cells)))
     scores = ["IS12-IGA", "IS12-IGA, SN", "PROS", "PROS, SN"]
     table = pd.DataFrame(rows, columns=["test", "train", "source", *scores])
     average = table.groupby("source", sort=False)[scores].mean().reset_index()

@@ -39,34 +39,33 @@ def rank_features(
     if len(experiment.features) > 1 or len(experiment.normalizers) > 1:
         raise XcError("Relevance is ranked for one feature set and one normaliser at a time.")
     if out is not None:
-        xcorpus.check_free(
-            Path(out),
-            [f"{name}.csv" for name in ("gains", "best", "groups", "skipped")],
-            "relevance",
-        )
+        files = ["gains.csv", "best.csv", "groups.csv", "skipped.csv"]
+        xcorpus.check_free(Path(out), files, "relevance")
     ranker = prepare(experiment, Workers(jobs, progress=progress), strict=True)
     loaded = ranker.raw.corpora
     rankings = {source.name: ranker.ranked(source.name) for source in loaded.sources}
     exhibits = list(_best(ranker, rankings, best))
     if len(rankings) > 1:
         exhibits += _overlap(rankings, best)
-    gains = pd.concat(
-        [
-            table.assign(corpus=name, rank=range(1, len(table) + 1))
-            for name, table in rankings.items()
-        ],
-        ignore_index=True,
-    )[["corpus", "rank", "feature", "group", "gain"]]
+    ranked = [t.assign(corpus=name, rank=range(1, len(t) + 1)) for name, t in rankings.items()]
+    gains = pd.concat(ranked, ignore_index=True)[["corpus", "rank", "feature", "group", "gain"]]
     notes = [*loaded.notes, f"Classes: {', '.join(ranker.classes)}."]
     if out is not None:
         with xcorpus.publishing(Path(out), "relevance") as folder:
-            tables = {e.name: e.table for e in exhibits} | {
-                "gains": gains,
-                "skipped": loaded.skipped,
-            }
-            for name, table in tables.items():
+            tables = {e.name: e.table for e in exhibits}
+            for name, table in (tables | {"gains": gains, "skipped": loaded.skipped}).items():
                 xcorpus.write_csv(table, folder / f"{name}.csv")
     return Relevance({exhibit.name: exhibit for exhibit in exhibits}, gains, notes, loaded.skipped)
+
+
+def group_counts(features: pd.DataFrame) -> list[int]:
+    """Count ranked features in each of `GROUPS`."""
+    return [int((features["group"] == group).sum()) for group in GROUPS]
+
+
+def correlation_summary(correlations: pd.DataFrame) -> list[float]:
+    """Give the mean, standard deviation and maximum of all cells."""
+    return pd.Series(correlations.to_numpy().ravel()).agg(["mean", "std", "max"]).tolist()
 
 
 def _best(ranker: Ranker, rankings: dict[str, pd.DataFrame], count: int) -> tuple[Exhibit, Exhibit]:
@@ -77,12 +76,9 @@ def _best(ranker: Ranker, rankings: dict[str, pd.DataFrame], count: int) -> tupl
         tops.append(
             top.assign(corpus=name, nearest_pros=r.fillna(0).idxmax(axis=1), r=r.max(axis=1))
         )
-        every = pd.Series(r.to_numpy().ravel())
-        counts = [int((top["group"] == group).sum()) for group in GROUPS]
-        summary.append((name, *counts, every.mean(), every.std(), every.max()))
-    best = pd.concat(tops, ignore_index=True)[
-        ["corpus", "feature", "group", "gain", "nearest_pros", "r"]
-    ]
+        summary.append((name, *group_counts(top), *correlation_summary(r)))
+    columns = ["corpus", "feature", "group", "gain", "nearest_pros", "r"]
+    best = pd.concat(tops, ignore_index=True)[columns]
     groups = pd.DataFrame(summary, columns=["corpus", *GROUPS, "mean_r", "sd_r", "max_r"])
     caption = "Gain is in bits. r is the absolute correlation with the nearest feature of pros."
     return (
@@ -101,13 +97,11 @@ def _overlap(rankings: dict[str, pd.DataFrame], count: int) -> list[Exhibit]:
 
     everywhere = ranks[matters.all(axis=1)].max(axis=1).sort_values(kind="stable").index
     alone = matters.sum(axis=1) == 1
-    own = {
-        name: ranks.loc[alone & matters[name], name].sort_values(kind="stable") for name in rankings
-    }
+    unique = {n: ranks.loc[alone & matters[n], n].sort_values(kind="stable") for n in rankings}
     only = pd.concat(
-        {name: table.loc[rows.index[:count]] for name, rows in own.items()}, names=["corpus"]
+        {name: table.loc[rows.index[:count]] for name, rows in unique.items()}, names=["corpus"]
     )
-    sizes = ", ".join(f"{len(rows)} in {name}" for name, rows in own.items())
+    sizes = ", ".join(f"{len(rows)} in {name}" for name, rows in unique.items())
     return [
         Exhibit(
             "everywhere",

@@ -97,7 +97,7 @@ def combinations(classes: Mapping[str, set[str]], titles: Mapping[str, str]) -> 
     in both directions, and then each test corpus also meets all the rest pooled.
     """
     name = {title: name for name, title in titles.items()}
-    found = [
+    chosen = [
         (tuple(name[title] for title in train), name[test])
         for train, test in paper.COMBINATIONS
         if name.keys() >= {*train, test}
@@ -106,8 +106,8 @@ def combinations(classes: Mapping[str, set[str]], titles: Mapping[str, str]) -> 
         for test in (corpus for corpus in classes if titles.get(corpus) not in paper.TRAINING_ONLY):
             rest = tuple(corpus for corpus in classes if corpus != test)
             sides = itertools.chain(((corpus,) for corpus in rest), [rest] if len(rest) > 1 else [])
-            found += [(train, test) for train in sides if others & {*train, test}]
-    return [c for c in found if len(_shared(c, classes)) >= FEWEST_SHARED]
+            chosen += [(train, test) for train in sides if others & {*train, test}]
+    return [c for c in chosen if len(_shared(c, classes)) >= FEWEST_SHARED]
 
 
 def _shared(combination: Combination, classes: Mapping[str, set[str]]) -> Sequence[str]:

@@ -77,19 +77,11 @@ def within(scores: pd.DataFrame) -> Exhibit:
     """Figure 1."""
     rows = scores[(scores["evaluator"] == "within") & (scores["task"] != "subsets")]
     series = rows["target"].replace("emotion", "all classes")
-    panels = [
-        pd.DataFrame(
-            {
-                "panel": m.upper(),
-                "x": rows["test"],
-                "series": series,
-                "value": (100 * rows[m]).round(1),
-            }
-        )
-        for m in ("uar", "war")
-    ]
+    bars = pd.DataFrame({"x": rows["test"], "series": series})
+    panels = [bars.assign(value=(100 * rows[m]).round(1), panel=m.upper()) for m in ("uar", "war")]
+    table = pd.concat(panels, ignore_index=True)[["panel", "x", "series", "value"]]
     title = "Figure 1: recall in % within each corpus, under corpus normalisation"
-    return Exhibit("figure-1", title, pd.concat(panels, ignore_index=True), chart="bars")
+    return Exhibit("figure-1", title, table, chart="bars")
 
 
 def distances(ours: pd.DataFrame) -> Exhibit:

@@ -45,7 +45,7 @@ def xcorpus_tables() -> dict[str, Callable[[Results], Any]]:
     def compared(results: Results, how: str) -> Any:
         from xcorpus_report.statistics import comparisons, pairing
 
-        return getattr(comparisons, how)(pairing.pairs_of(results.scores, results.predictions))
+        return getattr(comparisons, how)(pairing.pairs_of(results))
 
     return {
         "comparisons": lambda results: compared(results, "compare"),

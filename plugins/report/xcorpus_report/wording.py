@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 MISSING = "–"
@@ -29,41 +29,48 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def percent(fraction: float, *, signed: bool = False) -> str:
-    """Write a fraction in percent, with one decimal and no unit."""
-    if math.isnan(fraction):
+def quoted(names: Iterable[object], noun: str = "") -> str:
+    """Write `“a” and “b”`, or with a noun `the tasks “a” and “b”`."""
+    words = dict.fromkeys(f"“{name}”" for name in names)
+    return f"the {noun}{'s' if len(words) > 1 else ''} {listed(words)}" if noun else listed(words)
+
+
+def number(value: float, metric: str = "uar", *, signed: bool = False) -> str:
+    """Write a UAR or any other share in percent without the unit, and a CCC as a fraction."""
+    if math.isnan(value):
         return MISSING
-    return f"{100 * fraction:{'+' if signed else ''}z.1f}".replace("-", MINUS)
+    shown, decimals = (100 * value, 1) if metric == "uar" else (value, 3)
+    return f"{shown:{'+' if signed else ''}z.{decimals}f}".replace("-", MINUS)
 
 
-def span(low: float, high: float, *, signed: bool = False) -> str:
-    """Write an interval in percent."""
+def span(low: float, high: float, metric: str = "uar", *, signed: bool = False) -> str:
+    """Write an interval."""
     if math.isnan(low):
         return "no interval"
-    return (" to " if signed else "–").join(percent(end, signed=signed) for end in (low, high))
+    joint = "–" if metric == "uar" and not signed else " to "
+    return joint.join(number(end, metric, signed=signed) for end in (low, high))
 
 
-def with_interval(value: float, low: float, high: float, *, signed: bool = False) -> str:
-    """Write `71.2 (66.0–76.4)`."""
-    return f"{percent(value, signed=signed)} ({span(low, high, signed=signed)})"
+def with_interval(ends: Sequence[float], metric: str = "uar", *, signed: bool = False) -> str:
+    """Write a value, a low and a high end as `71.2 (66.0–76.4)`."""
+    value, low, high = ends
+    return f"{number(value, metric, signed=signed)} ({span(low, high, metric, signed=signed)})"
 
 
-def scored(row: Mapping[Any, Any], column: str = "score") -> str:
-    """Write a row's UAR in percent or its CCC as a fraction, with its interval if it has one."""
-    signed = column == "difference"
-    value, *ends = (row.get(column + end) for end in ("", "_low", "_high"))
-    if row["metric"] == "uar":
-        return percent(row[column]) if None in ends else with_interval(value, *ends, signed=signed)  # type: ignore[arg-type]
-
-    def written(number: Any) -> str:
-        return f"{number:{'+' * signed}z.3f}".replace("-", MINUS)
-
-    if ends[0] is None:
-        return written(value)
-    interval = "no interval" if math.isnan(ends[0]) else " to ".join(map(written, ends))
-    return f"{written(value)} ({interval})"
+def scored(row: Mapping[Any, Any]) -> str:
+    """Write a row's score with its interval."""
+    return with_interval([row[key] for key in SCORE], row["metric"])
 
 
+def difference(row: Mapping[Any, Any]) -> str:
+    """Write a row's difference with its interval."""
+    return with_interval([row[key] for key in DIFFERENCE], row["metric"], signed=True)
+
+
+SCORE = ["score", "score_low", "score_high"]
+DIFFERENCE = ["difference", "difference_low", "difference_high"]
+INTERVALS = "In brackets: 95% interval over speakers."
+UNITS = "UAR is in percent, and CCC a fraction."
 SEEDS = (
     "If a method draws random numbers, the interval also holds its variation over seeds, and is "
     "given only if --seed is repeated. McNemar's test is then left out."

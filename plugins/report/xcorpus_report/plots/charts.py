@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -11,7 +12,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from xcorpus import Ids
+from xcorpus import Doubles
 from xcorpus_report.plots.panels import GREY, INK, LINE, RULE, SIZE, Panel, label, text_width
 from xcorpus_report.writers.tables import numbers
 
@@ -33,7 +34,7 @@ def grid(
     rows: Sequence[str],
     columns: Sequence[str],
     axis_names: tuple[str, str],
-    shades: Ids,
+    shades: Doubles,
     texts: Mapping[tuple[int, int], Sequence[str]],
     framed: Sequence[tuple[int, int]] = (),
 ) -> Panel:
@@ -55,19 +56,14 @@ def grid(
         axes.set_axis_off()  # ticks cost more to draw than everything else
         axes.set(xlim=(0, width), ylim=(height, 0))
 
-        def outline(row: int, column: int) -> Ids:
-            corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
-            return np.asarray((corners + np.array([column, row])) * (cell_width, cell_height))
+        def outline(row: int, column: int) -> Doubles:
+            return _box(column, column + 1, row, row + 1) * (cell_width, cell_height)
 
         fills = matplotlib.colormaps["Blues"].with_extremes(bad="#fafafa")(0.04 + 0.9 * shades)
         cells = [outline(*at) for at in np.ndindex(shades.shape)]
-        axes.add_collection(
-            PolyCollection(cells, facecolors=fills.reshape(-1, 4), edgecolors="white"), False
-        )
+        _shapes(axes, cells, facecolors=fills.reshape(-1, 4), edgecolors="white")
         frames = [outline(*at) for at in framed]
-        axes.add_collection(
-            PolyCollection(frames, facecolors="none", edgecolors=INK, lw=1.2, clip_on=False), False
-        )
+        _shapes(axes, frames, facecolors="none", edgecolors=INK, lw=1.2, clip_on=False)
         for (row, column), lines in texts.items():
             ink = "white" if shades[row, column] > 0.68 else "black"
             x, y = (column + 0.5) * cell_width, (row + 0.5) * cell_height - 5 * len(lines) + 8
@@ -130,9 +126,7 @@ def boxes(
             y = names.index(name) + _offset(order.index(str(series)), len(order))
             half = 0.3 / len(order)
             least, lower, median, upper, most = np.nanpercentile(values, [0, 25, 50, 75, 100])
-            bodies.append(
-                [(lower, y - half), (upper, y - half), (upper, y + half), (lower, y + half)]
-            )
+            bodies.append(_box(lower, upper, y - half, y + half))
             lines += [[(least, y), (lower, y)], [(upper, y), (most, y)]]
             lines += [[(x, y - half), (x, y + half)] for x in (least, median, most)]
             inks.append(colours[str(series)])
@@ -142,9 +136,7 @@ def boxes(
                 transform=axes.get_yaxis_transform(),
             )  # fmt: skip
         faces = [f"{ink}40" for ink in inks]
-        axes.add_collection(
-            PolyCollection(bodies, facecolors=faces, edgecolors=inks, lw=0.8), False
-        )
+        _shapes(axes, bodies, facecolors=faces, edgecolors=inks, lw=0.8)
         strokes = [ink for ink in inks for _ in range(5)]
         axes.add_collection(LineCollection(lines, colors=strokes, lw=0.9, clip_on=False), False)
         axes.plot(*np.reshape(means, (-1, 2)).T, "D", color=INK, ms=3.2, mew=0, clip_on=False)
@@ -181,11 +173,11 @@ def bars(
         half, bodies, whiskers = 0.36 / slots, [], []
         for y, value, error, text in zip(places, values, errors, texts, strict=True):
             whiskers += [[(value - error, y), (value + error, y)]] if error else []
-            bodies.append([(0, y - half), (value, y - half), (value, y + half), (0, y + half)])
+            bodies.append(_box(0, value, y - half, y + half))
             x = max(value + error, 0) + 0.015 * (limits[1] - limits[0])
             axes.text(x, y, text, size=SIZE - 1.5, va="center_baseline")
         inks = [colours[series] for series in table["series"]]
-        axes.add_collection(PolyCollection(bodies, facecolors=inks, lw=0), False)
+        _shapes(axes, bodies, facecolors=inks, lw=0)
         axes.add_collection(LineCollection(whiskers, colors=INK, lw=1), False)
 
     names, height = list(map(str, groups)), len(groups) * (5 + 11 * slots)
@@ -204,6 +196,14 @@ def limits_of(values: "pd.Series[float]", *, from_zero: bool) -> Limits:
 def palette(names: Sequence[str]) -> Colours:
     """Give each distinct name a colour."""
     return {name: PALETTE[at % len(PALETTE)] for at, name in enumerate(dict.fromkeys(names))}
+
+
+def _box(left: float, right: float, top: float, bottom: float) -> Doubles:
+    return np.array([(left, top), (right, top), (right, bottom), (left, bottom)], float)
+
+
+def _shapes(axes: Axes, outlines: Sequence[Doubles], **style: Any) -> None:
+    axes.add_collection(PolyCollection(outlines, **style), autolim=False)
 
 
 def _ticks(limits: Limits) -> list[float]:

@@ -8,18 +8,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 import xcorpus
-from xcorpus import TEXT, Exhibit, Results, XcError
+from xcorpus import TEXT, UAR, Exhibit, Results, XcError
 from xcorpus_report.plots import charts
 from xcorpus_report.plots.panels import Panel, sheet
-from xcorpus_report.statistics.contrasts import (
-    TRAINED_ON,
-    Digest,
-    Evaluation,
-    View,
-    clean_classes,
-    mean_weights,
-)
-from xcorpus_report.wording import counted, listed, percent, span
+from xcorpus_report.statistics import contrasts
+from xcorpus_report.statistics.contrasts import TRAINED_ON, Digest, Evaluation, View
+from xcorpus_report.statistics.means import tallier_of, weighted_tallies
+from xcorpus_report.wording import counted, listed, number, span
 
 _COLOURS = dict(zip(TRAINED_ON.values(), charts.PALETTE, strict=False))
 _MOST_NUMBERED_CLASSES = 12
@@ -72,12 +67,10 @@ def transfer_cells(view: View) -> tuple[list[str], list[str], dict[tuple[int, in
     """Lay a view out: the training sides, the test corpora, and the evaluation at each place."""
     tests = list(dict.fromkeys(e.test for e in view.evaluations))
     pooled = [e for e in view.evaluations if e.kind == "pooled"]
-    rest = all(set(e.corpora) == set(tests) - {e.test} for e in pooled)
+    rest = "all others" not in tests and all({*e.corpora} == {*tests} - {e.test} for e in pooled)
 
     def row_of(e: Evaluation) -> str:
-        return (
-            "all others" if rest and e.kind == "pooled" and "all others" not in tests else e.train
-        )
+        return "all others" if rest and e.kind == "pooled" else e.train
 
     def place(e: Evaluation) -> tuple[int, int]:
         return len(e.corpora), tests.index(e.train) if e.train in tests else len(tests)
@@ -91,43 +84,46 @@ def transfer_panel(digest: Digest, view: View) -> Panel:
     rows, tests, cells = transfer_cells(view)
     uniform = len({e.classes for e in view.evaluations}) == 1
     shades = np.full((len(rows), len(tests)), np.nan)
-    texts, framed = {}, []
+    texts, framed = {}, [at for at, e in cells.items() if e.kind == "within"]
     for at, e in cells.items():
         shades[at] = max(e.uar - e.chance, 0) / (1 - e.chance or 1)
-        texts[at] = [percent(e.uar), span(e.uar_low, e.uar_high)]
+        texts[at] = [number(e.uar), span(e.uar_low, e.uar_high)]
         texts[at] += [] if uniform else [f"{e.n_classes} classes"]
-        framed += [at] if e.kind == "within" else []
-    chance = f"; chance {percent(view.evaluations[0].chance)}" if uniform else ""
+    chance = f"; chance {number(view.evaluations[0].chance)}" if uniform else ""
     title = f"UAR in % for {digest.classes(view.evaluations)} ({view.title}{chance})"
     return charts.grid(title, rows, tests, ("trained on", "tested on"), shades, texts, framed)
 
 
 def confusion_panel(digest: Digest, evaluation: Evaluation, detail: str = "") -> Panel:
     """Make a confusion matrix in percent of each true class."""
-    names, counts = digest.tallies.confusion(evaluation.evaluation)
+    names, counts = digest.confusion(evaluation.evaluation)
     totals = counts.sum(axis=1)
     shares = counts / np.maximum(totals, 1)[:, None]
     numbered = np.ndindex(shares.shape) if len(names) <= _MOST_NUMBERED_CLASSES else ()
     texts = {(row, column): [f"{100 * shares[row, column]:.0f}"] for row, column in numbered}
     rows = [f"{name} ({total:,})" for name, total in zip(names, totals, strict=True)]
-    title = f"{evaluation.title}{detail}: UAR {percent(evaluation.uar)}"
+    title = f"{evaluation.title}{detail}: UAR {number(evaluation.uar)}"
     return charts.grid(title, rows, names, ("true", "predicted"), shares, texts)
 
 
 def speaker_scores(digest: Digest) -> dict[str, pd.DataFrame]:
     """Break the finding down: for each test corpus, speakers × kinds of training, in percent."""
-    lead = digest.lead
-    sides = {"within": lead.within} | {c.kind: c.evaluations for c in (lead, *digest.beside_lead)}
-    tables = {}
-    for test in lead.tests:
-        columns = {
-            TRAINED_ON[kind]: digest.tallies.per_speaker(mean_weights(own))
-            for kind, side in sides.items()
-            if (own := [e for e in side if e.test == test])
-        }
-        table = 100 * pd.DataFrame(columns).droplevel(0)
+    results, tables = digest.results, {}
+    people, first = np.unique(tallier_of(results).people, return_index=True)
+    names = dict(zip(people, results.predictions["speaker"].iloc[first], strict=True))
+
+    def per_speaker(evaluations: Sequence[Evaluation]) -> "pd.Series[float]":
+        tallies = weighted_tallies(results, contrasts.mean_weights(evaluations))
+        terms = [pd.DataFrame({"uar": w * UAR.value(t.sums), "w": w}, t.people) for w, t in tallies]
+        sums = pd.concat(terms).groupby(level=0, sort=False).sum().drop(-1, errors="ignore")
+        return 100 * (sums["uar"] / sums["w"])
+
+    for test in digest.lead.tests:
+        sides = {TRAINED_ON[k]: [e for e in s if e.test == test] for k, s in digest.sides.items()}
+        table = pd.DataFrame({name: per_speaker(side) for name, side in sides.items()})
         if len(table):
-            tables[test] = table.sort_values(TRAINED_ON[lead.kind], ascending=False, kind="stable")
+            lead = TRAINED_ON[digest.lead.kind]
+            tables[test] = table.sort_values(lead, ascending=False, kind="stable").rename(names)
     return tables
 
 
@@ -135,10 +131,8 @@ def speaker_panels(digest: Digest, tables: dict[str, pd.DataFrame]) -> list[Pane
     """Make a dot plot of each table of `speaker_scores`."""
     panels = []
     for test, table in tables.items():
-        own = [e for e in digest.lead.evaluations if e.test == test]
-        weights = mean_weights(own)
-        chance = 100 * sum(weights[e.evaluation] * e.chance for e in own)
-        colours = {name: _COLOURS.get(name, charts.PALETTE[3]) for name in table.columns}
+        chance = 100 * contrasts.mean_chance([e for e in digest.lead.evaluations if e.test == test])
+        colours = {name: _COLOURS[name] for name in table.columns}
         title = f"{test}: {counted(len(table), 'speaker')}"
         panels.append(charts.dots(title, table, colours, "UAR in %", chance))
     return panels
@@ -146,30 +140,24 @@ def speaker_panels(digest: Digest, tables: dict[str, pd.DataFrame]) -> list[Pane
 
 def class_count_panels(digest: Digest) -> list[Panel]:
     """Make box plots for the lead method, if it ran on several sets of emotions."""
-    own = {
+    settings = {
         (e.train, e.problem): e
         for e in digest.evaluations
         if e.method == digest.method and e.split in ("", digest.lead.view.split)
     }
-    emotions = [(e.train, e.test) for e in own.values() if e.target == "emotion"]
+    emotions = [(e.train, e.test) for e in settings.values() if e.target == "emotion"]
     if len(set(emotions)) == len(emotions):
         return []
     panels = []
-    for test in dict.fromkeys(e.test for e in own.values()):
-        tested = [e for e in own.values() if e.test == test]
+    for test in dict.fromkeys(e.test for e in settings.values()):
+        tested = [e for e in settings.values() if e.test == test]
         across = {e.problem for e in tested if e.kind != "within"}
         shown = [e for e in tested if e.problem in across or not across]
         shown.sort(key=lambda e: (e.target != "emotion", e.target, e.n_classes))
-        table = pd.DataFrame(
-            {
-                "x": [
-                    f"{e.n_classes} classes" if e.target == "emotion" else e.target for e in shown
-                ],
-                "series": ["within" if e.kind == "within" else "across" for e in shown],
-                "value": [100 * e.uar for e in shown],
-            }
-        )
-        chance = dict(zip(table["x"], (100 * e.chance for e in shown), strict=True))
+        names = [f"{e.n_classes} classes" if e.target == "emotion" else e.target for e in shown]
+        series = ["within" if e.kind == "within" else "across" for e in shown]
+        table = pd.DataFrame({"x": names, "series": series, "value": [100 * e.uar for e in shown]})
+        chance = dict(zip(names, (100 * e.chance for e in shown), strict=True))
         both = charts.palette(["within", "across"])
         colours = {name: ink for name, ink in both.items() if name in set(table["series"])}
         title = f"tested on {test}" + ("" if len(colours) > 1 else f" ({min(colours)})")
@@ -221,7 +209,7 @@ def _digest(results: Results, **wanted: str | None) -> Digest:
                 known = listed(f"'{name}'" for name in scores[column])
                 raise XcError(f"The run has no {column} '{value}'. It has {known}.")
             scores = scores[scores[column] == value]
-    if clean_classes(results := replace(results, scores=scores)).empty:
+    if contrasts.clean_classes(results := replace(results, scores=scores)).empty:
         raise XcError("There is nothing to draw: these figures need classes, not ratings.")
     return Digest(results)
 

@@ -7,12 +7,11 @@ import pandas as pd
 
 from xcorpus import Results
 from xcorpus_report.plots import figures
-from xcorpus_report.sections.blocks import Block, Section
+from xcorpus_report.sections.blocks import MOST_OPEN_ROWS, Block, Section
 from xcorpus_report.statistics.contrasts import Digest, clean_classes
-from xcorpus_report.wording import MISSING, SEEDS, counted, listed, percent, scored
+from xcorpus_report.wording import SEEDS, counted, difference, number, quoted
 from xcorpus_report.writers.tables import Table
 
-_MOST_OPEN_PAIRS = 24
 _AGREEMENT = 0.01  # of UAR, on average
 
 
@@ -27,7 +26,7 @@ def normalizers(digest: Digest) -> Iterator[Section]:
         means = rows["mean"].round(2)
         best = rows["normalizer"][means == means.min()]
         paragraphs.append(
-            f"With {features}, {listed(f'“{name}”' for name in best)} "
+            f"With {features}, {quoted(best)} "
             f"{'stays' if len(best) == 1 else 'stay'} closest to the best UAR."
         )
     paragraphs = [" ".join([*paragraphs, "A rank is not a test: see the paired comparisons."])]
@@ -50,87 +49,50 @@ def normalizers(digest: Digest) -> Iterator[Section]:
 
 def pairs(results: Results, short_names: Mapping[str, str]) -> Iterator[Section]:
     """Paired comparisons one by one, and counted by pair of methods if they are many."""
-    found = results.comparisons
-    if found.empty:
+    names = {column: dict(short_names) for column in ("method_a", "method_b")}
+    compared = results.comparisons.replace(names)
+    if compared.empty:
         return
-    found = found.assign(
-        **{k: found[k].replace(dict(short_names)) for k in ("method_a", "method_b")}
-    )
-    clear = int(((found["difference_low"] > 0) | (found["difference_high"] < 0)).sum())
+    clear = int(((compared["difference_low"] > 0) | (compared["difference_high"] < 0)).sum())
     text = (
         f"The interval over speakers excludes zero in {clear:,} of "
-        f"{counted(len(found), 'comparison')} of two methods on the same clips. The intervals hold "
-        "jointly at 95%, so they widen with the number of comparisons, and one that includes zero "
-        "does not show that two methods are equal. McNemar's test treats clips as independent, "
-        "which one speaker's are not; where the two disagree, trust the interval."
+        f"{counted(len(compared), 'comparison')} of two methods on the same clips. The intervals "
+        "hold jointly at 95%, so they widen with the number of comparisons, and one that includes "
+        "zero does not show that two methods are equal. McNemar's test treats clips as "
+        "independent, which one speaker's are not; where the two disagree, trust the interval."
     )
     rows = [
-        (
-            *(
-                row[key]
-                for key in (
-                    "train",
-                    "test",
-                    "split",
-                    "task",
-                    "classes",
-                    "condition",
-                    "method_a",
-                    "method_b",
-                )
-            ),
-            scored(row, "difference"),
-            "< 0.001" if (p := row["mcnemar_p_holm"]) < 0.001 else f"{p:.3f}" if p > 0 else MISSING,
-        )
-        for row in found.to_dict("records")
+        {key: row[key] for key in ("train", "test", "split", "task", "classes")}
+        | {"audio": row["condition"], "a": row["method_a"], "b": row["method_b"]}
+        | {"b minus a": difference(row), "McNemar p": _p_value(row["mcnemar_p_holm"])}
+        for row in compared.to_dict("records")
     ]
-    header = [
-        "train",
-        "test",
-        "split",
-        "task",
-        "classes",
-        "audio",
-        "a",
-        "b",
-        "b minus a",
-        "McNemar p",
-    ]
-    table = Table(header, rows).if_varying("split", "task", "classes", "audio")
-    many = len(found) > _MOST_OPEN_PAIRS
+    table = Table.of_rows(rows).if_varying("split", "task", "classes", "audio")
+    many, classified = len(compared) > MOST_OPEN_ROWS, compared[compared["metric"] == "uar"]
     caption = "Intervals are corrected by Bonferroni's rule, and p-values by Holm's."
-    if found["mcnemar_p"].hasnans:
+    if compared["mcnemar_p"].hasnans:
         caption += f" {SEEDS}"
-    blocks = (
-        [_by_methods(classified)]
-        if many and len(classified := found[found["metric"] == "uar"])
-        else []
-    )
-    blocks.append(
-        Block(
-            "comparisons",
-            "Each comparison, in points of UAR"
-            + " or in CCC" * bool((found["metric"] == "ccc").any()),
-            caption,
-            (),
-            table,
-            folded=many,
-        )
-    )
+    blocks = [_by_methods(classified)] if many and len(classified) else []
+    units = "points of UAR" if len(classified) == len(compared) else "points of UAR or in CCC"
+    blocks.append(Block("comparisons", f"Each comparison, in {units}", caption, (), table, many))
     yield Section("pairs", "Paired comparisons", [text], blocks)
 
 
-def _by_methods(found: pd.DataFrame) -> Block:
-    where = (found["train"] == found["test"]).map({True: "within", False: "across"})
+def _p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}" if p > 0 else ""
+
+
+def _by_methods(compared: pd.DataFrame) -> Block:
+    where = (compared["train"] == compared["test"]).map({True: "within", False: "across"})
     rows = [
         (
             *map(str, key),
-            str(len(own)),
-            percent(own["difference"].mean(), signed=True),
-            str((own["difference_high"] < 0).sum()),
-            str((own["difference_low"] > 0).sum()),
+            str(len(group)),
+            number(group["difference"].mean(), signed=True),
+            str((group["difference_high"] < 0).sum()),
+            str((group["difference_low"] > 0).sum()),
         )
-        for key, own in found.groupby([where, "method_a", "method_b"], sort=False)
+        for key, group in compared.groupby([where, "method_a", "method_b"], sort=False)
     ]
     header = ["corpora", "a", "b", "comparisons", "mean of b minus a", "a better", "b better"]
     caption = "In points of UAR. A method counts as better where the interval excludes zero."

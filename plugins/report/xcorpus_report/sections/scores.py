@@ -1,19 +1,18 @@
 """The sections that show scores: exhibits, train × test, confusions, speakers, class counts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from xcorpus import Results
 from xcorpus_report.plots import figures
 from xcorpus_report.plots.charts import MOST_NAMED
 from xcorpus_report.plots.panels import label
-from xcorpus_report.sections.blocks import Block, Section
-from xcorpus_report.statistics.contrasts import TRAINED_ON, Digest, Evaluation, View
-from xcorpus_report.wording import MISSING, counted, listed, percent, with_interval
+from xcorpus_report.sections.blocks import MOST_OPEN_ROWS, Block, Section
+from xcorpus_report.statistics.contrasts import TRAINED_ON, Digest, Evaluation, View, mean_chance
+from xcorpus_report.wording import INTERVALS, MISSING, counted, listed, number, with_interval
 from xcorpus_report.writers.tables import Table
 
 _MOST_HEAT_MAPS = 12
 _MOST_MATRICES = 30
-_MOST_OPEN_ROWS = 24
 _BOXES = "Boxes show the quartiles and the median, whiskers the extremes, diamonds the mean."
 
 
@@ -22,14 +21,12 @@ def exhibits(results: Results) -> Iterator[Section]:
     blocks = []
     for exhibit in results.exhibits:
         panels = figures.exhibit_panels(exhibit)
-        caption = f"{exhibit.caption} {_BOXES * (exhibit.chart == 'boxes')}".strip()
+        caption = f"{exhibit.caption} {_BOXES if exhibit.chart == 'boxes' else ''}".strip()
         table = None if panels else Table.of(exhibit.table)
         blocks.append(Block(exhibit.name, exhibit.title, caption, panels, table))
     if blocks:
-        study = results.record.study
-        yield Section(
-            "exhibits", f"The study {study}" if study else "Tables and figures", (), blocks
-        )
+        title = f"The study {study}" if (study := results.record.study) else "Tables and figures"
+        yield Section("exhibits", title, (), blocks)
 
 
 def transfer(digest: Digest) -> Iterator[Section]:
@@ -56,7 +53,7 @@ def transfer(digest: Digest) -> Iterator[Section]:
         )
     if views and len(digest.contrasts) > 1:
         blocks.append(_means(digest))
-    blocks.append(_scores(digest, folded=bool(views) or len(digest.evaluations) > _MOST_OPEN_ROWS))
+    blocks.append(_scores(digest, folded=bool(views) or len(digest.evaluations) > MOST_OPEN_ROWS))
     yield Section("transfer", "Train × test" if views else "Scores", paragraphs, blocks)
 
 
@@ -97,7 +94,7 @@ def speakers(digest: Digest) -> Iterator[Section]:
         caption += f" Above {MOST_NAMED} speakers the names are only in the table."
     columns = list(next(iter(tables.values())).columns)
     rows = [
-        (test, str(speaker), *(percent(uar / 100) for uar in uars))
+        (test, str(speaker), *(number(uar / 100) for uar in uars))
         for test, table in tables.items()
         for speaker, *uars in table.iloc[::-1].itertuples()
     ]
@@ -133,7 +130,7 @@ def _matrix(digest: Digest, view: View) -> Block:
         if not e:
             return MISSING
         reach = max(e.uar_high - e.uar, e.uar - e.uar_low)
-        return percent(e.uar) + (f" ±{100 * reach:.0f}" if narrow and reach >= 0 else "")
+        return number(e.uar) + (f" ±{100 * reach:.0f}" if narrow and reach >= 0 else "")
 
     body = [
         [
@@ -142,92 +139,66 @@ def _matrix(digest: Digest, view: View) -> Block:
         ]
         for r, row in enumerate(rows)
     ]
-    keys = listed(f"{number} {name}" for name, number in numbers.items())
-    caption = (
-        f"Rows are trained on and columns tested on{f': {keys}' * numbered}. Method: {view.title}."
-        + " After ± is the reach of the 95% interval over speakers." * narrow
-    )
+    keys = ": " + listed(f"{mark} {name}" for name, mark in numbers.items()) if numbered else ""
+    caption = f"Rows are trained on and columns tested on{keys}. Method: {view.title}."
+    if narrow:
+        caption += " After ± is the reach of the 95% interval over speakers."
     table = Table(["train", *(numbers.get(name, name) for name in tests)], body, tight=True)
     title = f"UAR in % for {digest.classes(view.evaluations)}"
     return Block("transfer", title, caption, table=table, folded=True)
 
 
 def _means(digest: Digest) -> Block:
-    rows = []
-    for c in digest.contrasts:
-        own = with_interval(*digest.mean(c.evaluations))
-        within = with_interval(*digest.mean(c.within)) if c.within else MISSING
-        rows.append(
-            (
-                c.view.method,
-                c.view.task,
-                c.view.split or MISSING,
-                TRAINED_ON[c.kind],
-                ", ".join(c.tests),
-                percent(c.chance),
-                *((own, MISSING) if c.kind == "within" else (within, own)),
-                with_interval(*digest.change(c), signed=True) if c.within else MISSING,
-            )
-        )
-    header = [
-        "method",
-        "task",
-        "split",
-        "trained on",
-        "tested on",
-        "chance",
-        "within",
-        "across",
-        "change",
+    def mean(evaluations: Sequence[Evaluation]) -> str:
+        return with_interval(digest.mean(evaluations)) if evaluations else ""
+
+    rows = [
+        {
+            "method": c.view.method,
+            "task": c.view.task,
+            "split": c.view.split,
+            "trained on": TRAINED_ON[c.kind],
+            "tested on": ", ".join(c.tests),
+            "chance": number(mean_chance(c.evaluations)),
+            "within": mean(c.evaluations if c.kind == "within" else c.within),
+            "across": "" if c.kind == "within" else mean(c.evaluations),
+            "change": with_interval(digest.change(c), signed=True) if c.within else "",
+        }
+        for c in digest.contrasts
     ]
-    table = Table(header, rows).if_varying("method", "task", "split", "tested on", "chance")
-    unused = [name for name, cell in zip(header, rows[0], strict=True) if cell == MISSING]
+    unused = [name for name, cell in rows[0].items() if not cell]
+    table = Table.of_rows(rows).if_varying(
+        "method", "task", "split", "tested on", "chance", *unused
+    )
     caption = (
         "Test corpora count equally. In a row, within and across have the same classes and test "
         "clips. In brackets: 95% interval over speakers, not corrected for the number of rows."
     )
-    title = "Mean UAR in %" + ", within and across corpora" * any(
-        c.within for c in digest.contrasts
-    )
-    folded = len(rows) > _MOST_OPEN_ROWS
-    return Block("means", title, caption, table=table.if_varying(*unused), folded=folded)
+    both = any(c.within for c in digest.contrasts)
+    title = "Mean UAR in %, within and across corpora" if both else "Mean UAR in %"
+    return Block("means", title, caption, table=table, folded=len(rows) > MOST_OPEN_ROWS)
 
 
 def _scores(digest: Digest, *, folded: bool) -> Block:
-    header = ["train", "test", "method", "task", "classes", "split", "clips", "speakers"]
+    left_out = "shared speakers' clips left out"
     rows = [
-        (
-            *(e.train, e.test, e.method, e.task, e.classes, e.split or MISSING),
-            *(str(e.n_test), str(e.n_speakers or MISSING)),
-            *(
-                with_interval(e.uar, e.uar_low, e.uar_high),
-                percent(e.macro_f1),
-                percent(e.war),
-                percent(e.chance),
-            ),
-            e.chosen or MISSING,
-            str(e.left_out_speaker),
-        )
+        {key: getattr(e, key) for key in ("train", "test", "method", "task", "classes", "split")}
+        | {
+            "clips": e.n_test,
+            "speakers": e.n_speakers or "",
+            "UAR": with_interval([e.uar, e.uar_low, e.uar_high]),
+            "macro-F1": number(e.macro_f1),
+            "WAR": number(e.war),
+            "chance": number(e.chance),
+            "tuned to": e.chosen,
+            left_out: e.left_out_speaker,
+        }
         for e in digest.evaluations
     ]
-    table = Table(
-        [
-            *header,
-            "UAR",
-            "macro-F1",
-            "WAR",
-            "chance",
-            "tuned to",
-            "shared speakers' clips left out",
-        ],
-        rows,
-    ).if_varying("method", "task", "classes")
-    if not any(e.split for e in digest.evaluations):
-        table = table.dropping("split")
-    if not any(e.chosen for e in digest.evaluations):
-        table = table.dropping("tuned to")
+    unused = [name for name in ("split", "tuned to") if not any(row[name] for row in rows)]
     if not any(e.left_out_speaker and e.evaluator == "official" for e in digest.evaluations):
-        table = table.dropping("shared speakers' clips left out")
-    caption = "In brackets: 95% interval over speakers. WAR is the share of clips that are right."
+        unused.append(left_out)
+    table = Table.of_rows(rows).if_varying("method", "task", "classes").dropping(*unused)
+    caption = f"{INTERVALS} WAR is the share of clips that are right."
     title = f"Scores in % ({counted(len(rows), 'evaluation')})"
     return Block("scores", title, caption, table=table, folded=folded)

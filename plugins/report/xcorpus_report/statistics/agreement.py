@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 import xcorpus
-from xcorpus import CCC, DIMENSIONS, UAR, Ids, Results, Tally
-from xcorpus_report.statistics.analyses import SCORE
+from xcorpus import CCC, DIMENSIONS, UAR, Doubles, Ids, Results, Tally
+from xcorpus_report.statistics.means import interval
+from xcorpus_report.wording import SCORE
 
 KRIPPENDORFF = "Krippendorff, Content Analysis: An Introduction to Its Methodology, Sage, 2004"
 
@@ -21,19 +22,18 @@ def rater_agreement(results: Results) -> pd.DataFrame:
     listeners, on all of a corpus's clips that have two or more.
     """
     rows, clips = [], results.utterances
-    for corpus, own in clips.groupby("corpus", sort=False) if "agreement" in clips else ():
-        for target, count, alpha, tally in _measures(own):
-            found = tally.estimate()
-            ends = found.interval(limits=(-(tally.metric is CCC), 1))
-            rows.append((corpus, target, count, alpha, tally.metric.name, found.value, *ends))
+    for corpus, rated in clips.groupby("corpus", sort=False) if "agreement" in clips else ():
+        for target, count, alpha, tally in _measures(rated):
+            score = interval(tally.estimate(), lowest=-1 if tally.metric is CCC else 0)
+            rows.append((corpus, target, count, alpha, tally.metric.name, *score))
     return pd.DataFrame(rows, columns=["corpus", "target", "clips", "alpha", "metric", *SCORE])
 
 
 def _measures(clips: pd.DataFrame) -> Iterator[tuple[str, int, float, Tally]]:
     people = clips["person"].factorize()[0]
     votes = clips.filter(regex="^votes_").fillna(0).to_numpy(int)
-    if (used := votes.sum(axis=1) > 1).any() and (found := _nominal(votes[used], people[used])):
-        yield "emotion", int(used.sum()), *found
+    if (used := votes.sum(axis=1) > 1).any() and (measures := _nominal(votes[used], people[used])):
+        yield "emotion", int(used.sum()), *measures
     for name in DIMENSIONS:
         facts = clips.reindex(columns=[f"{name}_{end}" for end in ("raters", "rating", "variance")])
         if (used := facts.iloc[:, 0].to_numpy(float) > 1).any():
@@ -53,7 +53,7 @@ def _nominal(votes: Ids, people: Ids) -> tuple[float, Tally] | None:
     return float(1 - observed / expected), tally
 
 
-def _interval(facts: Ids, people: Ids) -> tuple[float, Tally]:
+def _interval(facts: Doubles, people: Ids) -> tuple[float, Tally]:
     count, mean, variance = facts.T
     mean = mean - np.average(mean, weights=count)
     total, squares = count.sum(), count * (mean**2 + variance)

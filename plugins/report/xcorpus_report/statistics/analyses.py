@@ -2,16 +2,15 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import xcorpus
-from xcorpus import CCC, TEXT, Estimate, Ids, Results, Rows, Tallier, XcError
+from xcorpus import CCC, TEXT, Results, Rows, XcError
+from xcorpus_report.statistics.means import interval, tallier_of, weighted_score
+from xcorpus_report.wording import DIFFERENCE, SCORE
 
-SCORE = ["score", "score_low", "score_high"]
-DIFFERENCE = ["difference", "difference_low", "difference_high"]
 SETTING = ["train", "test", "method", "task", "classes", "split"]
 
 _MOST_PAIRED = 6  # groups; above this, each is set against the rest
@@ -21,8 +20,9 @@ _UNKNOWN = "(unknown)"
 def grouping_columns(results: Results) -> list[str]:
     """Name the columns of `--by`, and the raters' `agreement` if there is any."""
     asked = [name for experiment in results.record.experiments for name in experiment.by]
-    rated = "agreement" in results.utterances and results.utterances["agreement"].count() > 0
-    return list(dict.fromkeys(asked + ["agreement"] * bool(rated)))
+    if "agreement" in results.utterances and results.utterances["agreement"].count():
+        asked.append("agreement")
+    return list(dict.fromkeys(asked))
 
 
 @xcorpus.typed
@@ -31,20 +31,15 @@ def breakdown(results: Results, *columns: str, over_seeds: bool = False) -> pd.D
 
     A group's UAR is over the `n_classes` that it has. With `over_seeds`, a row is their mean.
     """
-    tallier, rows = Tallier(results.predictions), []
-    runs = (
-        results.mean_scores["evaluations"]
-        if over_seeds
-        else results.scores[["evaluation"]].to_numpy()
-    )
-    for column, evaluations in _groups(results, tallier, columns):
-        for seeds in runs:
-            for value, own in evaluations[seeds[0]].items():
-                tallies = [(1 / len(seeds), tallier.tally(evaluations[n][value])) for n in seeds]
-                first = tallies[0][1]
-                found = _with_ends(xcorpus.jackknife(tallies), -(first.metric is CCC))
-                classes = len(set(tallier.truth[own].tolist()) - {-1})
-                rows.append((seeds[0], column, value, len(own), *found, first.speakers, classes))
+    tallier, rows = tallier_of(results), []
+    for column, runs in _groups(results, columns, over_seeds=over_seeds):
+        for number, seeds in runs.items():
+            for value, clips in seeds[0].items():
+                tally = tallier.tally(clips)
+                mean = tallier.estimate([(1 / len(seeds), groups[value]) for groups in seeds])
+                score = interval(mean, lowest=-1 if tally.metric is CCC else 0)
+                classes = len(set(tallier.truth[clips].tolist()) - {-1})
+                rows.append((number, column, value, len(clips), *score, tally.speakers, classes))
     header = ["evaluation", "column", "value", "n_test", *SCORE, "n_speakers", "n_classes"]
     return pd.DataFrame(rows, columns=header)
 
@@ -52,67 +47,56 @@ def breakdown(results: Results, *columns: str, over_seeds: bool = False) -> pd.D
 @xcorpus.typed
 def group_gaps(results: Results, *columns: str) -> pd.DataFrame:
     """Give the score of group b minus that of a, on the classes that both have, over all seeds."""
-    tallier, rows = Tallier(results.predictions), []
-    for column, evaluations in _groups(results, tallier, columns):
-        for seeds in results.mean_scores["evaluations"]:
-            values = list(evaluations[seeds[0]])
-            pairs = list(itertools.combinations(values, 2))
-            for a, b in (
-                pairs if len(values) <= _MOST_PAIRED else [("(the rest)", v) for v in values]
-            ):
+    tallier, rows = tallier_of(results), []
+    for column, runs in _groups(results, columns, over_seeds=True):
+        for number, seeds in runs.items():
+            pairs = list(itertools.combinations(seeds[0], 2))
+            if len(seeds[0]) > _MOST_PAIRED:
+                pairs = [("(the rest)", value) for value in seeds[0]]
+            for a, b in pairs:
                 weighted = []
-                for groups in (evaluations[number] for number in seeds):
-                    rest = (own for value, own in groups.items() if value != b)
+                for groups in seeds:
+                    rest = (clips for value, clips in groups.items() if value != b)
                     sides = groups[a] if a in groups else np.concatenate(list(rest)), groups[b]
-                    shared = np.intersect1d(*(tallier.truth[own] for own in sides))
-                    for sign, own in zip((-1, 1), sides, strict=True) if len(shared) else ():
-                        weighted.append(
-                            (sign / len(seeds), own[np.isin(tallier.truth[own], shared)])
-                        )
+                    shared = np.intersect1d(*(tallier.truth[side] for side in sides))
+                    kept = [side[np.isin(tallier.truth[side], shared)] for side in sides]
+                    if len(shared):
+                        weighted += [(-1 / len(seeds), kept[0]), (1 / len(seeds), kept[1])]
                 if weighted:
-                    rows.append(
-                        (seeds[0], column, a, b, *_with_ends(tallier.estimate(weighted), -1))
-                    )
+                    rows.append((number, column, a, b, *interval(tallier.estimate(weighted), -1)))
     return pd.DataFrame(rows, columns=["evaluation", "column", "a", "b", *DIFFERENCE])
 
 
 @xcorpus.typed
 def robustness(results: Results) -> pd.DataFrame:
     """Give each degraded score, and its paired difference from the clean one, over all seeds."""
-    scores, rows = results.mean_scores, []
-    keys = [*SETTING, "evaluator"]
-    clean = scores[scores["condition"] == "clean"][[*keys, "evaluations", "score"]]
+    scores, keys = results.mean_scores, [*SETTING, "evaluator"]
+    clean = scores[scores["condition"] == "clean"][[*keys, "evaluation", "score"]]
     pairs = scores[scores["condition"] != "clean"].merge(clean, on=keys, suffixes=("", "_clean"))
-    tallier = Tallier(results.predictions) if len(pairs) else None
-    for degraded, plain in zip(pairs["evaluations"], pairs["evaluations_clean"], strict=True):
-        assert tallier
-        sides = (1 / len(degraded), degraded), (-1 / len(plain), plain)
-        weighted = [(weight, tallier.rows[n]) for weight, own in sides for n in own]
-        rows.append(_with_ends(tallier.estimate(weighted), -1))
+    numbers = zip(pairs["evaluation"], pairs["evaluation_clean"], strict=True)
+    rows = [weighted_score(results, {degraded: 1, plain: -1}, -1) for degraded, plain in numbers]
     kept = ["evaluation", *SETTING, "condition", "metric", "score_clean", *SCORE]
     return pairs[kept].join(pd.DataFrame(rows, columns=DIFFERENCE))
 
 
 def _groups(
-    results: Results, tallier: Tallier, columns: tuple[str, ...]
-) -> Iterator[tuple[str, dict[Any, dict[str, Rows]]]]:
-    """Yield each column, with each evaluation's rows of the predictions for each value."""
-    clips = results.utterances
+    results: Results, columns: tuple[str, ...], *, over_seeds: bool
+) -> Iterator[tuple[str, dict[int, list[dict[str, Rows]]]]]:
+    """Yield each column, with the rows of the predictions by evaluation, seed and value."""
+    clips, rows = results.utterances, tallier_of(results).rows
+    runs = results.mean_scores["evaluations"] if over_seeds else zip(results.scores["evaluation"])
+    seeds = {numbers[0]: numbers for numbers in runs}
     for column in columns or grouping_columns(results):
         if (name := xcorpus.column_called(clips, column)) not in clips:
             raise XcError(f"The run's clips have no column '{column}'.")
         tested = pd.MultiIndex.from_frame(results.predictions[["test", "clip"]].astype(TEXT))
         values = clips.set_index(["corpus", "clip"])[name].astype(TEXT).reindex(tested)
-        codes, names = pd.factorize(values.fillna(_UNKNOWN), sort=True)
-        groups = {n: _split(tallier.rows[n], codes, names) for n in tallier.rows}
-        yield column, {n: {} if list(own) == [_UNKNOWN] else own for n, own in groups.items()}
+        groups = pd.Categorical(values.fillna(_UNKNOWN))
+        yield column, {first: [_split(rows[n], groups) for n in seeds[first]] for first in seeds}
 
 
-def _split(rows: Rows, codes: Ids, names: Any) -> dict[str, Rows]:
-    order = rows[np.argsort(codes[rows], kind="stable")]
-    present, starts = np.unique(codes[order], return_index=True)
-    return dict(zip(names[present], np.split(order, starts[1:]), strict=True))
-
-
-def _with_ends(estimate: Estimate, lowest: float) -> tuple[float, float, float]:
-    return estimate.value, *estimate.interval(limits=(lowest, 1))
+def _split(rows: Rows, groups: pd.Categorical) -> dict[str, Rows]:
+    order = rows[np.argsort(groups.codes[rows], kind="stable")]
+    present, starts = np.unique(groups.codes[order], return_index=True)
+    split = dict(zip(groups.categories[present], np.split(order, starts[1:]), strict=True))
+    return {} if list(split) == [_UNKNOWN] else split

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from xcorpus import SAME_TEST, UAR, Estimate, Ids, jackknife
+from xcorpus import SAME_TEST, UAR, Doubles, Estimate, jackknife
 from xcorpus_report.statistics.pairing import Pair
+from xcorpus_report.wording import DIFFERENCE
 
-_DIFFERENCE = ["difference", "difference_low", "difference_high"]
 _COLUMNS = [
-    *SAME_TEST, "metric", "method_a", "method_b", "n_test", *_DIFFERENCE,
+    *SAME_TEST, "metric", "method_a", "method_b", "n_test", *DIFFERENCE,
     "only_a_right", "only_b_right", "mcnemar_p",
 ]  # fmt: skip
 _SAME_MEAN = ["kind", "task", "target", "split", "condition", "metric"]
@@ -31,7 +31,7 @@ def compare(pairs: Sequence[Pair]) -> pd.DataFrame:
     for pair in pairs:
         a, b, (hit_a, hit_b), estimate = pair.a, pair.b, pair.right, _difference([(1, pair)])
         only = int((hit_a & ~hit_b).sum()), int((hit_b & ~hit_a).sum())
-        repeatable = all(len(set(own.values())) == 1 < len(own) for own in pair.seeds.values())
+        repeatable = all(len(set(s.values())) == 1 < len(s) for s in pair.seeds.values())
         p_value = mcnemar(*only) if repeatable else math.nan
         test = (*only, p_value) if a["metric"] == UAR.name else (math.nan,) * 3
         ends = estimate.interval(1 - 0.05 / len(pairs), (-1, 1))
@@ -49,18 +49,16 @@ def compare_means(pairs: Sequence[Pair]) -> pd.DataFrame:
     """
     groups = defaultdict[tuple[str, ...], list[Pair]](list)
     for pair in pairs:
-        groups[*(pair.a[key] for key in _SAME_MEAN), pair.a["method"], pair.b["method"]].append(
-            pair
-        )
-    rows, several = [], {key: own for key, own in groups.items() if len(own) > 1}
-    for key, own in several.items():
-        tests = Counter(pair.a["test"] for pair in own)
-        estimate = _difference([(1 / (len(tests) * tests[pair.a["test"]]), pair) for pair in own])
+        methods = pair.a["method"], pair.b["method"]
+        groups[*(pair.a[key] for key in _SAME_MEAN), *methods].append(pair)
+    rows, several = [], {key: group for key, group in groups.items() if len(group) > 1}
+    for key, group in several.items():
+        tests = Counter(pair.a["test"] for pair in group)
+        estimate = _difference([(1 / (len(tests) * tests[pair.a["test"]]), pair) for pair in group])
         ends = estimate.interval(1 - 0.05 / len(several), (-1, 1))
-        rows.append((*key, len(own), estimate.value, *ends))
-    return pd.DataFrame(
-        rows, columns=[*_SAME_MEAN, "method_a", "method_b", "evaluations", *_DIFFERENCE]
-    )
+        rows.append((*key, len(group), estimate.value, *ends))
+    header = [*_SAME_MEAN, "method_a", "method_b", "evaluations", *DIFFERENCE]
+    return pd.DataFrame(rows, columns=header)
 
 
 def _difference(weighted: Sequence[tuple[float, Pair]]) -> Estimate:
@@ -74,7 +72,7 @@ def _difference(weighted: Sequence[tuple[float, Pair]]) -> Estimate:
             mean = math.fsum(scores.values()) / len(scores)
             for seed, score in scores.items():
                 sums[method][seed] += share * (score - mean)
-    return estimate.over_seeds(*(list(own.values()) for own in sums.values()))
+    return estimate.over_seeds(*(list(shifts.values()) for shifts in sums.values()))
 
 
 def mcnemar(only_a: int, only_b: int) -> float:
@@ -82,9 +80,9 @@ def mcnemar(only_a: int, only_b: int) -> float:
     return min(1.0, 2 * float(special.bdtr(min(only_a, only_b), only_a + only_b, 0.5)))
 
 
-def holm(p_values: Ids) -> Ids:
+def holm(p_values: Doubles) -> Doubles:
     """Correct p-values for their number, by Holm's step-down rule."""
     order = np.argsort(p_values, kind="stable")
     stepped = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
-    corrected: Ids = np.minimum(stepped, 1)[np.argsort(order)]
+    corrected: Doubles = np.minimum(stepped, 1)[np.argsort(order)]
     return corrected

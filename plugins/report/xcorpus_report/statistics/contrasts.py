@@ -3,16 +3,16 @@
 Nothing here is chosen by its score: a report that led with the best method would flatter it.
 """
 
-import functools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from xcorpus import Results, method_names
-from xcorpus_report.statistics.tallies import Interval, Tallies, Weights
+from xcorpus import Ids, Results, method_names
+from xcorpus_report.statistics.means import Interval, Weights, tallier_of, weighted_score
 from xcorpus_report.wording import listed
 
 TRAINED_ON = {
@@ -22,7 +22,9 @@ TRAINED_ON = {
     "external": "another system",
 }
 
-Problem = tuple[str, str, str, int]
+CLASSES_ON_CLEAN = "metric == 'uar' and condition == 'clean'"
+
+Question = tuple[str, str, str, int]
 
 _FOR_TUNING = ("dev", "devel", "development", "val", "valid", "validation")
 
@@ -56,7 +58,7 @@ class Evaluation(NamedTuple):
     train_counts: tuple[int, ...]
 
     @property
-    def problem(self) -> Problem:
+    def problem(self) -> Question:
         """What two evaluations must share for their scores to be comparable."""
         return self.test, self.target, self.classes, self.n_test
 
@@ -100,15 +102,9 @@ class Contrast:
         return list(dict.fromkeys(e.test for e in self.evaluations))
 
     @property
-    def problems(self) -> set[Problem]:
+    def problems(self) -> set[Question]:
         """The test clips and classes that the contrast averages over."""
         return {e.problem for e in self.evaluations}
-
-    @property
-    def chance(self) -> float:
-        """The chance level of the mean."""
-        weights = mean_weights(self.evaluations)
-        return sum(weights[e.evaluation] * e.chance for e in self.evaluations)
 
 
 class Digest:
@@ -117,8 +113,6 @@ class Digest:
     def __init__(self, results: Results) -> None:
         self.results = results
         scores = clean_classes(results)
-        seeds = dict(zip(scores["evaluation"], scores["evaluations"], strict=True))
-        self.tallies = Tallies(results.predictions, seeds)
         self.short_names = _short_names(results.scores)
         scores = scores.assign(method=scores["method"].map(self.short_names))
         sides = results.sides.set_index("evaluation").loc[scores["evaluation"]]
@@ -146,30 +140,40 @@ class Digest:
         """The method that the report leads with."""
         return self.lead.view.method
 
-    @functools.cached_property
-    def beside_lead(self) -> list[Contrast]:
-        """The lead view's other kinds of training across corpora, if on the same problems."""
-        return [
-            c
-            for c in self.contrasts
-            if c.view is self.lead.view and c.kind not in ("within", self.lead.kind)
-            if c.problems == self.lead.problems
-        ]
+    @property
+    def sides(self) -> dict[str, Sequence[Evaluation]]:
+        """The lead view's evaluations on the lead's problems, by their kind of training."""
+        lead = self.lead
+        sides = {"within": lead.within} if lead.within else {}
+        for c in (lead, *self.contrasts):
+            across = c.view is lead.view and c.kind != "within"
+            if c is lead or (across and c.problems == lead.problems):
+                sides[c.kind] = c.evaluations
+        return sides
 
     def mean(self, evaluations: Sequence[Evaluation]) -> Interval:
         """Average UAR as `mean_weights` says."""
-        return self.tallies.estimate(mean_weights(evaluations))
+        return weighted_score(self.results, mean_weights(evaluations))
 
     def change(self, contrast: Contrast) -> Interval:
         """Give across minus within, paired by speaker."""
         within = {number: -weight for number, weight in mean_weights(contrast.within).items()}
-        return self.tallies.estimate({**mean_weights(contrast.evaluations), **within}, lowest=-1)
+        return weighted_score(self.results, {**mean_weights(contrast.evaluations), **within}, -1)
+
+    def confusion(self, evaluation: int) -> tuple[list[str], Ids]:
+        """Give the sorted classes, and the clips counted by true (row) and predicted class."""
+        tallier = tallier_of(self.results)
+        rows, size = tallier.rows[evaluation], len(tallier.classes)
+        counts = np.zeros((size, size), int)
+        np.add.at(counts, (tallier.truth[rows], tallier.predicted[rows]), 1)
+        present = [at for at in np.argsort(tallier.classes) if (counts[at] + counts[:, at]).any()]
+        return tallier.classes[present].tolist(), counts[np.ix_(present, present)]
 
     def classes(self, evaluations: Sequence[Evaluation]) -> str:
         """Name the classes if the evaluations agree on them, and otherwise count them."""
         first = evaluations[0]
         if all(e.classes == first.classes for e in evaluations):
-            names, counts = self.tallies.confusion(first.evaluation)
+            names, counts = self.confusion(first.evaluation)
             names = [name for name, row in zip(names, counts, strict=True) if row.any()]
             if first.target != "emotion":
                 return f"{' against '.join(names)} {first.target}"
@@ -180,17 +184,20 @@ class Digest:
 
 def clean_classes(results: Results) -> pd.DataFrame:
     """Give the scores of classes on clean audio, averaged over seeds."""
-    scores = results.mean_scores
-    return scores[(scores["metric"] == "uar") & (scores["condition"] == "clean")]
+    return results.mean_scores.query(CLASSES_ON_CLEAN)
 
 
 def mean_weights(evaluations: Sequence[Evaluation]) -> Weights:
     """Weigh test corpora equally, then each one's class sets, then each set's training sides."""
     sides = Counter(e.problem for e in evaluations)
-    problems = Counter(test for test, *_ in sides)
-    return {
-        e.evaluation: 1 / (len(problems) * problems[e.test] * sides[e.problem]) for e in evaluations
-    }
+    sets = Counter(test for test, *_ in sides)
+    return {e.evaluation: 1 / (len(sets) * sets[e.test] * sides[e.problem]) for e in evaluations}
+
+
+def mean_chance(evaluations: Sequence[Evaluation]) -> float:
+    """Give the chance level of their mean."""
+    weights = mean_weights(evaluations)
+    return sum(weights[e.evaluation] * e.chance for e in evaluations)
 
 
 def _short_names(scores: pd.DataFrame) -> dict[str, str]:
@@ -207,21 +214,19 @@ def _views(evaluations: Iterable[Evaluation], order: dict[str, int]) -> Iterator
     """Of several class sets take the largest that every split has, or else each one's largest."""
     grouped: dict[tuple[str, str, str], dict[tuple[str, str], list[Evaluation]]] = {}
     for e in evaluations:
-        grouped.setdefault((e.method, e.task, e.split), defaultdict(list))[e.train, e.test].append(
-            e
-        )
+        splits = grouped.setdefault((e.method, e.task, e.split), defaultdict(list))
+        splits[e.train, e.test].append(e)
     for (method, task, name), splits in grouped.items():
         shared = set.intersection(*({e.classes for e in split} for split in splits.values()))
         largest = [
             min(split, key=lambda e: (e.classes not in shared, -e.n_classes, e.classes))
             for split in splits.values()
         ]
-        yield View(
-            method, task, name, sorted(largest, key=lambda e: (order.get(e.test, 0), e.test))
-        )
+        largest.sort(key=lambda e: (order.get(e.test, 0), e.test))
+        yield View(method, task, name, largest)
 
 
-def _contrasts(view: View, within: dict[tuple[str, Problem], Evaluation]) -> Iterator[Contrast]:
+def _contrasts(view: View, within: dict[tuple[str, Question], Evaluation]) -> Iterator[Contrast]:
     compared: set[Evaluation] = set()
     for kind in ("pairwise", "pooled", "external"):
         across = [e for e in view.evaluations if e.kind == kind]
@@ -230,6 +235,6 @@ def _contrasts(view: View, within: dict[tuple[str, Problem], Evaluation]) -> Ite
         compared.update(partners)
         if across:
             yield Contrast(view, kind, matched or across, partners)
-    own = [e for e in view.evaluations if e.kind == "within"]
-    if own and compared.isdisjoint(own):
-        yield Contrast(view, "within", own)
+    alone = [e for e in view.evaluations if e.kind == "within"]
+    if alone and compared.isdisjoint(alone):
+        yield Contrast(view, "within", alone)

@@ -18,7 +18,7 @@ def compare_runs(*folders: str | os.PathLike[str]) -> Results:
     if not runs:
         raise XcError("Name the folders of the runs to compare.")
     results = combine(runs)
-    results = replace(results, scores=_given_as_found(results.scores))
+    results = replace(results, scores=_given_renamed(results.scores))
     if len({run.record.format for run in runs}) > 1 or results.scores["keep_pauses"].nunique() > 1:
         # Format 1 did not name that pauses were kept, as they always were.
         names = method_names(results.scores, without=["seed"])
@@ -56,10 +56,10 @@ def compare_runs(*folders: str | os.PathLike[str]) -> Results:
     )
 
 
-def _given_as_found(scores: pd.DataFrame) -> pd.DataFrame:
+def _given_renamed(scores: pd.DataFrame) -> pd.DataFrame:
     """Let sides from --train and --test go by the name of an evaluator that made the same."""
     same = [*(key for key in SAME_TEST if key != "evaluator"), "folds", "left_out_speaker"]
     given = scores["evaluator"] == GIVEN
     whole = scores["evaluator"].where(scores["evaluator"].isin(typing.get_args(Kind)))
-    found = whole.groupby([scores[key] for key in same], dropna=False).transform("first")
-    return scores.assign(evaluator=scores["evaluator"].mask(given & found.notna(), found))
+    evaluator = whole.groupby([scores[key] for key in same], dropna=False).transform("first")
+    return scores.assign(evaluator=scores["evaluator"].mask(given & evaluator.notna(), evaluator))

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from xcorpus import EXTERNAL, SAME_TEST, TEXT, Ids, Tallier, Tally, varies
+from xcorpus import EXTERNAL, SAME_TEST, TEXT, Ids, Mask, Results, Tally, varies
+from xcorpus_report.once import once
+from xcorpus_report.statistics.means import tallier_of
 
 _LEAST_SHARED = 0.95  # one feature set may have lost a few clips that another has
 
@@ -20,19 +22,20 @@ class Pair(NamedTuple):
     b: dict[Any, Any]
     terms: list[tuple[float, Tally]]
     """Their weighted sum is b's score minus a's, each averaged over its seeds."""
-    right: tuple[Ids, Ids]
+    right: tuple[Mask, Mask]
     """Marks the shared clips that each got right, with its first seed."""
     seeds: dict[str, dict[int, float]]
     """For each of the two methods that depends on the seed, each seed's score."""
 
 
-def pairs_of(scores: pd.DataFrame, predictions: pd.DataFrame) -> list[Pair]:
+@once
+def pairs_of(results: Results) -> list[Pair]:
     """Pair every two methods of each setting, and another system with each on its test corpus."""
-    if not (rivals := list(_rivals(scores))):
+    if not (rivals := list(_rivals(results.scores))):
         return []
-    tallier = Tallier(predictions)
-    clip = _clips(predictions) * (tallier.truth.max() + 2) + tallier.truth
-    right, found = tallier.truth == tallier.predicted, []
+    tallier = tallier_of(results)
+    clip = _clips(results.predictions) * (tallier.truth.max() + 2) + tallier.truth
+    right, pairs = tallier.truth == tallier.predicted, []
     for a, b in rivals:
         runs = [tallier.rows[row["evaluation"]] for row in (*a, *b)]
         shared = np.intersect1d(clip[runs[0]], clip[runs[-1]])
@@ -47,8 +50,8 @@ def pairs_of(scores: pd.DataFrame, predictions: pd.DataFrame) -> list[Pair]:
                 for rows in (a, b)
                 if varies(rows)
             }
-            found.append(Pair(a[0], b[0], terms, (right[runs[0]], right[runs[len(a)]]), seeds))
-    return found
+            pairs.append(Pair(a[0], b[0], terms, (right[runs[0]], right[runs[len(a)]]), seeds))
+    return pairs
 
 
 def _rivals(scores: pd.DataFrame) -> Iterator[tuple[list[dict[Any, Any]], ...]]:
@@ -59,18 +62,18 @@ def _rivals(scores: pd.DataFrame) -> Iterator[tuple[list[dict[Any, Any]], ...]]:
     for row in scores.to_dict("records"):
         setting = settings.setdefault(tuple(row[key] for key in SAME_TEST), {})
         setting.setdefault(row["method"], []).append(row)
-    systems = [
-        own
-        for setting in settings.values()
-        for own in setting.values()
-        if own[0]["kind"] == EXTERNAL
-    ]
+    methods = (rows for setting in settings.values() for rows in setting.values())
+    systems = [rows for rows in methods if rows[0]["kind"] == EXTERNAL]
     for setting in settings.values():
         yield from itertools.combinations(setting.values(), 2)
-        for own, other in itertools.product(setting.values(), systems):
-            alike = all(own[0][key] == other[0][key] for key in ("test", "classes", "condition"))
-            if alike and other[0]["split"] in ("", own[0]["split"]) and own[0]["kind"] != EXTERNAL:
-                yield own, other
+        for ours, other in itertools.product(setting.values(), systems):
+            alike = all(ours[0][key] == other[0][key] for key in ("test", "classes", "condition"))
+            if (
+                alike
+                and other[0]["split"] in ("", ours[0]["split"])
+                and ours[0]["kind"] != EXTERNAL
+            ):
+                yield ours, other
 
 
 def _clips(predictions: pd.DataFrame) -> Ids:
@@ -78,7 +81,7 @@ def _clips(predictions: pd.DataFrame) -> Ids:
     if not predictions["clip"].hasnans:
         return pd.factorize(predictions["clip"])[0]
     files = predictions["file"].astype(TEXT)
-    for _, own in files.groupby(predictions["evaluation"]):
-        shared = commonpath(own.unique().tolist())
-        files[own.index] = own.str[max(shared.rfind("/"), shared.rfind("\\")) + 1 :]
+    for _, paths in files.groupby(predictions["evaluation"]):
+        shared = commonpath(paths.unique().tolist())
+        files[paths.index] = paths.str[max(shared.rfind("/"), shared.rfind("\\")) + 1 :]
     return predictions.groupby([files, "start", "end"], dropna=False).ngroup().to_numpy()

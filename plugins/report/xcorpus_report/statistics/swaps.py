@@ -11,11 +11,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from xcorpus import Ids, Metric, Results, jackknife
-from xcorpus_report.wording import listed, percent
+from xcorpus_report.once import once
+from xcorpus_report.statistics.contrasts import CLASSES_ON_CLEAN
+from xcorpus_report.statistics.means import tallier_of
+from xcorpus_report.wording import listed, number
 
 _FALSE_ALARMS = 0.01  # of runs whose predictions are guesses
 _MOST_TAIL = 0.025
@@ -48,6 +50,7 @@ class _Transfer(NamedTuple):
         return self.share(truth, other) - self.share(truth, truth)
 
 
+@once
 def swap_notes(results: Results) -> list[str]:
     """Warn where each of two classes is taken for the other more often than for itself."""
     transfers = list(_transfers(results))
@@ -65,29 +68,24 @@ def swap_notes(results: Results) -> list[str]:
 
 def _transfers(results: Results) -> Iterator[_Transfer]:
     scores, predictions = results.scores, results.predictions
-    across = scores[
-        (scores["metric"] == "uar")
-        & (scores["condition"] == "clean")
-        & ~scores["kind"].isin(["within", "external"])
-    ]
+    across = scores.query(f"{CLASSES_ON_CLEAN} and kind not in ('within', 'external')")
     if across.empty:
         return
-    trains = results.sides.set_index("evaluation")["train"]
-    rows = predictions.groupby("evaluation").indices
-    truths, answers = (predictions[name].to_numpy(object) for name in ("truth", "prediction"))
-    people = pd.factorize(predictions["person"])[0]
+    trains, tallier = results.sides.set_index("evaluation")["train"], tallier_of(results)
+    rows, people = tallier.rows, tallier.people
+    truths, answers = tallier.classes[tallier.truth], tallier.classes[tallier.predicted]
     takes = len(people) + predictions.groupby(["test", "clip"], observed=True).ngroup().to_numpy()
-    for number, test in zip(across["evaluation"], across["test"], strict=True):
-        if test in trains[number]:
+    for evaluation, test in zip(across["evaluation"], across["test"], strict=True):
+        if test in trains[evaluation]:
             continue
-        own, clips, shares = rows[number], {}, dict[tuple[str, str], float]()
-        for truth in set(truths[own]):
-            at = own[truths[own] == truth]
+        tested, clips, shares = rows[evaluation], {}, dict[tuple[str, str], float]()
+        for truth in set(truths[tested]):
+            at = tested[truths[tested] == truth]
             # Without two known speakers, the clips are all that can vary.
             varied = 0 <= people[at].min() < people[at].max()
             clips[truth] = answers[at], (people if varied else takes)[at]
             shares |= {(truth, said): n / len(at) for said, n in Counter(answers[at]).items()}
-        yield _Transfer(tuple(trains[number]), test, clips, shares)
+        yield _Transfer(tuple(trains[evaluation]), test, clips, shares)
 
 
 def _notes(transfers: list[_Transfer], a: str, b: str, tail: float) -> Iterator[str]:
@@ -96,11 +94,11 @@ def _notes(transfers: list[_Transfer], a: str, b: str, tail: float) -> Iterator[
         corpora = dict.fromkeys(corpus for t in transfers for corpus in t.witnesses)
         evidence = {name: [t for t in transfers if name in t.witnesses] for name in corpora}
         suspects = {
-            name: _gain(own, a, b)
-            for name, own in evidence.items()
-            if _in_each_role(name, own, a, b)
-            and _mistaken(own, a, b, tail)
-            and _mistaken(own, b, a, tail)
+            name: _gain(involved, a, b)
+            for name, involved in evidence.items()
+            if _in_each_role(name, involved, a, b)
+            and _mistaken(involved, a, b, tail)
+            and _mistaken(involved, b, a, tail)
         }
         if not suspects:
             return
@@ -118,7 +116,7 @@ def _gain(transfers: list[_Transfer], a: str, b: str) -> float:
 def _in_each_role(corpus: str, transfers: list[_Transfer], a: str, b: str) -> bool:
     """Say whether an exchange helps both where the corpus is tested and where it is trained on."""
     roles = ([t for t in transfers if (t.test == corpus) == tested] for tested in (True, False))
-    return all(_gain(own, a, b) > 0 for own in roles if own)
+    return all(_gain(involved, a, b) > 0 for involved in roles if involved)
 
 
 def _mistaken(transfers: list[_Transfer], truth: str, other: str, tail: float) -> bool:
@@ -134,7 +132,7 @@ def _mistaken(transfers: list[_Transfer], truth: str, other: str, tail: float) -
 
 def _worded(suspects: list[str], transfers: list[_Transfer], a: str, b: str) -> str:
     def mean(truth: str, answer: str) -> str:
-        return f"{percent(sum(t.share(truth, answer) for t in transfers) / len(transfers))}%"
+        return f"{number(sum(t.share(truth, answer) for t in transfers) / len(transfers))}%"
 
     others = [name for t in transfers for name in (*t.train, t.test) if name not in suspects]
     where = f"Between it and {listed(others, 6)}" if len(suspects) == 1 else "Between them"

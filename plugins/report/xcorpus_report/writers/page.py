@@ -10,15 +10,15 @@ from markupsafe import Markup
 
 import xcorpus
 from xcorpus import Results
+from xcorpus_report.methods.described_run import DescribedRun, notes_of
+from xcorpus_report.methods.paragraph import methods
+from xcorpus_report.methods.training import use_of_test_audio
 from xcorpus_report.plots.panels import Panel, save_figure, sheet, svg_content
-from xcorpus_report.sections import comparisons as comparison_sections
-from xcorpus_report.sections import data as data_sections
-from xcorpus_report.sections import scores as score_sections
+from xcorpus_report.sections import comparisons, data, scores, variants
+from xcorpus_report.sections.analyses import further_sections, further_tables
 from xcorpus_report.sections.blocks import Block, Section
-from xcorpus_report.sections.further import Further
-from xcorpus_report.sections.methods import methods, synthetic_notes, use_of_test_audio
+from xcorpus_report.sections.finding import finding, rating_finding
 from xcorpus_report.statistics.contrasts import Digest, clean_classes
-from xcorpus_report.statistics.finding import finding, rating_finding
 from xcorpus_report.statistics.swaps import swap_notes
 from xcorpus_report.wording import counted, listed, visible
 from xcorpus_report.writers.latex import latex
@@ -31,11 +31,10 @@ _MOST_ROWS = 200
 def write_report(results: Results, folder: str | os.PathLike[str]) -> None:
     """Write `report.html`, `figures/*.pdf`, `tables/*.tex` and further CSV files, replacing any."""
     folder = Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
     digest = Digest(results) if len(clean_classes(results)) else None
-    further = Further(results)
-    sections = list(_sections(results, digest, further))
-    for name, table in further.files.items():
-        folder.mkdir(parents=True, exist_ok=True)
+    sections = list(_sections(results, digest))
+    for name, table in further_tables(results).items():
         xcorpus.write_csv(table, folder / f"{name}.csv")
     files = _save_blocks(sections, folder)
     environment = jinja2.Environment(
@@ -50,13 +49,9 @@ def write_report(results: Results, folder: str | os.PathLike[str]) -> None:
         corpora=listed((corpus.name for corpus in results.record.corpora), 6),
         size=counted(len(results.scores), "evaluation"),
         version=results.record.xcorpus,
-        warnings=[
-            *synthetic_notes(results),
-            *(note for note in results.record.notes if note.startswith("Possible shortcut")),
-        ][:4]
-        + swap_notes(results),
+        warnings=notes_of(results, "synthetic", "shortcut")[:4] + swap_notes(results),
         finding=finding(digest) if digest else rating_finding(results),
-        test_audio=use_of_test_audio(results),
+        test_audio=use_of_test_audio(DescribedRun(results)),
         sections=sections,
         methods=methods(results, averaged=bool(digest and len(digest.lead.evaluations) > 1)),
         file_of=lambda block: files.get(id(block)),
@@ -66,20 +61,20 @@ def write_report(results: Results, folder: str | os.PathLike[str]) -> None:
     (folder / "report.html").write_text(page, encoding="utf-8", newline="\n")
 
 
-def _sections(results: Results, digest: Digest | None, further: Further) -> Iterator[Section]:
-    yield from score_sections.exhibits(results)
+def _sections(results: Results, digest: Digest | None) -> Iterator[Section]:
+    yield from scores.exhibits(results)
     if digest:
-        yield from score_sections.transfer(digest)
-        yield from score_sections.confusions(digest)
-        yield from score_sections.speakers(digest)
-        yield from score_sections.class_counts(digest)
-        yield from comparison_sections.normalizers(digest)
-    yield from further.sections()
-    yield from comparison_sections.pairs(results, digest.short_names if digest else {})
-    yield from further.shortcuts()
-    yield from data_sections.left_out(results)
+        yield from scores.transfer(digest)
+        yield from scores.confusions(digest)
+        yield from scores.speakers(digest)
+        yield from scores.class_counts(digest)
+        yield from comparisons.normalizers(digest)
+    yield from further_sections(results)
+    yield from comparisons.pairs(results, digest.short_names if digest else {})
+    yield from variants.shortcuts(results)
+    yield from data.left_out(results)
     if digest:
-        yield from data_sections.class_shares(digest)
+        yield from data.class_shares(digest)
 
 
 def _save_blocks(sections: list[Section], folder: Path) -> dict[int, str]:

@@ -6,14 +6,11 @@ import sys
 import pandas as pd
 
 from xcorpus import Exhibit, Results, screen
-from xcorpus_report.sections.further import Further
+from xcorpus_report.sections.analyses import further_sections
+from xcorpus_report.sections.blocks import MOST_OPEN_ROWS
 from xcorpus_report.statistics.contrasts import clean_classes
 from xcorpus_report.statistics.swaps import swap_notes
-from xcorpus_report.wording import SEEDS, scored
-
-_MOST_COMPARISONS = 24
-_MOST_ROWS = 24
-_INTERVALS = "In brackets: 95% interval over speakers."
+from xcorpus_report.wording import INTERVALS, MINUS, SEEDS, difference, scored
 
 
 def show_scores(results: Results) -> None:
@@ -26,24 +23,21 @@ def show_scores(results: Results) -> None:
     if len(results.distances):
         caption = "0 means that the normaliser was the best in every evaluation."
         screen.show_frame("Distance to maximum, by number of classes", results.distances, caption)
-    show_comparisons(
-        results.comparisons[results.comparisons["condition"] == "clean"], len(results.comparisons)
-    )
+    _show_comparisons(results.comparisons.query("condition == 'clean'"), len(results.comparisons))
     sides = results.sides.set_index("evaluation")
-    for (method, task, split), rows in clean_classes(results).groupby(
-        ["method", "task", "split"], sort=False
-    ):
-        title = f"{method}; task {task}" + f"; split {split}" * bool(split)
+    views = clean_classes(results).groupby(["method", "task", "split"], sort=False)
+    for (method, task, split), rows in views:
+        title = f"{method}; task {task}" + (f"; split {split}" if split else "")
         if rows.duplicated(["train", "test"]).any():
             _show_sizes(title, rows)
         else:
             _show_grid(title, rows, sides.loc[rows["evaluation"]])
-    for block in (block for section in Further(results).sections() for block in section.blocks):
+    for block in (block for section in further_sections(results) for block in section.blocks):
         if table := block.table:
-            more = f" The report has all {len(table.rows)} rows." * (len(table.rows) > _MOST_ROWS)
-            screen.show_table(
-                block.title, table.header, table.rows[:_MOST_ROWS], block.caption + more
-            )
+            rows_shown, caption = table.rows[:MOST_OPEN_ROWS], block.caption
+            if len(rows_shown) < len(table.rows):
+                caption += f" The report has all {len(table.rows)} rows."
+            screen.show_table(block.title, table.header, rows_shown, caption)
 
 
 def show_exhibit(exhibit: Exhibit) -> None:
@@ -64,10 +58,10 @@ def show_exhibit(exhibit: Exhibit) -> None:
     screen.show_frame(exhibit.title, table, exhibit.caption)
 
 
-def show_comparisons(table: pd.DataFrame, count: int) -> None:
+def _show_comparisons(table: pd.DataFrame, count: int) -> None:
     """Print paired comparisons, or count them if they are many. `count` is of the whole run's."""
     clear = (table["difference_low"] > 0) | (table["difference_high"] < 0)
-    if len(table) > _MOST_COMPARISONS:
+    if len(table) > MOST_OPEN_ROWS:
         screen.say(
             f"\nOf {len(table)} paired comparisons, {clear.sum()} have an interval that excludes 0."
         )
@@ -86,15 +80,15 @@ def show_comparisons(table: pd.DataFrame, count: int) -> None:
                 (
                     row["method_a"],
                     row["method_b"],
-                    scored(row, "difference").replace("\N{MINUS SIGN}", "-"),
+                    difference(row).replace(MINUS, "-"),
                     f"{row['mcnemar_p_holm']:.2g}" if row["mcnemar_p_holm"] >= 0 else None,
                 )
                 for row in pairs.to_dict("records")
             ]
             first = pairs.iloc[0]
             classes = f" ({first['classes']})" if table["classes"].nunique() > 1 else ""
-            classes += f"; split {first['split']}" * bool(first["split"])
-            width = 3 + (first["metric"] == "uar")
+            classes += f"; split {first['split']}" if first["split"] else ""
+            width = 4 if first["metric"] == "uar" else 3
             screen.show_table(
                 f"Paired comparisons: {first['train']} → {first['test']}{classes}",
                 ["a", "b", f"{first['metric'].upper()} of b - a", "McNemar p"][:width],
@@ -134,7 +128,7 @@ def _show_grid(title: str, rows: pd.DataFrame, sides: pd.DataFrame) -> None:
             [joint.join(corpora[train]), *(cells.get((train, test), "") for test in tests)]
             for train in trains
         ],
-        (classes if uniform else "") + _INTERVALS + "".join(remarks),
+        (classes if uniform else "") + INTERVALS + "".join(remarks),
     )
 
 

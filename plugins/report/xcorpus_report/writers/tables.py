@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
@@ -28,6 +28,11 @@ class Table:
         """Write out a DataFrame, without its index."""
         columns = [numbers(column.tolist()) for _, column in frame.items()]
         return cls([str(name) for name in frame.columns], list(zip(*columns, strict=True)))
+
+    @classmethod
+    def of_rows(cls, rows: Sequence[Mapping[str, object]]) -> "Table":
+        """Write out rows that name their cells. An empty cell is marked as missing."""
+        return cls(list(rows[0]), [[str(cell) or MISSING for cell in row.values()] for row in rows])
 
     @property
     def numeric(self) -> list[bool]:

@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
-from xcorpus import Results, Tallier
-from xcorpus_report.statistics.contrasts import Contrast, Digest
-from xcorpus_report.statistics.tallies import Interval
-from xcorpus_report.wording import counted, listed, percent, scored, span
+from xcorpus import Results
+from xcorpus_report.statistics.contrasts import Contrast, Digest, mean_chance
+from xcorpus_report.statistics.means import Interval, weighted_score
+from xcorpus_report.wording import counted, listed, number, span
 
 _LABELS = {
     "within": "Within a corpus",
@@ -35,16 +35,13 @@ class Finding(NamedTuple):
 
 def finding(digest: Digest) -> Finding:
     """Word the lead contrast."""
-    lead = digest.lead
-    sides = [("within", lead.within)] if lead.within else []
-    sides += [(c.kind, c.evaluations) for c in (lead, *digest.beside_lead)]
-    figures = []
-    for kind, evaluations in sides:
+    lead, chance, figures = digest.lead, mean_chance(digest.lead.evaluations), []
+    for kind, evaluations in digest.sides.items():
         value, low, high = digest.mean(evaluations)
-        figures.append(KeyFigure(kind, _LABELS[kind], f"{percent(value)}%", span(low, high)))
+        figures.append(KeyFigure(kind, _LABELS[kind], f"{number(value)}%", span(low, high)))
     uniform = len({e.n_classes for e in lead.evaluations}) == 1
     detail = counted(lead.evaluations[0].n_classes, "class", "classes") if uniform else "on average"
-    figures.append(KeyFigure("chance", "Chance", f"{percent(lead.chance)}%", detail))
+    figures.append(KeyFigure("chance", "Chance", f"{number(chance)}%", detail))
     terms = [_scope(digest), *_limits(digest), _rivals(digest)]
     if others := [view.task for view in digest.views if view.task != lead.view.task]:
         terms.append(f"Further tasks, below: {listed(others)}.")
@@ -55,47 +52,37 @@ def finding(digest: Digest) -> Finding:
 
 def rating_finding(results: Results) -> Finding:
     """Word a run that has only ratings, by its first method's hardest kind of split."""
-    scores = results.mean_scores
-    scores = scores[
-        (scores["condition"] == "clean") & (scores["method"] == scores["method"].iloc[0])
-    ]
+    scores = results.mean_scores.query("condition == 'clean'")
+    scores = scores[scores["method"] == scores["method"].iloc[0]]
     for column, last in (("kind", "within"), ("split", "dev")):
         order = sorted(scores[column].unique(), key=last.__eq__)
         scores = scores[scores[column] == order[0]]
-    tallier, figures = Tallier(results.predictions), []
+    kind, figures = scores["kind"].iloc[0], []
     for name, rows in scores.groupby("target", sort=False):
         weights = 1 / (rows["test"].nunique() * rows.groupby("test")["test"].transform("size"))
-        mean = tallier.estimate(
-            [
-                (w / len(own), tallier.rows[n])
-                for w, own in zip(weights, rows["evaluations"], strict=True)
-                for n in own
-            ]
-        )
-        low, high = mean.interval(limits=(-1, 1))
-        text = scored(dict(metric="ccc", score=mean.value, score_low=low, score_high=high))
-        value, _, ends = text.partition(" ")
-        figures.append(KeyFigure(scores["kind"].iloc[0], str(name).capitalize(), value, ends[1:-1]))
-    where = "within a corpus" if scores["kind"].iloc[0] == "within" else "across corpora"
-    found = listed(f"{figure.value} for {figure.label.lower()}" for figure in figures)
+        mean = weighted_score(results, dict(zip(rows["evaluation"], weights, strict=True)), -1)
+        value, ends = number(mean.value, "ccc"), span(mean.low, mean.high, "ccc")
+        figures.append(KeyFigure(kind, str(name).capitalize(), value, ends))
+    where = "within a corpus" if kind == "within" else "across corpora"
+    values = listed(f"{figure.value} for {figure.label.lower()}" for figure in figures)
     terms = (
         f"Tested on {listed(scores['test'], 8)}; each corpus counts equally. Chance is 0. "
         f"Intervals are at 95%, over test speakers. Method: {scores['method'].iloc[0]}."
     )
-    return Finding(f"Concordance (CCC) {where} is {found}.", terms, figures)
+    return Finding(f"Concordance (CCC) {where} is {values}.", terms, figures)
 
 
 def _sentence(digest: Digest) -> str:
     lead = digest.lead
-    score = digest.mean(lead.evaluations)
+    score, chance = digest.mean(lead.evaluations), mean_chance(lead.evaluations)
     averaged = len(lead.evaluations) > 1
     target = lead.evaluations[0].target
     subject = "" if target == "emotion" else f" for {target}"
     opening = f"Unweighted average recall (UAR){subject} {'averages' if averaged else 'is'}"
     if not lead.within:
         stated = f"{opening} {_stated(score, first=True)} {_where(lead, lead.kind)}"
-        unsure = ", which the interval includes" if score.low <= lead.chance <= score.high else ""
-        return f"{stated}; chance is {percent(lead.chance)}%{unsure}."
+        unsure = ", which the interval includes" if score.low <= chance <= score.high else ""
+        return f"{stated}; chance is {number(chance)}%{unsure}."
 
     change = digest.change(lead)
     both = (
@@ -105,8 +92,8 @@ def _sentence(digest: Digest) -> str:
     if change.high < 0 or change.low > 0:
         ends = sorted([abs(change.low), abs(change.high)])
         word = "drop" if change.value < 0 else "gain"
-        return f"{both}: a {word} of {percent(abs(change.value))} points ({span(*ends)})."
-    size = f"{percent(change.value, signed=True)} points"
+        return f"{both}: a {word} of {number(abs(change.value))} points ({span(*ends)})."
+    size = f"{number(change.value, signed=True)} points"
     if math.isnan(change.low):
         return f"{both}: a difference of {size}, of unknown precision."
     ends_text = span(change.low, change.high, signed=True)
@@ -115,9 +102,9 @@ def _sentence(digest: Digest) -> str:
 
 def _stated(score: Interval, *, first: bool = False) -> str:
     if math.isnan(score.low):
-        return f"{percent(score.value)}%"
+        return f"{number(score.value)}%"
     named = "95% interval " if first else ""
-    return f"{percent(score.value)}% ({named}{span(score.low, score.high)})"
+    return f"{number(score.value)}% ({named}{span(score.low, score.high)})"
 
 
 def _where(contrast: Contrast, kind: str) -> str:
@@ -196,7 +183,7 @@ def _rivals(digest: Digest) -> str:
     }
     if len(rivals) > 1:
         worst, best = min(rivals, key=rivals.__getitem__), max(rivals, key=rivals.__getitem__)
-        low, high = percent(rivals[worst]), percent(rivals[best])
+        low, high = number(rivals[worst]), number(rivals[best])
         spread = f"from {low}% (“{worst}”) to {high}% (“{best}”)" if low != high else f"{low}% each"
         where = "Within a corpus" if lead.kind == "within" else "Across corpora"
         who = "they" if len(rivals) == methods else f"the {len(rivals)} that ran on these terms"

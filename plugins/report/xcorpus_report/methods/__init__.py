@@ -1,0 +1,1 @@
+"""The methods paragraph and its references, written from a run's record."""

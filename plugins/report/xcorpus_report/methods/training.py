@@ -1,0 +1,124 @@
+"""The sentences on features, normalisation and learning."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from xcorpus import Experiment
+from xcorpus_report.methods.described_run import DescribedRun
+from xcorpus_report.wording import counted, listed, quoted
+
+
+def features(run: DescribedRun) -> Iterator[str]:
+    """Describe the audio and its features."""
+    ran = [(name, e) for e in run.experiments for name in e.features]
+    parsed = {name: _parts_and_columns(name) for name, _ in ran}
+    sets = [run.named("features", part, e) for name, e in ran for part in parsed[name][0]]
+    for parts, columns in parsed.values():
+        if columns:
+            yield f"Of {'+'.join(parts)}, {len(columns)} chosen features were kept."
+    yield f"Audio was converted to 16 kHz mono and described by {listed(sets)}."
+    cut = "silence and room noise were first cut from each clip's ends"
+    yield from _each(run, lambda _, e: None if e.keep_pauses else cut)
+    if joined := [name for name, e in ran if len(parsed[name][0]) > 1 and not e.select]:
+        yield f"In {listed(joined)}, the parts were weighted to equal total variance."
+
+
+def learning(run: DescribedRun) -> Iterator[str]:
+    """Describe every step from the features to the answers."""
+    ways = (_normalizer(run, name, e) for e in run.experiments for name in e.normalizers)
+    yield from _either("features were", ways)
+    yield from _each(run, _selection)
+    if run.classifies:
+        classifying = (e for e in run.experiments if e.tasks != ("ratings",))
+        yield from _either("the classifier was", (_classifier(run, e) for e in classifying))
+    yield from _each(run, _augmentation)
+    votes = "each training clip was used once for each rater, with that rater's class"
+    yield from _each(run, lambda _, e: votes if e.votes else None)
+    yield from _each(run, _adaptation)
+    if (seeds := sorted({e.seed for e in run.experiments})) != [0]:
+        if run.results.mean_scores["spread"].count():
+            yield f"Scores are means over the seeds {listed(seeds)}."
+        else:
+            yield f"The random seed was {' or '.join(map(str, seeds))}."
+    yield use_of_test_audio(run)
+
+
+def use_of_test_audio(run: DescribedRun) -> str:
+    """Name the steps that saw unlabelled test audio."""
+    if not run.experiments:
+        return ""
+    blind = {key for key, plugin in run.plugins.items() if not plugin.uses_test_audio}
+    users = {
+        "normaliser": [
+            n for e in run.experiments for n in e.normalizers if ("normalizer", n) not in blind
+        ],
+        "adapter": [e.adapt for e in run.experiments if e.adapt],
+    }
+    if steps := [quoted(names, noun) for noun, names in users.items() if names]:
+        return f"The test audio, without its labels, was used by {' and by '.join(steps)}."
+    return "Neither normalisation nor adaptation used the test audio."
+
+
+def _either(opening: str, ways: Iterable[str]) -> Iterator[str]:
+    """Make a sentence of the distinct ways in which something was done."""
+    if distinct := dict.fromkeys(ways):
+        opening = (
+            f"In separate evaluations, {opening}" if len(distinct) > 1 else opening.capitalize()
+        )
+        yield f"{opening} {'; or '.join(distinct)}."
+
+
+def _each(
+    run: DescribedRun, describe: Callable[[DescribedRun, Experiment], str | None]
+) -> Iterator[str]:
+    """Make a sentence of each distinct clause, and say so if it holds for only some."""
+    clauses = [describe(run, experiment) for experiment in run.experiments]
+    for clause in filter(None, dict.fromkeys(clauses)):
+        if len(set(clauses)) == 1:
+            yield f"{clause[0].upper()}{clause[1:]}."
+            continue
+        sets: dict[bool, list[str]] = {True: [], False: []}
+        for experiment, its in zip(run.experiments, clauses, strict=True):
+            sets[its == clause] += experiment.features
+        apart = set(sets[True]).isdisjoint(sets[False])
+        yield f"{f'For {listed(sets[True])}' if apart else 'In some evaluations'}, {clause}."
+
+
+def _normalizer(run: DescribedRun, name: str, experiment: Experiment) -> str:
+    words = run.its_words("normalizer", name, experiment)
+    return words or f"normalised by {run.named('normalizer', name, experiment)}"
+
+
+def _selection(run: DescribedRun, experiment: Experiment) -> str | None:
+    if not experiment.select:
+        return None
+    return (
+        f"the best {counted(experiment.select, 'feature')} by "
+        f"{run.named('selector', experiment.selector, experiment)} "
+        f"{'was' if experiment.select == 1 else 'were'} selected on each training side"
+    )
+
+
+def _classifier(run: DescribedRun, experiment: Experiment) -> str:
+    name = experiment.classifier
+    tuned = ", chosen by UAR on up to five speaker-disjoint folds of each training side"
+    if words := run.its_words("classifier", name, experiment):
+        return words + tuned if experiment.tune else words
+    named = run.named("classifier", name, experiment)
+    return f"{named} with its parameters{tuned}" if experiment.tune else named
+
+
+def _augmentation(run: DescribedRun, experiment: Experiment) -> str | None:
+    copies = listed(run.condition(text, experiment) for text in experiment.augment)
+    return copies and f"each training clip was joined, in its own fold, by a copy under {copies}"
+
+
+def _adaptation(run: DescribedRun, experiment: Experiment) -> str | None:
+    if not experiment.adapt:
+        return None
+    adapter = run.named("adapter", experiment.adapt, experiment)
+    return f"the classifier was adapted to the test side by {adapter}"
+
+
+def _parts_and_columns(name: str) -> tuple[list[str], list[str]]:
+    joined, _, columns = name.removesuffix("]").partition("[")
+    return joined.split("+"), columns.split()
