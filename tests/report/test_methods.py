@@ -1,6 +1,7 @@
 import dataclasses
 import types
 
+import numpy as np
 import pytest
 
 import xcorpus
@@ -54,6 +55,12 @@ def test_changed_settings(run):
     ):
         assert phrase in text
     assert references[0].startswith("Fayyad")
+
+
+def test_degraded_audio_and_chosen_columns(run):
+    text = paragraph(run(features="bands[0 3 4]", degrade="telephone", evaluator="pairwise"))
+    assert "Of bands, 3 chosen features were kept." in text
+    assert "each normalised by itself." in text
 
 
 def test_the_stated_grid_is_the_one_that_is_searched(run, toys):
@@ -113,3 +120,46 @@ def test_a_strangers_components_are_described_as_they_describe_themselves(run, t
     assert "by the normaliser “centre” and by the adapter “idle”" in text
     assert "z-scored" not in text
     assert references == [Centre.citation, Idle.citation]
+
+
+def test_whole_methods_are_described_and_own_up_to_the_test_audio(run, toys):
+    class Nearest(xcorpus.Method):
+        """Chooses the nearest mean."""
+
+        name, uses_test_audio = "nearest", False
+
+        def fit(self, train, labels):
+            return {"means": np.array([train.features[labels == c].mean(0) for c in set(labels)])}
+
+        def predict(self, state, test):
+            return -np.square(test.features[:, None] - state["means"]).sum(axis=2)
+
+    class Wrapper(xcorpus.Method):
+        """Passes everything on."""
+
+        name, wraps = "wrapper", True
+
+        def fit(self, train, labels):
+            return self.inner.fit(train, labels)
+
+        def predict(self, state, test):
+            return self.inner.predict(state, test)
+
+        def describe_use(self, use):
+            return "a thin shell"
+
+    plugin = types.ModuleType("stranger")
+    plugin.xcorpus_methods = xcorpus.hookimpl(lambda: [Nearest(), Wrapper()])
+    toys.add(plugin, "stranger", "2.1")
+    alone = paragraph(run(method="nearest", norm="none"))
+    assert "The method was “nearest” (Chooses the nearest mean; stranger 2.1)." in alone
+    assert "Neither normalisation nor the method used" in alone
+    assert "The method was trained" in alone
+    assert "classifier" not in alone
+    nested = paragraph(run(method="wrapper+nearest"))
+    assert "The method was a thin shell, around “nearest”" in nested
+    assert "by the normaliser “speaker” and by the method “wrapper”." in nested
+    assert "The method was a thin shell. The classifier was" in paragraph(run(method="wrapper"))
+    mixed = paragraph(run(method=["plain", "nearest"]))
+    assert "In some evaluations, the method was “nearest”" in mixed
+    assert mixed.count("support vector machine") == 1

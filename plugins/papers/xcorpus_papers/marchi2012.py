@@ -72,8 +72,7 @@ class Marchi2012(Study):
         seen = as_published(results.record.experiments, workers)
         titles = coverage.paper_names(seen.corpora.sources, paper.TITLES)
         exhibits = [
-            coverage.coverage(seen.corpora, paper.TITLES),
-            marchi_exhibits.counts(seen.corpora),
+            *self.plan(seen.corpora)[:2],
             marchi_exhibits.within(seen, results.scores, titles),
             marchi_exhibits.over_complexities(seen),
             marchi_exhibits.correlations(seen, titles),

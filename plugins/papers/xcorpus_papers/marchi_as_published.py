@@ -56,7 +56,5 @@ def _over_c(
         )
         for c in paper.C_VALUES
     ]
-    quietly = Workers(workers.jobs)
-    return pd.concat([xcorpus.evaluate(run, features, quietly).scores for run in runs]).assign(
-        features=label
-    )
+    scores = (xcorpus.evaluate(run, features, Workers(workers.jobs)).scores for run in runs)
+    return pd.concat(scores).assign(features=label)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -45,15 +46,13 @@ class Schuller2010(Study):
                 "within.grouped": [n for n, title in titles.items() if title in paper.GROUPED]
             },
         )
-        across = xcorpus.Experiment(
-            corpora=within.corpora,
+        across = dataclasses.replace(
+            within,
             evaluators=(),
             transfers=tuple(
                 xcorpus.Transfer(tuple(argument[name] for name in train), argument[test])
                 for train, test in combinations(classes, titles)
             ),
-            features=within.features,
-            keep_pauses=True,
             normalizers=tuple(paper.NORMALIZERS),
             tasks=("subsets", "arousal", "valence"),
             settings={

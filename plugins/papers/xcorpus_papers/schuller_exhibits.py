@@ -10,23 +10,17 @@ from xcorpus import TEXT, Corpora, Exhibit, feature_set
 from xcorpus_papers import schuller_figures as paper
 from xcorpus_papers.coverage import class_counts
 
-_LEVELS = {"arousal": ("low", "high"), "valence": ("negative", "positive")}
+_LEVELS = ("low", "arousal"), ("high", "arousal"), ("negative", "valence"), ("positive", "valence")
 
 
 def mapping(corpora: Corpora) -> Exhibit:
     """Table I."""
-    rows = [
-        {"corpus": name}
-        | {
-            f"{level} {column}": ", ".join(
-                sorted(set(clips.loc[clips[column] == level, "emotion"]))
-            )
-            for column, levels in _LEVELS.items()
-            for level in levels
-        }
-        for name, clips in corpora.utterances.groupby("corpus", sort=False)
-    ]
-    return Exhibit("table-i", "Table I: arousal and valence of each emotion", pd.DataFrame(rows))
+    rows = []
+    for name, clips in corpora.utterances.groupby("corpus", sort=False):
+        emotions = (set(clips.loc[clips[column] == level, "emotion"]) for level, column in _LEVELS)
+        rows.append([name, *(", ".join(sorted(names)) for names in emotions)])
+    table = pd.DataFrame(rows, columns=["corpus", *map(" ".join, _LEVELS)])
+    return Exhibit("table-i", "Table I: arousal and valence of each emotion", table)
 
 
 def counts(corpora: Corpora) -> Exhibit:
@@ -51,17 +45,14 @@ def permutations(
     sizes = range(2, max(shared.values(), default=2) + 1)
     rows = []
     for (train, test), n in shared.items():
-        theirs = paper.COMBINATIONS.get(
-            (tuple(titles.get(t, "") for t in train), titles.get(test, ""))
-        )
+        titled = tuple(titles.get(name, "") for name in train), titles.get(test, "")
+        theirs = paper.COMBINATIONS.get(titled)
         subsets = [math.comb(n, size) for size in sizes]
-        rows.append(
-            [test, "+".join(train), *subsets, sum(subsets), theirs and 2**theirs - theirs - 1]
-        )
+        rows.append([test, "+".join(train), *subsets, _subsets(n), theirs and _subsets(theirs)])
     numbers = [*map(str, sizes), "all", "paper"]
     table = pd.DataFrame(rows, columns=["test", "train", *numbers])
     table.loc[len(table)] = ["sum", "", *table[numbers].sum(min_count=1)]
-    subsets_in_all = sum(2**n - n - 1 for n in shared.values())
+    subsets_in_all = sum(map(_subsets, shared.values()))
     tasks = 2 * len(shared)
     caption = (
         f"{len(shared)} combinations, {subsets_in_all:,} subsets, {tasks} arousal and valence "
@@ -71,6 +62,10 @@ def permutations(
     )
     title = "Table IV: subsets of classes, by their size"
     return Exhibit("table-iv", title, table.astype(dict.fromkeys(numbers, "Int64")), caption)
+
+
+def _subsets(classes: int) -> int:
+    return (1 << classes) - classes - 1
 
 
 def within(scores: pd.DataFrame) -> Exhibit:

@@ -1,13 +1,14 @@
-"""The plugin's entry point."""
+"""The plugin's entry point: the reporter, `xc compare`, and the tables that a run gains."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from xcorpus import Command, Reporter, hookimpl
-from xcorpus_report.compare import compare
+import typer
+
+from xcorpus import Command, Reporter, XcError, hookimpl, options
 from xcorpus_report.other_systems.command import score
 
 if TYPE_CHECKING:
@@ -28,6 +29,21 @@ class Report(Reporter):
         from xcorpus_report.writers.summary import show_scores
 
         show_scores(results)
+
+
+def compare(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders of earlier runs.")],
+    out: options.OutFolder,
+) -> None:
+    """Join earlier runs, and compare their methods on the clips that they share."""
+    from xcorpus import show_results
+    from xcorpus_report.statistics.joining import compare_runs
+
+    if out.resolve() in [run.resolve() for run in runs]:
+        raise XcError("--out is one of the runs to compare. Choose another folder.")
+    results = compare_runs(*runs)
+    results.save(out)
+    show_results(results, out)
 
 
 @hookimpl

@@ -61,7 +61,7 @@ def _further(run: DescribedRun) -> Iterator[str]:
     if degraded := [run.condition(text, e) for e in run.experiments for text in e.degrade]:
         yield (
             f"The fitted method was tested again on the same clips under {listed(degraded)}, "
-            "each normalised by itrun."
+            "each normalised by itself."
         )
     if columns := [name for e in results.record.experiments for name in e.by]:
         yield f"Scores were also broken down by {listed(columns)}, with the same jackknife."

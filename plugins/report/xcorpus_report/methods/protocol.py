@@ -2,18 +2,13 @@
 
 from collections.abc import Iterator
 
-from xcorpus import Experiment
+from xcorpus import GIVEN, Experiment, plugins
 from xcorpus_report.methods.described_run import DescribedRun, notes_of
 from xcorpus_report.wording import listed, quoted
 
 GILLICK_AND_COX = (
     "Gillick and Cox, Some Statistical Issues in the Comparison of Speech Recognition Algorithms, "
     "ICASSP 1989"
-)
-SCHULLER = (
-    "Schuller, Vlasenko, Eyben, Wöllmer, Stuhlsatz, Wendemuth and Rigoll, Cross-Corpus Acoustic "
-    "Emotion Recognition: Variances and Strategies, IEEE Transactions on Affective Computing 1(2), "
-    "2010"
 )
 _GRID = {"features": "feature set", "normalizer": "normaliser", "task": "task"}
 
@@ -25,7 +20,7 @@ def protocol(run: DescribedRun) -> Iterator[str]:
     for name, rows in scores.groupby("evaluator", sort=False):
         name = str(name)
         users = [e for e in run.experiments if name in e.evaluators]
-        if name == "given":
+        if name == GIVEN:
             pairs = ("on " + rows["train"] + " and tested on " + rows["test"]).unique()
             many = f"in {len(pairs)} chosen combinations of training and test corpora"
             across.append(many if len(pairs) > 3 else listed(pairs))
@@ -36,11 +31,13 @@ def protocol(run: DescribedRun) -> Iterator[str]:
             yield f"Training and test sides were chosen by {listed(ways) or name}."
     if across:
         learner = "classifier" if run.classifies else "regressor"
-        yield f"The {learner} was trained {'; and '.join(across)}."
+        whole = (scores["classifier"] == "").any()
+        yield f"The {'method' if whole else learner} was trained {'; and '.join(across)}."
     official = scores[scores["evaluator"] == "official"]
     with_dev = official[official["test"].isin(official.loc[official["split"] == "dev", "test"])]
     if len(tuned := with_dev[(with_dev["split"] != "dev") & (with_dev["chosen"] != "")]):
-        values = listed(tuned["chosen"] + " for " + tuned["classifier"], 6)
+        learners = tuned["classifier"].mask(tuned["classifier"] == "", tuned["algorithm"])
+        values = listed(tuned["chosen"] + " for " + learners, 6)
         yield (
             "For a test partition, the parameters were instead those of the classifier's grid "
             f"with the best UAR on the development partition: {values}."
@@ -98,7 +95,8 @@ def scoring(run: DescribedRun, averaged: bool) -> Iterator[str]:
             f"speakers{corrected if count > 1 else ''}."
         )
     if len(run.results.distances):
-        yield f"Normalisers were ranked by their distance to maximum{run.cite(SCHULLER)}."
+        cited = run.cite(plugins().get("study", "schuller2010").citation)
+        yield f"Normalisers were ranked by their distance to maximum{cited}."
 
 
 def _task(run: DescribedRun, name: str, experiment: Experiment) -> str:

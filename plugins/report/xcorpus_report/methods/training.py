@@ -26,10 +26,14 @@ def learning(run: DescribedRun) -> Iterator[str]:
     """Describe every step from the features to the answers."""
     ways = (_normalizer(run, name, e) for e in run.experiments for name in e.normalizers)
     yield from _either("features were", ways)
+    yield from _each(run, _method)
     yield from _each(run, _selection)
-    if run.classifies:
-        classifying = (e for e in run.experiments if e.tasks != ("ratings",))
-        yield from _either("the classifier was", (_classifier(run, e) for e in classifying))
+    with_classifier = set(
+        run.results.scores.query("metric == 'uar' and classifier != ''")["algorithm"]
+    )
+    classifying = [e for e in run.experiments if (e.method or "") in with_classifier]
+    ways = (_classifier(run, e) for e in classifying if e.tasks != ("ratings",))
+    yield from _either("the classifier was", ways)
     yield from _each(run, _augmentation)
     votes = "each training clip was used once for each rater, with that rater's class"
     yield from _each(run, lambda _, e: votes if e.votes else None)
@@ -47,14 +51,16 @@ def use_of_test_audio(run: DescribedRun) -> str:
     if not run.experiments:
         return ""
     blind = {key for key, plugin in run.plugins.items() if not plugin.uses_test_audio}
-    users = {
-        "normaliser": [
-            n for e in run.experiments for n in e.normalizers if ("normalizer", n) not in blind
-        ],
-        "adapter": [e.adapt for e in run.experiments if e.adapt],
-    }
-    if steps := [quoted(names, noun) for noun, names in users.items() if names]:
-        return f"The test audio, without its labels, was used by {' and by '.join(steps)}."
+    steps = (
+        ("normalizer", "normaliser", [name for e in run.experiments for name in e.normalizers]),
+        ("method", "method", [name for e in run.experiments for name in e.methods]),
+        ("adapter", "adapter", [e.adapt for e in run.experiments if e.adapt]),
+    )
+    seeing = {noun: [n for n in names if (kind, n) not in blind] for kind, noun, names in steps}
+    if users := [quoted(names, noun) for noun, names in seeing.items() if names]:
+        return f"The test audio, without its labels, was used by {' and by '.join(users)}."
+    if any(e.method for e in run.experiments):
+        return "Neither normalisation nor the method used the test audio."
     return "Neither normalisation nor adaptation used the test audio."
 
 
@@ -88,6 +94,14 @@ def _normalizer(run: DescribedRun, name: str, experiment: Experiment) -> str:
     return words or f"normalised by {run.named('normalizer', name, experiment)}"
 
 
+def _method(run: DescribedRun, experiment: Experiment) -> str | None:
+    steps = (
+        run.its_words("method", name, experiment) or run.named("method", name, experiment)
+        for name in experiment.methods
+    )
+    return experiment.method and f"the method was {', around '.join(steps)}"
+
+
 def _selection(run: DescribedRun, experiment: Experiment) -> str | None:
     if not experiment.select:
         return None
@@ -113,10 +127,8 @@ def _augmentation(run: DescribedRun, experiment: Experiment) -> str | None:
 
 
 def _adaptation(run: DescribedRun, experiment: Experiment) -> str | None:
-    if not experiment.adapt:
-        return None
-    adapter = run.named("adapter", experiment.adapt, experiment)
-    return f"the classifier was adapted to the test side by {adapter}"
+    adapter = experiment.adapt and run.named("adapter", experiment.adapt, experiment)
+    return adapter and f"the classifier was adapted to the test side by {adapter}"
 
 
 def _parts_and_columns(name: str) -> tuple[list[str], list[str]]:

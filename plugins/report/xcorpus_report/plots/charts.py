@@ -99,7 +99,7 @@ def dots(title: str, table: pd.DataFrame, colours: Colours, unit: str, chance: f
         if named:
             ends = table.to_numpy(float)
             links = [[(np.nanmin(row), y), (np.nanmax(row), y)] for y, row in enumerate(ends)]
-            axes.add_collection(LineCollection(links, colors="#b8c0ca", lw=1, zorder=1), False)
+            _lines(axes, links, colors="#b8c0ca", lw=1, zorder=1)
 
     names = [str(name) for name in table.index] if named else []
     height = 11 * len(table) if named else 170
@@ -138,11 +138,11 @@ def boxes(
         faces = [f"{ink}40" for ink in inks]
         _shapes(axes, bodies, facecolors=faces, edgecolors=inks, lw=0.8)
         strokes = [ink for ink in inks for _ in range(5)]
-        axes.add_collection(LineCollection(lines, colors=strokes, lw=0.9, clip_on=False), False)
+        _lines(axes, lines, colors=strokes, lw=0.9, clip_on=False)
         axes.plot(*np.reshape(means, (-1, 2)).T, "D", color=INK, ms=3.2, mew=0, clip_on=False)
         if chance:
             marks = [[(chance[n], y - 0.5), (chance[n], y + 0.5)] for y, n in enumerate(names)]
-            axes.add_collection(LineCollection(marks, colors=GREY, lw=0.8, ls=(0, (3, 2))), False)
+            _lines(axes, marks, colors=GREY, lw=0.8, ls=(0, (3, 2)))
 
     height = len(names) * (8 + 10 * len(order))
     return _rows(title, draw, names, len(names), height, limits, unit, colours, right=36)
@@ -178,7 +178,7 @@ def bars(
             axes.text(x, y, text, size=SIZE - 1.5, va="center_baseline")
         inks = [colours[series] for series in table["series"]]
         _shapes(axes, bodies, facecolors=inks, lw=0)
-        axes.add_collection(LineCollection(whiskers, colors=INK, lw=1), False)
+        _lines(axes, whiskers, colors=INK, lw=1)
 
     names, height = list(map(str, groups)), len(groups) * (5 + 11 * slots)
     right = text_width(texts, SIZE - 1.5) + 6
@@ -204,6 +204,10 @@ def _box(left: float, right: float, top: float, bottom: float) -> Doubles:
 
 def _shapes(axes: Axes, outlines: Sequence[Doubles], **style: Any) -> None:
     axes.add_collection(PolyCollection(outlines, **style), autolim=False)
+
+
+def _lines(axes: Axes, segments: Sequence[Any], **style: Any) -> None:
+    axes.add_collection(LineCollection(segments, **style), autolim=False)
 
 
 def _ticks(limits: Limits) -> list[float]:
@@ -246,9 +250,7 @@ def _rows(
         slack = per_x / 100
         ticks = [t for t in _ticks(limits) if limits[0] - slack <= t <= limits[1] + slack]
         rules = [[(tick, -0.5), (tick, count - 0.5)] for tick in ticks]
-        axes.add_collection(
-            LineCollection(rules, colors=RULE, lw=0.7, zorder=0, clip_on=False), False
-        )
+        _lines(axes, rules, colors=RULE, lw=0.7, zorder=0, clip_on=False)
         for tick, text in zip(ticks, numbers([round(t, 9) for t in ticks]), strict=True):
             axes.text(tick, count - 0.5 + 11 * per_y, text, c=GREY, ha="center")
         if unit:
@@ -259,9 +261,8 @@ def _rows(
             x = limits[0] + places[at][0] * per_x
             y = -0.5 + (6 - top + LINE * places[at][1]) * per_y
             marker = markers[at % len(markers)]
-            axes.add_artist(
-                Line2D([x + 3 * per_x], [y], c=colour, marker=marker, ms=5, mew=0, clip_on=False)
-            )
+            sign = Line2D([x + 3 * per_x], [y], c=colour, marker=marker, ms=5, mew=0, clip_on=False)
+            axes.add_artist(sign)
             axes.text(x + 9 * per_x, y + 2.7 * per_y, key, size=SIZE - 1)
         marks(axes)
 

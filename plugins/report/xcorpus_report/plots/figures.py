@@ -102,7 +102,9 @@ def confusion_panel(digest: Digest, evaluation: Evaluation, detail: str = "") ->
     numbered = np.ndindex(shares.shape) if len(names) <= _MOST_NUMBERED_CLASSES else ()
     texts = {(row, column): [f"{100 * shares[row, column]:.0f}"] for row, column in numbered}
     rows = [f"{name} ({total:,})" for name, total in zip(names, totals, strict=True)]
-    title = f"{evaluation.title}{detail}: UAR {number(evaluation.uar)}"
+    train, test, split = evaluation.train, evaluation.test, evaluation.split
+    sides = f"within {test}" if train == test else f"{train} → {test}"
+    title = f"{sides}{f', {split}' if split else ''}{detail}: UAR {number(evaluation.uar)}"
     return charts.grid(title, rows, names, ("true", "predicted"), shares, texts)
 
 
@@ -141,7 +143,7 @@ def speaker_panels(digest: Digest, tables: dict[str, pd.DataFrame]) -> list[Pane
 def class_count_panels(digest: Digest) -> list[Panel]:
     """Make box plots for the lead method, if it ran on several sets of emotions."""
     settings = {
-        (e.train, e.problem): e
+        (e.train, e.question): e
         for e in digest.evaluations
         if e.method == digest.method and e.split in ("", digest.lead.view.split)
     }
@@ -151,8 +153,8 @@ def class_count_panels(digest: Digest) -> list[Panel]:
     panels = []
     for test in dict.fromkeys(e.test for e in settings.values()):
         tested = [e for e in settings.values() if e.test == test]
-        across = {e.problem for e in tested if e.kind != "within"}
-        shown = [e for e in tested if e.problem in across or not across]
+        across = {e.question for e in tested if e.kind != "within"}
+        shown = [e for e in tested if e.question in across or not across]
         shown.sort(key=lambda e: (e.target != "emotion", e.target, e.n_classes))
         names = [f"{e.n_classes} classes" if e.target == "emotion" else e.target for e in shown]
         series = ["within" if e.kind == "within" else "across" for e in shown]

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import matplotlib
+import matplotlib.style
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -34,6 +34,7 @@ _MARGIN = 5.0
 _WIDER_FONTS = (
     "Noto Sans CJK JP", "Hiragino Sans", "Yu Gothic", "Microsoft YaHei", "Arial Unicode MS",
 )  # fmt: skip
+_STYLE = {"font.size": SIZE, "text.parse_math": False, "text.color": INK, "svg.hashsalt": "xcorpus"}
 _UNDATED: dict[str, dict[str, None]] = {
     ".pdf": {"CreationDate": None},
     ".svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
@@ -150,15 +151,6 @@ def _quiet_fonts() -> Iterator[None]:
 @contextlib.contextmanager
 def _style(changes: dict[str, Any] | None = None) -> Iterator[None]:
     """Set the user's matplotlibrc aside for the block."""
-    style: dict[Any, Any] = {
-        "font.family": _families(),
-        "font.size": SIZE,
-        "text.parse_math": False,
-        "text.color": INK,
-        "svg.hashsalt": "xcorpus",
-        **(changes or {}),
-    }
-    with matplotlib.rc_context(), _quiet_fonts():
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update(style)
+    style = {"font.family": _families(), **_STYLE, **(changes or {})}
+    with matplotlib.style.context(["default", style]), _quiet_fonts():
         yield

@@ -55,7 +55,7 @@ def left_out(results: Results) -> Iterator[Section]:
 def class_shares(digest: Digest) -> Iterator[Section]:
     """Where training and test sides hold the classes in different proportions."""
     settings = {
-        (e.train, e.problem): e
+        (e.train, e.question): e
         for v in digest.views
         for e in v.evaluations
         if e.kind in ("pairwise", "pooled")

@@ -173,14 +173,11 @@ def _rivals(digest: Digest) -> str:
         f"Of the run's {methods} methods this is “{digest.method}”, which was not picked by score."
     )
 
-    def settings(contrast: Contrast) -> set[object]:
-        return {(e.train, e.problem) for e in contrast.evaluations}
+    def terms(c: Contrast) -> object:
+        return c.kind, c.view.split, {(e.train, e.question) for e in c.evaluations}
 
-    rivals = {
-        c.view.method: digest.mean(c.evaluations).value
-        for c in digest.contrasts
-        if (c.kind, c.view.split) == (lead.kind, lead.view.split) and settings(c) == settings(lead)
-    }
+    alike = (c for c in digest.contrasts if terms(c) == terms(lead))
+    rivals = {c.view.method: digest.mean(c.evaluations).value for c in alike}
     if len(rivals) > 1:
         worst, best = min(rivals, key=rivals.__getitem__), max(rivals, key=rivals.__getitem__)
         low, high = number(rivals[worst]), number(rivals[best])

@@ -6,7 +6,7 @@ Nothing here is chosen by its score: a report that led with the best method woul
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -25,48 +25,14 @@ TRAINED_ON = {
 CLASSES_ON_CLEAN = "metric == 'uar' and condition == 'clean'"
 
 Question = tuple[str, str, str, int]
+"""What two evaluations must share for their scores to be comparable."""
+_QUESTION = ["test", "target", "classes", "n_test"]
 
 _FOR_TUNING = ("dev", "devel", "development", "val", "valid", "validation")
 
 
-class Evaluation(NamedTuple):
-    """A row of `results.csv`, and at the end its lists in `sides.parquet`."""
-
-    evaluation: int
-    train: str
-    test: str
-    kind: str
-    evaluator: str
-    method: str
-    normalizer: str
-    task: str
-    target: str
-    classes: str
-    n_classes: int
-    n_test: int
-    n_speakers: int
-    split: str
-    uar: float
-    uar_low: float
-    uar_high: float
-    war: float
-    macro_f1: float
-    chance: float
-    chosen: str
-    left_out_speaker: int
-    corpora: tuple[str, ...]
-    train_counts: tuple[int, ...]
-
-    @property
-    def problem(self) -> Question:
-        """What two evaluations must share for their scores to be comparable."""
-        return self.test, self.target, self.classes, self.n_test
-
-    @property
-    def title(self) -> str:
-        """The two sides, in words."""
-        sides = f"within {self.test}" if self.train == self.test else f"{self.train} → {self.test}"
-        return f"{sides}, {self.split}" if self.split else sides
+Evaluation: TypeAlias = Any
+"""A row of `mean_scores` as a named tuple, with its `question` and its lists in `sides.parquet`."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +52,7 @@ class View:
 
 @dataclass(frozen=True)
 class Contrast:
-    """A view's evaluations of one kind, and those within a corpus on the very same problems.
+    """A view's evaluations of one kind, and those within a corpus on the very same questions.
 
     `within` is empty if there are none to compare with, and for the kind `within` itself.
     """
@@ -102,9 +68,9 @@ class Contrast:
         return list(dict.fromkeys(e.test for e in self.evaluations))
 
     @property
-    def problems(self) -> set[Question]:
+    def questions(self) -> set[Question]:
         """The test clips and classes that the contrast averages over."""
-        return {e.problem for e in self.evaluations}
+        return {e.question for e in self.evaluations}
 
 
 class Digest:
@@ -114,13 +80,16 @@ class Digest:
         self.results = results
         scores = clean_classes(results)
         self.short_names = _short_names(results.scores)
-        scores = scores.assign(method=scores["method"].map(self.short_names))
         sides = results.sides.set_index("evaluation").loc[scores["evaluation"]]
-        columns = [scores[name].tolist() for name in Evaluation._fields[:-2]]
-        columns += [list(map(tuple, sides[name])) for name in ("train", "train_counts")]
+        scores = scores.assign(
+            method=scores["method"].map(self.short_names),
+            corpora=list(map(tuple, sides["train"])),
+            train_counts=list(map(tuple, sides["train_counts"])),
+            question=list(scores[_QUESTION].itertuples(index=False, name=None)),
+        )
         order = {corpus.name: at for at, corpus in enumerate(results.record.corpora)}
-        self.evaluations = [Evaluation(*row) for row in zip(*columns, strict=True)]
-        within = {(e.method, e.problem): e for e in self.evaluations[::-1] if e.train == e.test}
+        self.evaluations: list[Evaluation] = list(scores.itertuples(index=False))
+        within = {(e.method, e.question): e for e in self.evaluations[::-1] if e.train == e.test}
         views = list(_views(self.evaluations, order))
         self.contrasts = [c for view in views for c in _contrasts(view, within)]
         self.lead = max(
@@ -142,12 +111,12 @@ class Digest:
 
     @property
     def sides(self) -> dict[str, Sequence[Evaluation]]:
-        """The lead view's evaluations on the lead's problems, by their kind of training."""
+        """The lead view's evaluations on the lead's questions, by their kind of training."""
         lead = self.lead
         sides = {"within": lead.within} if lead.within else {}
         for c in (lead, *self.contrasts):
             across = c.view is lead.view and c.kind != "within"
-            if c is lead or (across and c.problems == lead.problems):
+            if c is lead or (across and c.questions == lead.questions):
                 sides[c.kind] = c.evaluations
         return sides
 
@@ -189,9 +158,9 @@ def clean_classes(results: Results) -> pd.DataFrame:
 
 def mean_weights(evaluations: Sequence[Evaluation]) -> Weights:
     """Weigh test corpora equally, then each one's class sets, then each set's training sides."""
-    sides = Counter(e.problem for e in evaluations)
+    sides = Counter(e.question for e in evaluations)
     sets = Counter(test for test, *_ in sides)
-    return {e.evaluation: 1 / (len(sets) * sets[e.test] * sides[e.problem]) for e in evaluations}
+    return {e.evaluation: 1 / (len(sets) * sets[e.test] * sides[e.question]) for e in evaluations}
 
 
 def mean_chance(evaluations: Sequence[Evaluation]) -> float:
@@ -230,8 +199,8 @@ def _contrasts(view: View, within: dict[tuple[str, Question], Evaluation]) -> It
     compared: set[Evaluation] = set()
     for kind in ("pairwise", "pooled", "external"):
         across = [e for e in view.evaluations if e.kind == kind]
-        matched = [e for e in across if (e.method, e.problem) in within]
-        partners = list(dict.fromkeys(within[e.method, e.problem] for e in matched))
+        matched = [e for e in across if (e.method, e.question) in within]
+        partners = list(dict.fromkeys(within[e.method, e.question] for e in matched))
         compared.update(partners)
         if across:
             yield Contrast(view, kind, matched or across, partners)

@@ -45,7 +45,7 @@ def latex(table: Table, caption: str, label: str = "") -> str:
     head = [r"\toprule", _row(table.header), r"\midrule"]
     body = [*map(_row, table.rows), r"\bottomrule"]
     label = re.sub("[^A-Za-z0-9-]", "-", label)
-    marked = rf"\label{{tab:{label}}}" * bool(label)
+    marked = rf"\label{{tab:{label}}}" if label else ""
     captions = [rf"\caption{{{escaped(caption)}}}{marked}"] if caption else []
     size = r"\footnotesize\setlength{\tabcolsep}{3pt}" if table.tight else r"\small"
     if len(table.rows) > _LONGEST_FLOAT:
@@ -55,9 +55,8 @@ def latex(table: Table, caption: str, label: str = "") -> str:
             *head, r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}",
         ]  # fmt: skip
     else:
-        width = sum(
-            2 + max(map(len, cells)) for cells in zip(table.header, *table.rows, strict=True)
-        )
+        by_column = zip(table.header, *table.rows, strict=True)
+        width = sum(2 + max(map(len, cells)) for cells in by_column)
         packages, kind = "booktabs", "table" if table.tight or width <= _COLUMN else "table*"
         lines = [
             _FITTED, rf"\begin{{{kind}}}[htbp]", r"\centering" + size, *captions,

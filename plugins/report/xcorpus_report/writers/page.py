@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import jinja2
@@ -13,10 +13,10 @@ from xcorpus import Results
 from xcorpus_report.methods.described_run import DescribedRun, notes_of
 from xcorpus_report.methods.paragraph import methods
 from xcorpus_report.methods.training import use_of_test_audio
-from xcorpus_report.plots.panels import Panel, save_figure, sheet, svg_content
+from xcorpus_report.plots.panels import save_figure, sheet, svg_content
 from xcorpus_report.sections import comparisons, data, scores, variants
 from xcorpus_report.sections.analyses import further_sections, further_tables
-from xcorpus_report.sections.blocks import Block, Section
+from xcorpus_report.sections.blocks import Section
 from xcorpus_report.sections.finding import finding, rating_finding
 from xcorpus_report.statistics.contrasts import Digest, clean_classes
 from xcorpus_report.statistics.swaps import swap_notes
@@ -36,7 +36,7 @@ def write_report(results: Results, folder: str | os.PathLike[str]) -> None:
     sections = list(_sections(results, digest))
     for name, table in further_tables(results).items():
         xcorpus.write_csv(table, folder / f"{name}.csv")
-    files = _save_blocks(sections, folder)
+    files, drawn = _save_blocks(sections, folder), itertools.count()
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("xcorpus_report"),
         autoescape=True,
@@ -55,7 +55,7 @@ def write_report(results: Results, folder: str | os.PathLike[str]) -> None:
         sections=sections,
         methods=methods(results, averaged=bool(digest and len(digest.lead.evaluations) > 1)),
         file_of=lambda block: files.get(id(block)),
-        drawing=_drawer(),
+        drawing=lambda panel: Markup(svg_content(sheet([panel]), str(next(drawn)))),
         most_rows=_MOST_ROWS,
     )
     (folder / "report.html").write_text(page, encoding="utf-8", newline="\n")
@@ -64,10 +64,8 @@ def write_report(results: Results, folder: str | os.PathLike[str]) -> None:
 def _sections(results: Results, digest: Digest | None) -> Iterator[Section]:
     yield from scores.exhibits(results)
     if digest:
-        yield from scores.transfer(digest)
-        yield from scores.confusions(digest)
-        yield from scores.speakers(digest)
-        yield from scores.class_counts(digest)
+        for section in (scores.transfer, scores.confusions, scores.speakers, scores.class_counts):
+            yield from section(digest)
         yield from comparisons.normalizers(digest)
     yield from further_sections(results)
     yield from comparisons.pairs(results, digest.short_names if digest else {})
@@ -80,26 +78,16 @@ def _sections(results: Results, digest: Digest | None) -> Iterator[Section]:
 def _save_blocks(sections: list[Section], folder: Path) -> dict[int, str]:
     """Save each named block. Exhibits come first, and so keep their names in a clash."""
     files: dict[int, str] = {}
-    for section in sections:
-        for block in (block for block in section.blocks if block.name):
-            pattern = "tables/{}.tex" if block.table else "figures/{}.pdf"
-            name = block.name
-            while pattern.format(name) in files.values():
-                name += "-run"
-            files[id(block)] = pattern.format(name)
-            _save(block, folder / files[id(block)])
+    for block in (block for section in sections for block in section.blocks if block.name):
+        pattern, name = "tables/{}.tex" if block.table else "figures/{}.pdf", block.name
+        while pattern.format(name) in files.values():
+            name += "-run"
+        files[id(block)] = pattern.format(name)
+        path = folder / files[id(block)]
+        path.parent.mkdir(exist_ok=True)
+        if block.table:
+            caption = f"{block.title.removesuffix('.')}. {block.caption}".strip()
+            path.write_text(latex(block.table, caption, name), encoding="utf-8", newline="\n")
+        else:
+            save_figure(sheet(block.panels), path)
     return files
-
-
-def _save(block: Block, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if block.table:
-        caption = f"{block.title.removesuffix('.')}. {block.caption}".strip()
-        path.write_text(latex(block.table, caption, path.stem), encoding="utf-8", newline="\n")
-    else:
-        save_figure(sheet(block.panels), path)
-
-
-def _drawer() -> Callable[[Panel], Markup]:
-    numbers = itertools.count()
-    return lambda panel: Markup(svg_content(sheet([panel]), str(next(numbers))))

@@ -10,7 +10,7 @@ from xcorpus_report.sections.analyses import further_sections
 from xcorpus_report.sections.blocks import MOST_OPEN_ROWS
 from xcorpus_report.statistics.contrasts import clean_classes
 from xcorpus_report.statistics.swaps import swap_notes
-from xcorpus_report.wording import INTERVALS, MINUS, SEEDS, difference, scored
+from xcorpus_report.wording import INTERVALS, MINUS, SEEDS, difference, number, scored
 
 
 def show_scores(results: Results) -> None:
@@ -47,10 +47,9 @@ def show_exhibit(exhibit: Exhibit) -> None:
         text = table["value"].map("{:.1f}".format)
         if "error" in table:
             text += table["error"].map(" ± {:.1f}".format)
-        wide = table.assign(value=text).pivot_table(
-            "value", ["panel", "x"], "series", "first", sort=False
-        )
-        table = wide.reset_index().rename(columns={"panel": "", "x": " "})
+        table = table.assign(value=text)
+        wide = table.pivot_table("value", ["panel", "x"], "series", "first", sort=False)
+        table = wide.rename_axis(["", " "]).reset_index()
     elif exhibit.chart == "boxes":
         boxes = table.groupby(["panel", "x"], sort=False)["value"].describe().drop(columns="std")
         table = boxes.astype({"count": int}).reset_index()
@@ -75,7 +74,7 @@ def _show_comparisons(table: pd.DataFrame, count: int) -> None:
         if table.loc[table["metric"] == "uar", "mcnemar_p"].hasnans:
             caption += f" {SEEDS}"
         tests = table.groupby(["train", "test", "split", "classes"], sort=False)
-        for number, (_, pairs) in enumerate(tests, start=1):
+        for place, (_, pairs) in enumerate(tests, start=1):
             rows = [
                 (
                     row["method_a"],
@@ -93,7 +92,7 @@ def _show_comparisons(table: pd.DataFrame, count: int) -> None:
                 f"Paired comparisons: {first['train']} → {first['test']}{classes}",
                 ["a", "b", f"{first['metric'].upper()} of b - a", "McNemar p"][:width],
                 [row[:width] for row in rows],
-                caption if number == len(tests) else "",
+                caption if place == len(tests) else "",
             )
 
 
@@ -106,13 +105,10 @@ def _show_grid(title: str, rows: pd.DataFrame, sides: pd.DataFrame) -> None:
     }
     joint = " + " if sys.stdout.isatty() else "+"  # a narrow terminal then wraps between corpora
     tests = list(dict.fromkeys(rows["test"]))
-    trains = dict.fromkeys(
-        [*(name for name in tests if name in set(rows["train"])), *rows["train"]]
-    )
-    first, corpora = rows.iloc[0], dict(zip(rows["train"], sides["train"], strict=True))
-    classes = (
-        f"Classes: {', '.join(sides['classes'].iloc[0])}. Chance: {100 * first['chance']:.1f}. "
-    )
+    corpora = dict(zip(rows["train"], sides["train"], strict=True))
+    trains = dict.fromkeys([*(name for name in tests if name in corpora), *corpora])
+    chance = number(rows["chance"].iloc[0])
+    classes = f"Classes: {', '.join(sides['classes'].iloc[0])}. Chance: {chance}. "
     official = rows[rows["evaluator"] == "official"]
     remarks = [f" Tuning chose {row.chosen!s}." for row in official.itertuples() if row.chosen]
     remarks += [
@@ -121,15 +117,9 @@ def _show_grid(title: str, rows: pd.DataFrame, sides: pd.DataFrame) -> None:
         for row in official.itertuples()
         if row.left_out_speaker
     ]
-    screen.show_table(
-        f"UAR in % ({title})",
-        ["train \\ test", *tests],
-        [
-            [joint.join(corpora[train]), *(cells.get((train, test), "") for test in tests)]
-            for train in trains
-        ],
-        (classes if uniform else "") + INTERVALS + "".join(remarks),
-    )
+    body = [[joint.join(corpora[a]), *(cells.get((a, b), "") for b in tests)] for a in trains]
+    caption = (classes if uniform else "") + INTERVALS + "".join(remarks)
+    screen.show_table(f"UAR in % ({title})", ["train \\ test", *tests], body, caption)
 
 
 def _show_sizes(title: str, rows: pd.DataFrame) -> None:
