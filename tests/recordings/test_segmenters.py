@@ -16,8 +16,8 @@ from disguises import RATE
 from long_recordings import joined
 from synthetic_speech import THREE, utterance, write_corpora
 from tones import write_rows
-from xcorpus import XcError, hookimpl
-from xcorpus.hooks.segmenter import MADE_UP_SPEAKER, Segment, channel_name
+from xcorpus import Segment, XcError, channel_name, hookimpl
+from xcorpus.hooks.segmenter import MADE_UP_SPEAKER
 from xcorpus.testing.segmenter_checks import cuts_recordings
 from xcorpus_models import predict
 from xcorpus_recordings import input_features
@@ -166,6 +166,18 @@ def test_a_few_clips_need_no_worker_and_no_writable_cache(model, talk, monkeypat
     expected = predict(model, talk[0], timeline=False)
     monkeypatch.setenv("XC_CACHE", str(talk[0] / "no folder"))
     pd.testing.assert_frame_equal(predict(model, talk[0], timeline=False), expected)
+
+
+def test_many_files_use_the_cache_and_get_the_answers_of_few(model, tmp_path, empty_cache):
+    files = [tmp_path / f"{n}.wav" for n in range(6)]
+    for n, file in enumerate(files):
+        soundfile.write(file, utterance(THREE[n % 3], 150, n) * (n != 2), RATE)
+    few = [predict(model, *files[at : at + 3]) for at in (0, 3)]
+    assert not empty_cache.exists()
+    many = predict(model, *files, jobs=1)
+    assert xcorpus.cache_usage()["signs_of_speech"][0] == 6
+    pd.testing.assert_frame_equal(many, pd.concat(few, ignore_index=True))
+    assert many.attrs["rejected"] == few[0].attrs["rejected"]
 
 
 def test_every_channel_s_name_is_known_as_made_up():

@@ -4,8 +4,9 @@ import contextlib
 import itertools
 import math
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +14,18 @@ import pandas as pd
 
 import xcorpus
 import xcorpus_acoustics
-from xcorpus import Components, Corpora, FeatureSet, Floats, Mask, UnusableAudio, Workers, XcError
-from xcorpus.hooks.segmenter import channel_name
+from xcorpus import (
+    Components,
+    Corpora,
+    FeatureSet,
+    Floats,
+    Mask,
+    UnusableAudio,
+    Workers,
+    XcError,
+    channel_name,
+)
+from xcorpus_formats import is_audio
 from xcorpus_recordings.inputs import load_inputs
 from xcorpus_recordings.recording import SoundRecording, reason_for, too_long
 from xcorpus_recordings.rows import Row, in_order, reasons_by_name, row_columns
@@ -57,25 +68,25 @@ class Listener:
         self.timeline = True if self.segmenter else self.timeline
         self._segmenter = self.components.get("segmenter", self.segmenter or "speech")
         self._checked, self._numbers = with_part(self.features, SpeechCheck()), itertools.count()
+        self._waiting = list(self.features.parts)
         self.unusable, self.left_out, self.notes = list[Row](), dict[str, str](), list[str]()
 
     def batches(self, inputs: Iterable[Any], rate: float | None = None) -> Iterator[Batch]:
         """Yield adjacent inputs' clips together, and a recording a few hundred rows at a time."""
-        for listed, group in itertools.groupby(
-            enumerate(inputs, 1), lambda each: isinstance(each[1], str | os.PathLike | pd.DataFrame)
-        ):
+        for listed, group in itertools.groupby(enumerate(inputs, 1), lambda i: _is_listed(i[1])):
             if listed:
-                corpora = load_inputs([given for _, given in group], self.components)
-                yield from self._batches(self._sounds(corpora), corpora)
-                continue
-            for place, given in group:
-                sound = Sound.of(given, f"input {place}", next(self._numbers), rate)
-                yield from self._batches([sound], None)
+                yield from self._batches(self._listed([given for _, given in group]))
+            else:
+                yield from self._batches(
+                    [Sound.of(given, at, next(self._numbers), rate) for at, given in group]
+                )
 
-    def _sounds(self, corpora: Corpora) -> list[Sound]:
+    def _listed(self, inputs: list[Any]) -> list[Sound]:
+        corpora = load_inputs(inputs, self.components)
         clips, skipped, sounds = corpora.utterances, corpora.skipped, []
         self.notes += corpora.notes
-        self.left_out |= zip(xcorpus.clip_names(skipped), _reasons(skipped), strict=True)
+        reasons = skipped["reason"] + ": " + skipped["detail"]
+        self.left_out |= zip(xcorpus.clip_names(skipped), reasons, strict=True)
         known = clips[["speaker", "person", "corpus", "loose"]].to_numpy(object, na_value=None)
         for name, (file, start, end, channel), (speaker, person, corpus, loose) in zip(
             xcorpus.clip_names(clips), xcorpus.clip_places(clips), known, strict=True
@@ -85,38 +96,40 @@ class Listener:
             sounds.append(Sound(row, file, span=(start, end), channel=channel, loose=loose))
         return sounds
 
-    def _batches(self, sounds: list[Sound], corpora: Corpora | None) -> Iterator[Batch]:
-        clips, recordings = dict[int, Sound](), []
-        for at, sound in enumerate(sounds):
+    def _batches(self, sounds: list[Sound]) -> Iterator[Batch]:
+        clips, recordings = list[Sound](), []
+        for sound in sounds:
             latest, end = (sound.span[0] or 0) + self.max_seconds, sound.span[1]
             if latest < math.inf and (sound.lasts_over(latest) if end is None else end > latest):
-                self.unusable.append(
-                    sound.row._replace(reason=reason_for(too_long(self.max_seconds)))
-                )
-            elif self._needs_cutting(sound):
-                recordings.append(sound)
+                self._reject(sound, too_long(self.max_seconds))
             else:
-                clips[at] = sound
-        matrix, faults = self._extract(clips, corpora)
-        signs, rows, kept = enumerate(matrix[:, -1] > 0), [], []
-        for at, sound in clips.items():
-            place, speech = (-1, False) if at in faults else next(signs)
-            may_hide_speech = not speech and faults.get(at, "unreadable").startswith("unreadable")
+                (recordings if self._needs_cutting(sound) else clips).append(sound)
+        rows, vectors = [], []
+        for sound, outcome in zip(clips, self._extract(clips), strict=True):
+            may_hide_speech = (
+                outcome.fault == "unreadable"
+                if isinstance(outcome, UnusableAudio)
+                else outcome[-1] <= 0
+            )
             if may_hide_speech and self.timeline is None and sound.has_sides():
                 recordings.append(sound)
-            elif at in faults:
-                self.unusable.append(sound.row._replace(reason=faults[at]))
+            elif isinstance(outcome, UnusableAudio):
+                self._reject(sound, outcome)
             else:
                 rows.append(sound.row)
-                kept.append(place)
+                vectors.append(outcome)
         if rows:
-            matrix, spoken = matrix[kept, :-1], matrix[kept, -1] > 0
-            yield Batch(rows, matrix, spoken)
+            matrix = np.array(vectors)
+            del vectors, outcome  # which keep the first copy of a large matrix
+            yield Batch(rows, matrix[:, :-1], matrix[:, -1] > 0)
         for sound in recordings:
             try:
                 yield from self._segments(sound)
             except UnusableAudio as error:
-                self.unusable.append(sound.row._replace(reason=reason_for(error)))
+                self._reject(sound, error)
+
+    def _reject(self, sound: Sound, fault: UnusableAudio) -> None:
+        self.unusable.append(sound.row._replace(reason=reason_for(fault)))
 
     def _needs_cutting(self, sound: Sound) -> bool:
         if sound.span != (None, None) or self.timeline is not None:
@@ -129,34 +142,34 @@ class Listener:
                 return sound.info().tracks > 1 or is_call(stretches(recording.blocks()))
         return False
 
-    def _extract(
-        self, clips: dict[int, Sound], corpora: Corpora | None
-    ) -> tuple[Floats, dict[int, str]]:
-        """Give the usable clips' features, and the others' faults. Files go through the cache."""
-        few = len(clips) <= _FEW_CLIPS and not self.workers.scheduler
-        if corpora and clips:
-            table = corpora.utterances.iloc[list(clips)].reset_index(drop=True)
-            corpora = replace(corpora, utterances=table, skipped=corpora.skipped[:0], notes=[])
-            workers = _ThisProcess(1, None, self.workers.progress) if few else self.workers
-            try:
-                features = xcorpus.extract_features(corpora, self._checked, workers, lenient=True)
-                self.notes += features.corpora.notes
-                lost = np.delete(list(clips), features.kept).tolist()
-                reasons = _reasons(features.corpora.skipped)
-                return features.matrix, dict(zip(lost, reasons, strict=True))
-            except XcError as error:
-                if not (few and isinstance(error.__cause__, OSError)):
-                    raise  # on a read-only disk, a few clips can do without the cache
-        vectors, faults = [], {}
-        for at, sound in clips.items():
-            self._set_up()
-            try:
-                samples, rate, amiss = sound.clip(*sound.span, sound.channel)
-                vectors.append(self._checked.extract(samples, rate))
-                self.notes += [f"{sound.row.name}: {note}." for note in amiss]
-            except UnusableAudio as error:
-                faults[at] = reason_for(error)
-        return np.array(vectors) if vectors else np.zeros((0, 1), np.float32), faults
+    def _extract(self, clips: list[Sound]) -> Iterator[Floats | UnusableAudio]:
+        """Give each clip's vector or fault. Files go to the cache and the workers, unless few."""
+        files = [sound for sound in clips if isinstance(sound.source, str)]
+        sent = len(files) > (0 if self.workers.scheduler else _FEW_CLIPS)
+        extracted = self._from_workers(files)
+        for sound in clips:
+            yield next(extracted) if sent and isinstance(sound.source, str) else self._here(sound)
+
+    def _here(self, sound: Sound) -> Floats | UnusableAudio:
+        self._set_up()
+        try:
+            samples, rate, amiss = sound.clip(*sound.span, sound.channel)
+            self.notes += [f"{sound.row.name}: {note}." for note in amiss]
+            return self._checked.extract(samples, rate)
+        except UnusableAudio as error:
+            return error
+
+    def _from_workers(self, files: list[Sound]) -> Iterator[Floats | UnusableAudio]:
+        places = [(sound.row.corpus, sound.source, *sound.span, sound.channel) for sound in files]
+        table = pd.DataFrame(places, columns=["corpus", "file", "start", "end", "channel_index"])
+        table = table.astype(dict.fromkeys(table.columns[2:], float))
+        corpora = Corpora([], table, pd.DataFrame(), [], None)
+        features = xcorpus.extract_features(corpora, self._checked, self.workers, lenient=True)
+        self.notes += features.corpora.notes
+        vectors = dict(zip(features.kept.tolist(), features.matrix, strict=True))
+        faults = iter(features.corpora.skipped[["reason", "detail"]].to_numpy())
+        for at in range(len(files)):
+            yield vectors[at] if at in vectors else UnusableAudio(*next(faults))
 
     def _segments(self, sound: Sound) -> Iterator[Batch]:
         self._set_up()
@@ -206,8 +219,8 @@ class Listener:
 
     def _set_up(self) -> None:
         """Whatever the features must fetch first is fetched where its progress can show."""
-        for part in self.features.parts if self.workers.progress else ():
-            part.set_up(self.workers)
+        while self._waiting and self.workers.progress:
+            self._waiting.pop().set_up(self.workers)
 
 
 class SpeechCheck(xcorpus.FeatureExtractor):
@@ -223,11 +236,6 @@ class SpeechCheck(xcorpus.FeatureExtractor):
 
     def extract(self, signal: Floats) -> Floats:
         return np.array([xcorpus_acoustics.is_speech(signal)], np.float32)
-
-
-class _ThisProcess(Workers):
-    def in_processes(self, work: Any, items: Sequence[Any], *_: Any, **__: Any) -> Iterator[Any]:
-        return zip(items, work(list(items)), strict=True)
 
 
 def input_features(
@@ -263,7 +271,8 @@ def with_part(features: FeatureSet, part: xcorpus.FeatureExtractor) -> FeatureSe
     return replace(features, parts=[*features.parts, part], columns=columns)
 
 
-def _reasons(skipped: pd.DataFrame) -> list[str]:
-    return [
-        f"{why}: {detail}" for why, detail in zip(skipped["reason"], skipped["detail"], strict=True)
-    ]
+def _is_listed(given: object) -> bool:
+    """Whether a loader must say which clips an input holds, or why it holds none."""
+    if not isinstance(given, str | os.PathLike):
+        return isinstance(given, pd.DataFrame)
+    return not (is_audio(given) and Path(given).is_file() and str(given).isprintable())

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from xcorpus import Segmenter, XcError, hookimpl
-from xcorpus.hooks.segmenter import Recording, Segment
+from xcorpus import Recording, Segment, Segmenter, XcError, hookimpl
 
 
 @dataclass(frozen=True)

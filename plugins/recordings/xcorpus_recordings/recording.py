@@ -11,8 +11,18 @@ import numpy as np
 import soxr
 
 import xcorpus
-from xcorpus import MIX, SAMPLE_RATE, Block, Components, FeatureSet, Floats, UnusableAudio, Workers
-from xcorpus.hooks.segmenter import Segment, channel_name
+from xcorpus import (
+    MIX,
+    SAMPLE_RATE,
+    Block,
+    Components,
+    FeatureSet,
+    Floats,
+    Segment,
+    UnusableAudio,
+    Workers,
+    channel_name,
+)
 from xcorpus_recordings.sounds import Sound
 
 _PIECE = 1 << 18  # samples in a block

@@ -24,7 +24,7 @@ class Row(NamedTuple):
     channel: str | None = None
     person: str | None = None
     """The same for rows by one voice of one `corpus`, or of one recording."""
-    corpus: str = ""
+    corpus: str = "the input"
     columns: Mapping[str, Any] | None = None
     reason: str | None = None
     """Why it gets no answer."""

@@ -1,6 +1,7 @@
 """One input, wherever it is: in a file, in bytes, in a file object or in an array."""
 
 import io
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -29,8 +30,12 @@ class Sound:
     """Whether no table lists it."""
 
     @classmethod
-    def of(cls, given: Any, name: str, number: int, rate: float | None) -> "Sound":
-        """Take audio that is in memory."""
+    def of(cls, given: Any, place: int, number: int, rate: float | None) -> "Sound":
+        """Take an audio file's path or audio in memory. `place` counts the inputs from 1."""
+        if isinstance(given, str | os.PathLike):
+            path = os.path.abspath(given)  # noqa: PTH100
+            return cls(Row(number, path, path), path)
+        name = f"input {place}"
         if hasattr(given, "read"):
             name = given.name if isinstance(getattr(given, "name", None), str) else name
             if isinstance(given, io.TextIOBase):

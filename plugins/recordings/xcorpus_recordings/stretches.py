@@ -8,8 +8,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 import xcorpus
-from xcorpus import SAMPLE_RATE, Floats
-from xcorpus.hooks.segmenter import Recording, Segment
+from xcorpus import SAMPLE_RATE, Floats, Recording, Segment
 from xcorpus_acoustics import SpeechDetector
 from xcorpus_recordings.crosstalk import STRONGER, Crosstalk, Heard
 
