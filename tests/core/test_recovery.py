@@ -26,6 +26,7 @@ def start(tmp_path, empty_cache):
     (info / "METADATA").write_text("Name: toys\nVersion: 1\n")
     (info / "entry_points.txt").write_text("[xcorpus]\ntoys = toy_plugins\n")
     path = os.pathsep.join(map(str, [info.parent, TESTS]))
+    path = os.pathsep.join(filter(None, [path, os.environ.get("PYTHONPATH")]))
     started = []
 
     def start(*arguments, **variables):
@@ -120,7 +121,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(tmp_path, start, 
     (arguments, expected), found = job, tmp_path / "scheduler.json"
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     local += ["--scheduler-file", found]
-    scheduler = start("dask", "scheduler", "--port", 0, *local, PYTHONPATH="")
+    without_toys = os.environ.get("PYTHONPATH", "")
+    scheduler = start("dask", "scheduler", "--port", 0, *local, PYTHONPATH=without_toys)
     wait_for(lambda: found.exists() and found.read_text().endswith("}"), scheduler)
     unshared = str(tmp_path / "unused cache")
     workers = [
