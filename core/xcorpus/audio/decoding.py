@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from os import PathLike
-from typing import Protocol, TypeAlias
+from typing import Protocol, TypeAlias, cast
 
+import xcorpus
 from xcorpus.audio.blocks import AudioInfo, Block
 from xcorpus.audio.flaws import Flaw
 from xcorpus.hooks.component import Floats
@@ -15,8 +16,7 @@ Samples: TypeAlias = tuple[Floats, int, list[Flaw]]  # one channel, its rate, an
 class Decoder(Protocol):
     """Reads files of one format, and raises `UnusableAudio`. It needs no registry to do so."""
 
-    key: str
-    """What a clip's cache key holds of it."""
+    key: str  # for a clip's cache key; empty for the default format
 
     def info(self, file: File, track: int) -> AudioInfo: ...
     def blocks(
@@ -29,7 +29,4 @@ class Decoder(Protocol):
 
 def decoder_for(file: File) -> Decoder:
     """Go by the extension. The default format takes bytes, and the files that no other claims."""
-    from xcorpus.hooks.registry import plugins
-
-    decoder: Decoder = plugins().get("format", "media").decoder_for(file)
-    return decoder
+    return cast(Decoder, xcorpus.plugins().get("format", "media").decoder_for(file))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from xcorpus.errors import XcError
 from xcorpus.hooks.component import Component, Floats
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class AudioStream(Protocol):
 
     def release(self) -> None:
         """Let go of the file until the next `blocks`."""
+        return
 
     def close(self) -> None:
         """Free everything."""
@@ -46,7 +48,7 @@ class AudioFormat(Format, Protocol):
 
     def read(self, file: Path) -> tuple[Floats, int]:
         """Give floats with full scale at 1, as frames or frames × channels, and their rate."""
-        raise NotImplementedError("An audio format needs `read` or `open`.")
+        raise XcError(f"The audio format '{self.name}' needs the method `read` or `open`.")
 
     def open(self, file: Path, track: int = 0) -> AudioStream | None:
         """Open a track for reading in pieces. Without this, `read` gives all of it at once."""

@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import numbers
 import os
 import types
 import typing
@@ -14,7 +13,6 @@ from xcorpus.errors import XcError
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
-_NUMBERS = {int: numbers.Integral, float: numbers.Real}  # NumPy's numbers are no int or float
 _WORDS = {
     str: "text", int: "a whole number", float: "a number", bool: "True or False",
     os.PathLike: "a path", Mapping: "a dict", type(None): "None",
@@ -35,36 +33,50 @@ def typed(function: Callable[Parameters, Result]) -> Callable[Parameters, Result
         for name, passed in given.items():
             kind, wanted = signature.parameters[name].kind, hints().get(name, Any)
             for value in passed if kind is inspect.Parameter.VAR_POSITIONAL else [passed]:
-                if not _fits(value, wanted):
-                    raise XcError(f"`{name}` takes {_worded(wanted)}, not {value!r:.60}.")
+                _check(name, value, wanted)
         return function(*arguments, **keywords)
 
     return checked
 
 
-def _fits(value: object, wanted: Any) -> bool:
+def _check(name: str, value: object, wanted: Any) -> None:
+    from pydantic_core import SchemaValidator
+
+    schema, words = _schema(wanted)
+    if not SchemaValidator(schema, {"strict": True}).isinstance_python(value):
+        raise XcError(f"`{name}` takes {words}, not {value!r:.60}.")
+
+
+@functools.cache
+def _schema(wanted: Any) -> tuple[Any, str]:
+    """Give pydantic's schema of an annotation, and words for it.
+
+    pydantic's own reading would refuse NumPy's numbers, and look into every dataclass's fields.
+    """
+    from pydantic_core import core_schema as schemas
+
     origin, inner = typing.get_origin(wanted) or wanted, typing.get_args(wanted)
     if origin in (typing.Union, types.UnionType):
-        return any(_fits(value, one) for one in inner)
+        choices, words = zip(*map(_schema, inner), strict=True)
+        return schemas.union_schema(list(choices)), " or ".join(dict.fromkeys(words))
     if origin is typing.Literal:
-        return isinstance(value, str) and value in inner
+        return schemas.literal_schema(list(inner)), " or ".join(map(repr, inner))
     if origin is Any or not isinstance(origin, type) or origin.__module__.startswith("numpy"):
-        return True
-    if origin in _NUMBERS:
-        return isinstance(value, _NUMBERS[origin]) and not isinstance(value, bool)
-    if origin is bool:
-        return isinstance(value, bool) or type(value).__module__ == "numpy"
-    if not isinstance(value, origin):
-        return False
-    items = inner and issubclass(origin, Iterable) and isinstance(value, Collection)
-    return not items or all(_fits(item, inner[0]) for item in typing.cast(Any, value))
+        return schemas.any_schema(), "anything"
+    before = schemas.no_info_before_validator_function
+    if origin in (int, float, bool):
+        return before(_without_numpy, {"type": origin.__name__}), _WORDS[origin]
+    instance = schemas.is_instance_schema(origin)
+    if not (inner and issubclass(origin, Iterable)):
+        return instance, _WORDS.get(origin, f"a {origin.__name__}")
+    item, item_words = _schema(inner[0])
+    items = schemas.chain_schema([instance, before(_items, schemas.list_schema(item))])
+    return items, _WORDS.get(origin, f"a list of ({item_words})")
 
 
-def _worded(wanted: Any) -> str:
-    origin, inner = typing.get_origin(wanted) or wanted, typing.get_args(wanted)
-    if origin in (typing.Union, types.UnionType, typing.Literal):
-        words = (repr(one) if isinstance(one, str) else _worded(one) for one in inner)
-        return " or ".join(dict.fromkeys(words))
-    if origin not in _WORDS and inner and issubclass(origin, Iterable):
-        return f"a list of ({_worded(inner[0])})"
-    return _WORDS.get(origin, f"a {origin.__name__}")
+def _without_numpy(value: Any) -> object:
+    return value.item() if type(value).__module__ == "numpy" and not value.shape else value
+
+
+def _items(value: object) -> list[object]:
+    return list(value) if isinstance(value, Collection) else []  # an iterator is not used up

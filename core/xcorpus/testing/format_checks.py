@@ -25,7 +25,7 @@ def keeps_features(form: Any) -> None:
     if form.holds != "features":
         return
     text = {"file": ["a, 'b'.wav", "é.wav"], "speaker": ["03", "NA"], "emotion": ["=x", "fear"]}
-    table = pd.DataFrame(text).assign(pitch=np.float32([1 / 3, -1e-9]))
+    table = pd.DataFrame(text).assign(pitch=np.array([1 / 3, -1e-9], np.float32))
     with tempfile.TemporaryDirectory() as scratch:
         form.write(table, file := Path(scratch, "features" + form.extensions[0]))
         pd.testing.assert_frame_equal(form.read(file), table, check_dtype=False, atol=0, rtol=1e-6)

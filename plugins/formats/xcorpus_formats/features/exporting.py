@@ -36,7 +36,7 @@ def extract(
     if out is not None:
         table = extracted.frame()
         table.attrs["name"] = chosen.name
-        with xcorpus.publishing_file(Path(out)) as draft:
+        with xcorpus.blaming("format", form.name), xcorpus.publishing_file(Path(out)) as draft:
             form.write(table, draft)
     return extracted
 
