@@ -9,10 +9,8 @@ import pandas as pd
 
 import xcorpus
 from xcorpus import TEXT, Clip, Components, Corpora, CorpusArgument, Source, XcError
-from xcorpus.corpus.clip_table import CHANNEL_COLUMNS, clip_table
-from xcorpus.corpus.labels import stop
+from xcorpus.corpus.clip_table import clip_table
 from xcorpus.corpus.speakers import within_recordings
-from xcorpus.corpus.utterances import SKIPPED_COLUMNS, as_skipped
 from xcorpus_formats import audio_files, is_table
 
 _COLUMNS = {"file": TEXT, "start": "float64", "end": "float64", "speaker": TEXT, "emotion": TEXT}
@@ -26,47 +24,34 @@ def load_inputs(
     Each CORPUS is a corpus of its own, and so is each run of files and folders between them. The
     column `loose` marks the clips of those.
     """
-    tables, sources, notes = [], list[Source](), list[str]()
-    skipped = [as_skipped(pd.DataFrame(columns=SKIPPED_COLUMNS))]
-
-    def source_of(argument: str, more: int = 0) -> Source:
-        path = Path(argument).absolute()
-        name = path.name.encode(errors="backslashreplace").decode()
-        name += f" and {more} more" if more else ""
-        sources.append(Source(f"input {len(sources) + 1} ({name})", "", None, path))
-        return sources[-1]
-
-    def take(table: pd.DataFrame, loose: bool) -> None:
-        filled = table.assign(emotion=None, corpus=sources[-1].name, loose=loose)
-        tables.append(filled.astype(_COLUMNS | {"corpus": TEXT}))
-
+    tables, sources, notes, skipped = [], list[Source](), list[str](), []
     named = (
         xcorpus.parse_source(a).argument if isinstance(a, pd.DataFrame) else os.fspath(a)
         for a in arguments
     )
     for loose, group in itertools.groupby(named, _is_audio):
-        given = list(group)
-        if loose:
-            files = [file for each in given for file in _files(Path(each).absolute())]
-            clips = (Clip(file, None, None) for file in files)
-            table, _ = clip_table(source_of(given[0], len(given) - 1), clips, (), stop)
-            lost = table[table["left_out"].notna()].rename(columns={"left_out": "detail"})
-            skipped.append(as_skipped(lost.assign(reason="left out", emotion=None)))
-            take(table.drop(lost.index).filter([*_COLUMNS, *CHANNEL_COLUMNS]), loose)
-            continue
-        for argument in given:
-            loaded = xcorpus.load_corpora([argument], None, components, labels="ignored")
-            source_of(argument)
-            take(loaded.utterances, loose)
+        for first, *more in [list(group)] if loose else [[argument] for argument in group]:
+            path = Path(first).absolute()
+            name = path.name.encode(errors="backslashreplace").decode()
+            name += f" and {len(more)} more" if more else ""
+            sources.append(source := Source(f"input {len(sources) + 1} ({name})", "", None, path))
+            if loose:
+                clips = (Clip(file, None, None) for each in (first, *more) for file in _files(each))
+                table = clip_table(source, clips, (), notes.append)[0].assign(emotion=None)
+                lost = table[table["left_out"].notna()].rename(columns={"left_out": "detail"})
+                loaded = Corpora([], table[list(_COLUMNS)], pd.DataFrame(), [], None)
+                loaded = loaded.without(lost.assign(reason="left out"))
+            else:
+                loaded = xcorpus.load_corpora([first], None, components, labels="ignored")
+            filled = loaded.utterances.assign(emotion=None, corpus=source.name, loose=loose)
+            tables.append(filled.astype(_COLUMNS | {"corpus": TEXT}))
             skipped.append(loaded.skipped)
             notes += loaded.notes
     if not tables:
         raise XcError("Name an audio file, a folder or a table.")
     utterances = pd.concat(tables, ignore_index=True)
-    ids = within_recordings(utterances, utterances["speaker"])
-    utterances = utterances.assign(
-        scope=utterances["corpus"], person=utterances["corpus"] + ":" + ids
-    )
+    persons = utterances["corpus"] + ":" + within_recordings(utterances, utterances["speaker"])
+    utterances = utterances.assign(scope=utterances["corpus"], person=persons)
     return Corpora(sources, utterances, pd.concat(skipped, ignore_index=True), notes, None)
 
 
@@ -76,7 +61,8 @@ def _is_audio(argument: str) -> bool:
     return path.is_dir() or (path.is_file() and not described)
 
 
-def _files(path: Path) -> list[Path]:
+def _files(argument: str) -> list[Path]:
+    path = Path(argument).absolute()
     if not (files := audio_files(path) if path.is_dir() else [path]):
         raise XcError(f"{path} holds no audio files.")
     return files
