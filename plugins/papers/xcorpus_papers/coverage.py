@@ -57,7 +57,7 @@ def beside_paper(
     ours: Mapping[str, Any],
     published: Mapping[str, Any],
     titles: Mapping[str, str],
-    columns: Sequence[str] | None = None,
+    columns: list[str] | None = None,
 ) -> pd.DataFrame:
     """Give each corpus's row, and under it the paper's if it has one."""
     rows = {}

@@ -74,7 +74,7 @@ def correlations(seen: AsPublished, titles: Mapping[str, str]) -> Exhibit:
 def groups(seen: AsPublished, titles: Mapping[str, str]) -> Exhibit:
     """The text's count of the selected features by group."""
     ours = {name: group_counts(chosen) for name, chosen in seen.selected.items()}
-    table = beside_paper(ours, paper.GROUPS, titles, GROUPS)
+    table = beside_paper(ours, paper.GROUPS, titles, list(GROUPS))
     return Exhibit("selected-groups", "The IS12-IG features by group", table)
 
 

@@ -90,9 +90,9 @@ def _sentence(digest: Digest) -> str:
         f"{_stated(score)} {_where(lead, lead.kind)}"
     )
     if change.high < 0 or change.low > 0:
-        ends = sorted([abs(change.low), abs(change.high)])
+        least, most = sorted([abs(change.low), abs(change.high)])
         word = "drop" if change.value < 0 else "gain"
-        return f"{both}: a {word} of {number(abs(change.value))} points ({span(*ends)})."
+        return f"{both}: a {word} of {number(abs(change.value))} points ({span(least, most)})."
     size = f"{number(change.value, signed=True)} points"
     if math.isnan(change.low):
         return f"{both}: a difference of {size}, of unknown precision."

@@ -95,7 +95,7 @@ def _groups(
         yield column, {first: [_split(rows[n], groups) for n in seeds[first]] for first in seeds}
 
 
-def _split(rows: Rows, groups: pd.Categorical) -> dict[str, Rows]:
+def _split(rows: Rows, groups: "pd.Categorical[str]") -> dict[str, Rows]:
     order = rows[np.argsort(groups.codes[rows], kind="stable")]
     present, starts = np.unique(groups.codes[order], return_index=True)
     split = dict(zip(groups.categories[present], np.split(order, starts[1:]), strict=True))

@@ -83,9 +83,9 @@ class Digest:
         sides = results.sides.set_index("evaluation").loc[scores["evaluation"]]
         scores = scores.assign(
             method=scores["method"].map(self.short_names),
-            corpora=list(map(tuple, sides["train"])),
-            train_counts=list(map(tuple, sides["train_counts"])),
-            question=list(scores[_QUESTION].itertuples(index=False, name=None)),
+            corpora=sides["train"].map(tuple).to_numpy(),
+            train_counts=sides["train_counts"].map(tuple).to_numpy(),
+            question=pd.MultiIndex.from_frame(scores[_QUESTION]).to_numpy(),
         )
         order = {corpus.name: at for at, corpus in enumerate(results.record.corpora)}
         self.evaluations: list[Evaluation] = list(scores.itertuples(index=False))
