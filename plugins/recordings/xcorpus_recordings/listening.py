@@ -87,7 +87,8 @@ class Listener:
         self.notes += corpora.notes
         reasons = skipped["reason"] + ": " + skipped["detail"]
         self.left_out |= zip(xcorpus.clip_names(skipped), reasons, strict=True)
-        known = clips[["speaker", "person", "corpus", "loose"]].to_numpy(object, na_value=None)
+        known = clips[["speaker", "person", "corpus", "loose"]].to_numpy(object)
+        known[pd.isna(known)] = None
         for name, (file, start, end, channel), (speaker, person, corpus, loose) in zip(
             xcorpus.clip_names(clips), xcorpus.clip_places(clips), known, strict=True
         ):
@@ -97,7 +98,7 @@ class Listener:
         return sounds
 
     def _batches(self, sounds: list[Sound]) -> Iterator[Batch]:
-        clips, recordings = list[Sound](), []
+        clips, recordings = list[Sound](), list[Sound]()
         for sound in sounds:
             latest, end = (sound.span[0] or 0) + self.max_seconds, sound.span[1]
             if latest < math.inf and (sound.lasts_over(latest) if end is None else end > latest):
