@@ -159,7 +159,7 @@ def test_seeds_give_a_mean_and_methods_one_paired_difference(clips, saved, tmp_p
     assert results.comparisons["difference"].tolist() == pytest.approx(gains.tolist())
     assert results.mean_comparisons["difference"].item() == pytest.approx(gains.mean())
     assert "Scores over seeds" in (tmp_path / "run/report.html").read_text()
-    with pytest.raises(XcError, match="one of each"):
+    with pytest.raises(XcError, match="Give one"):
         xcorpus_models.train(*tables, seed=[0, 1])
 
 
