@@ -144,7 +144,6 @@ from .results.run_results import open_run as open_run
 from .results.scores import score as score
 from .results.tallies import SAME_TEST as SAME_TEST
 from .results.tallies import Tallier as Tallier
-from .results.tallies import varies as varies
 from .system.argument_types import typed as typed
 from .system.digests import settled_stamp as settled_stamp
 from .system.folders import cache_folder as cache_folder

@@ -37,6 +37,13 @@ class FeatureSet:
         kept = f"[{' '.join(map(str, self.columns))}]" if self.columns else ""
         return "+".join(part.name for part in self.parts) + kept
 
+    @staticmethod
+    def parse(name: str) -> tuple[list[str], tuple[int, ...] | None]:
+        """Undo `name`: give the parts' names and `columns`. The parts need not be installed."""
+        kept = re.fullmatch(r"(.*)\[(\d+(?: \d+)*)\]", name)
+        names = [part.strip() for part in (kept[1] if kept else name).split("+")]
+        return names, tuple(map(int, kept[2].split())) if kept else None
+
     def names(self) -> list[str]:
         """Name each feature. If parts share a name, all are prefixed with their part's."""
         names = [name for part in self.parts for name in part.names()]
@@ -99,8 +106,7 @@ def feature_set(
     assert vector.shape == (15,)
     ```
     """
-    kept = re.fullmatch(r"(.*)\[(\d+(?: \d+)*)\]", name)
-    names = [part.strip() for part in (kept[1] if kept else name).split("+")]
+    names, columns = FeatureSet.parse(name)
     if len(set(names)) < len(names):
         raise XcError(f"--features {name} names a set twice.")
     components = components or Components()
@@ -109,7 +115,6 @@ def feature_set(
         with blaming("feature set", part.name):
             if not (list(part.names()) and part.version):
                 raise XcError(f"The feature set '{part.name}' needs names and a version.")
-    columns = tuple(map(int, kept[2].split())) if kept else None
     if columns and max(columns) >= sum(len(part.names()) for part in parts):
         raise XcError(f"--features {name} keeps a column that the set lacks. They count from 0.")
     return FeatureSet(parts, keep_pauses, columns)

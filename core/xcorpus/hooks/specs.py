@@ -115,7 +115,7 @@ def xcorpus_score_notes(scores: DataFrame) -> Iterable[str]:
 
 @hookspec
 def xcorpus_tables() -> Mapping[str, Callable[[Results], DataFrame]]:
-    """Tables that derive from a run, for `Results.table`. Each is saved as `NAME.csv`."""
+    """Tables for `Results.table`. Each is saved as `NAME.csv`, unless its name starts with `_`."""
     return {}
 
 

@@ -45,7 +45,7 @@ def write(results: "Results", folder: Path) -> None:
     for name in ("predictions", "sides", "utterances"):
         getattr(results, name).to_parquet(folder / f"{name}.parquet", index=False)
     for name in derived_tables():
-        if len(table := results.table(name)):
+        if not name.startswith("_") and len(table := results.table(name)):
             write_csv(table, folder / f"{name}.csv")
     for exhibit in results.exhibits:
         (folder / "exhibits").mkdir(exist_ok=True)

@@ -1,6 +1,5 @@
 """What a run found."""
 
-import functools
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +13,6 @@ from xcorpus.errors import XcError, blaming
 from xcorpus.hooks.registry import plugins
 from xcorpus.results import run_folder
 from xcorpus.results.record import FORMAT, Chart, Record
-from xcorpus.results.tallies import over_seeds
 from xcorpus.system import publishing
 from xcorpus.system.argument_types import typed
 
@@ -86,10 +84,10 @@ class Results:
         """The normalisers' distances to maximum, if several ran."""
         return self.table("distances")
 
-    @functools.cached_property
+    @property
     def mean_scores(self) -> pd.DataFrame:
         """The scores averaged over seeds, with each row's `evaluations` and their `spread`."""
-        return over_seeds(self.scores, self.predictions)
+        return self.table("_mean_scores")
 
     def noting(self, *notes: str) -> "Results":
         """Return the same results with more notes."""

@@ -63,7 +63,13 @@ def xcorpus_tables() -> dict[str, Callable[[Results], Any]]:
 
         return getattr(comparisons, how)(pairing.pairs_of(results))
 
+    def mean_scores(results: Results) -> Any:
+        from xcorpus_report.statistics.seeds import over_seeds
+
+        return over_seeds(results)
+
     return {
+        "_mean_scores": mean_scores,
         "comparisons": lambda results: compared(results, "compare"),
         "mean_comparisons": lambda results: compared(results, "compare_means"),
     }

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from xcorpus import Experiment
+from xcorpus import Experiment, FeatureSet
 from xcorpus_report.methods.described_run import DescribedRun
 from xcorpus_report.wording import counted, listed, quoted
 
@@ -10,7 +10,7 @@ from xcorpus_report.wording import counted, listed, quoted
 def features(run: DescribedRun) -> Iterator[str]:
     """Describe the audio and its features."""
     ran = [(name, e) for e in run.experiments for name in e.features]
-    parsed = {name: _parts_and_columns(name) for name, _ in ran}
+    parsed = {name: FeatureSet.parse(name) for name, _ in ran}
     sets = [run.named("features", part, e) for name, e in ran for part in parsed[name][0]]
     for parts, columns in parsed.values():
         if columns:
@@ -129,8 +129,3 @@ def _augmentation(run: DescribedRun, experiment: Experiment) -> str | None:
 def _adaptation(run: DescribedRun, experiment: Experiment) -> str | None:
     adapter = experiment.adapt and run.named("adapter", experiment.adapt, experiment)
     return adapter and f"the classifier was adapted to the test side by {adapter}"
-
-
-def _parts_and_columns(name: str) -> tuple[list[str], list[str]]:
-    joined, _, columns = name.removesuffix("]").partition("[")
-    return joined.split("+"), columns.split()

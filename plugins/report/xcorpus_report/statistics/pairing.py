@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from xcorpus import EXTERNAL, SAME_TEST, TEXT, Ids, Mask, Results, Tally, varies
+from xcorpus import EXTERNAL, SAME_TEST, TEXT, Ids, Mask, Results, Tally
 from xcorpus_report.once import once
 from xcorpus_report.statistics.means import tallier_of
+from xcorpus_report.statistics.seeds import varies
 
 _LEAST_SHARED = 0.95  # one feature set may have lost a few clips that another has
 
