@@ -17,13 +17,16 @@ from .api.runs import run_record as run_record
 from .api.runs import show_results as show_results
 from .audio.blocks import AudioInfo as AudioInfo
 from .audio.blocks import Block as Block
+from .audio.blocks import check_form as check_form
 from .audio.channels import ChannelMeter as ChannelMeter
 from .audio.cues import CUES as CUES
 from .audio.cues import cues_of as cues_of
+from .audio.decoding import File as File
 from .audio.examination import Examined as Examined
 from .audio.examination import examine_audio as examine_audio
 from .audio.examination import same_recording as same_recording
 from .audio.fingerprints import recordings as recordings
+from .audio.flaws import Flaw as Flaw
 from .audio.preparation import checked_samples as checked_samples
 from .audio.preparation import load_audio as load_audio
 from .audio.preparation import prepare_audio as prepare_audio
@@ -98,6 +101,7 @@ from .hooks.evaluator import Split as Split
 from .hooks.feature_extractor import SAMPLE_RATE as SAMPLE_RATE
 from .hooks.feature_extractor import FeatureExtractor as FeatureExtractor
 from .hooks.format import AudioFormat as AudioFormat
+from .hooks.format import AudioStream as AudioStream
 from .hooks.format import FeatureFormat as FeatureFormat
 from .hooks.format import Format as Format
 from .hooks.format import TableFormat as TableFormat
@@ -155,6 +159,7 @@ from .system.publishing import check_free as check_free
 from .system.publishing import publishing as publishing
 from .system.publishing import publishing_file as publishing_file
 from .system.safe_csv import defused as defused
+from .system.safe_csv import read_csv as read_csv
 from .system.safe_csv import restored as restored
 from .system.safe_csv import write_csv as write_csv
 from .system.text_columns import TEXT as TEXT

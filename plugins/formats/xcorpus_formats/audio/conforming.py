@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import soxr
 
-from xcorpus import Block
-from xcorpus.audio.blocks import check_form
+from xcorpus import Block, check_form
 
 _MOST_SAMPLES = 1 << 19  # in a converted block, of all channels together
 

@@ -7,9 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xcorpus import MIX, AudioFormat, AudioInfo, Block, ChannelMeter, Floats, UnusableAudio, XcError
-from xcorpus.audio.decoding import File
-from xcorpus.audio.flaws import Flaw
+from xcorpus import (
+    MIX,
+    AudioFormat,
+    AudioInfo,
+    Block,
+    ChannelMeter,
+    File,
+    Flaw,
+    Floats,
+    UnusableAudio,
+    XcError,
+)
 from xcorpus_formats.audio.streams import opened, segment
 
 LONGEST_CLIP = 30 * 60

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
-from xcorpus import AudioInfo, Block, Floats, UnusableAudio
-from xcorpus.audio.blocks import check_form
+from xcorpus import AudioInfo, Block, Floats, UnusableAudio, check_form
 from xcorpus_formats.audio.conforming import conformed
 from xcorpus_formats.audio.containers import Container
 from xcorpus_formats.audio.headers import TOLERANCE, Part, Window, cut_short

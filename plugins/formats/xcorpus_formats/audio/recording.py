@@ -4,9 +4,7 @@ import contextlib
 import itertools
 from collections.abc import Iterator
 
-from xcorpus import Block, UnusableAudio
-from xcorpus.audio.blocks import check_form
-from xcorpus.hooks.format import AudioStream
+from xcorpus import AudioStream, Block, UnusableAudio, check_form
 from xcorpus_formats.audio.conforming import conformed
 from xcorpus_formats.audio.containers import Container
 from xcorpus_formats.audio.ffmpeg import FfmpegReader

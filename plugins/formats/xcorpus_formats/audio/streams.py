@@ -8,9 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from xcorpus import AudioFormat, AudioInfo, Block, UnusableAudio, XcError, blaming, settled_stamp
-from xcorpus.audio.blocks import check_form
-from xcorpus.hooks.format import AudioStream
+from xcorpus import (
+    AudioFormat,
+    AudioInfo,
+    AudioStream,
+    Block,
+    UnusableAudio,
+    XcError,
+    blaming,
+    check_form,
+    settled_stamp,
+)
 from xcorpus_formats.audio.containers import Bytes
 from xcorpus_formats.audio.headers import TOLERANCE
 

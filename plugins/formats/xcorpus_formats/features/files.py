@@ -58,7 +58,7 @@ class Csv(xcorpus.FeatureFormat):
             stream.writelines(map(_csv_lines, _blocks(xcorpus.defused(text), numbers)))
 
     def read(self, file: Path) -> DataFrame:
-        from xcorpus.system.safe_csv import read_csv
+        from xcorpus import read_csv
 
         table = read_csv(file, _TEXT_COLUMNS).rename(columns=xcorpus.restored)
         return table.astype(dict.fromkeys(table.select_dtypes("number"), "float32"))
