@@ -14,7 +14,6 @@ from . import testing as testing
 from .api.runs import rerun as rerun
 from .api.runs import run as run
 from .api.runs import run_record as run_record
-from .api.runs import show_results as show_results
 from .audio.blocks import AudioInfo as AudioInfo
 from .audio.blocks import Block as Block
 from .audio.blocks import check_form as check_form
@@ -33,18 +32,17 @@ from .audio.preparation import prepare_audio as prepare_audio
 from .audio.speech import speech_span as speech_span
 from .audio.streaming import audio_blocks as audio_blocks
 from .audio.streaming import audio_info as audio_info
+from .corpus.clip_table import clip_table as clip_table
 from .corpus.labels import LEVELS as LEVELS
 from .corpus.labels import Labeller as Labeller
 from .corpus.labels import MappingArgument as MappingArgument
 from .corpus.labels import Rule as Rule
-from .corpus.labels import read_mapping as read_mapping
 from .corpus.ratings import DIMENSIONS as DIMENSIONS
 from .corpus.ratings import RATINGS as RATINGS
-from .corpus.ratings import check_levels as check_levels
-from .corpus.ratings import level_sources as level_sources
 from .corpus.sources import CorpusArgument as CorpusArgument
 from .corpus.sources import Source as Source
 from .corpus.sources import parse_source as parse_source
+from .corpus.speakers import within_recordings as within_recordings
 from .corpus.utterances import DERIVED_COLUMNS as DERIVED_COLUMNS
 from .corpus.utterances import Corpora as Corpora
 from .corpus.utterances import clip_names as clip_names
@@ -57,6 +55,7 @@ from .corpus.vocabulary import emotion_name as emotion_name
 from .corpus.vocabulary import fold as fold
 from .corpus.vocabulary import is_marker as is_marker
 from .corpus.vocabulary import is_missing as is_missing
+from .corpus.vocabulary import near_miss as near_miss
 from .corpus.vocabulary import partition_name as partition_name
 from .errors import UnusableAudio as UnusableAudio
 from .errors import XcError as XcError
@@ -77,8 +76,6 @@ from .experiment import GIVEN as GIVEN
 from .experiment import Experiment as Experiment
 from .experiment import Transfer as Transfer
 from .experiment import declare as declare
-from .features.cache import cache_usage as cache_usage
-from .features.cache import clear_cache as clear_cache
 from .features.extraction import Features as Features
 from .features.extraction import extract_features as extract_features
 from .features.sets import DEFAULT_FEATURES as DEFAULT_FEATURES
@@ -209,3 +206,8 @@ check_groups = xcorpus_methods.check_groups
 problem_of = xcorpus_methods.problem_of
 held_out_folds = xcorpus_methods.held_out_folds
 declare_each = xcorpus_methods.declare_each
+check_levels = xcorpus_methods.check_levels
+read_mapping = xcorpus_corpora.read_mapping
+cache_usage = xcorpus_formats.cache_usage
+clear_cache = xcorpus_formats.clear_cache
+show_results = xcorpus_report.show_results

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from xcorpus.corpus.labels import MappingArgument, Rule, read_mapping
+import xcorpus
+from xcorpus.corpus.labels import MappingArgument, Rule
 from xcorpus.corpus.sources import CorpusArgument, listed, parse_source
 from xcorpus.corpus.vocabulary import emotion_name
 from xcorpus.errors import XcError
@@ -141,7 +142,7 @@ def declare(
         select=None if select is None else int(select),
         selector=selector or DEFAULT_SELECTOR,
         tune=bool(tune),
-        mapping=read_mapping(mapping),
+        mapping=xcorpus.read_mapping(mapping),
         settings=dict(settings or {}),
         by=_names(by),
         degrade=_names(degrade),

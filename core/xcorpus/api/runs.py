@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import xcorpus
-from xcorpus import screen
 from xcorpus.corpus.sources import CorpusArgument
 from xcorpus.errors import XcError, blaming
 from xcorpus.evaluation.engine import run_experiments
@@ -83,18 +82,3 @@ def _as_recorded(experiment: Experiment, record: Record) -> Experiment:
         if plugin.kind == "features" and plugin.name in used:
             settings = Components(settings).for_version(plugin.name, plugin.revision) | settings
     return replace(experiment, settings=settings)
-
-
-def show_results(results: Results, out: Path | None = None) -> None:
-    """End a command: print the notes, what each reporter shows, and where the run was saved."""
-    screen.show_notes(results.record.notes, results.skipped)
-    if results.extracted is not None:
-        screen.say(
-            f"Extracted {results.extracted} feature vectors; any others came from the cache."
-        )
-    for name in plugins().names("reporter"):
-        with blaming("reporter", name):
-            plugins().get("reporter", name).show(results)
-    if out is not None:
-        report = out / "report.html"
-        screen.say(f"\nSaved in {out}." + (f" Open {report}" if report.exists() else ""))

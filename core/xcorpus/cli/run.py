@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+import xcorpus
 from xcorpus import options
 from xcorpus.errors import XcError
 
@@ -68,4 +69,4 @@ def run(
         results = runs.run(
             *corpora, out=out, jobs=jobs, scheduler=scheduler, progress=True, **flags
         )
-    runs.show_results(results, out)
+    xcorpus.show_results(results, out)

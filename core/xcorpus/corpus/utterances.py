@@ -8,9 +8,10 @@ from typing import Literal
 
 import pandas as pd
 
+import xcorpus
 from xcorpus.corpus import speakers
 from xcorpus.corpus.clip_table import CHANNEL_COLUMNS, clip_table
-from xcorpus.corpus.labels import Labeller, MappingArgument, read_mapping, stop
+from xcorpus.corpus.labels import Labeller, MappingArgument, stop
 from xcorpus.corpus.ratings import RATINGS, SCALE, with_levels, with_ratings
 from xcorpus.corpus.sources import CorpusArgument, Source, listed, parse_sources
 from xcorpus.errors import XcError, blaming
@@ -96,7 +97,7 @@ def load_corpora(
     sources = parse_sources(listed(arguments))
     if not sources:
         raise XcError("Name at least one corpus: NAME=FOLDER, a table or a folder.")
-    labeller = Labeller(read_mapping(mapping), components)
+    labeller = Labeller(xcorpus.read_mapping(mapping), components)
     tables, notes, speaker_pools = [], list[str](), {}
     for source in sources:
         loader = source.corpus(components)

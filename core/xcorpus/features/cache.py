@@ -9,10 +9,9 @@ import hashlib
 import json
 import math
 import re
-import shutil
 import uuid
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,9 +22,7 @@ from xcorpus.errors import XcError
 from xcorpus.hooks.component import Floats
 from xcorpus.hooks.feature_extractor import FeatureExtractor
 from xcorpus.hooks.settings import settings_of
-from xcorpus.system.folders import cache_folder, unpacked_folder
-
-_SHELF = re.compile(r"([\w.-]*)-[0-9a-f]{16}")
+from xcorpus.system.folders import cache_folder
 
 
 class Outcome(NamedTuple):
@@ -101,29 +98,6 @@ def clip_key(
     """Identify a clip by its file's content, its segment, its channel and its `Decoder.key`."""
     reading = decoder if channel is None else f" channel {channel}{decoder}"
     return hashlib.sha256(f"{digest} {start or 0.0!r} {end!r}{reading}".encode()).hexdigest()[:40]
-
-
-def cache_usage() -> dict[str, tuple[int, int]]:
-    """Give the number of clips and of bytes that the cache holds for each feature set."""
-    usage: dict[str, tuple[int, int]] = {}
-    for name, shelf in _shelves():
-        sizes = [entry.stat().st_size for entry in shelf.glob("*/*") if not entry.suffix]
-        clips, size = usage.get(name, (0, 0))
-        usage[name] = clips + len(sizes), size + sum(sizes)
-    return usage
-
-
-def clear_cache() -> None:
-    """Delete every entry and all unpacked audio, and nothing else in the cache's folder."""
-    for _, shelf in _shelves():
-        shutil.rmtree(shelf)
-    shutil.rmtree(unpacked_folder(), ignore_errors=True)
-
-
-def _shelves() -> Iterator[tuple[str, Path]]:
-    for folder in sorted((cache_folder() / "features").glob("*/")):
-        if match := _SHELF.fullmatch(folder.name):
-            yield match[1], folder
 
 
 def _checksum(key: str, body: bytes) -> bytes:

@@ -44,9 +44,9 @@ def check_plugin(
     settings: options.Settings = None,
 ) -> None:
     """Check that an installed plugin behaves as xcorpus relies on."""
-    from xcorpus.testing import examine
+    from xcorpus import testing
 
-    findings = examine(name, data, options.parse_settings(settings))
+    findings = testing.examine(name, data, options.parse_settings(settings))
     for kind, component, check, status, message in findings:
         screen.say(f"{status:8}{kind} {component}: {check}", _STYLES[status])
         if message:

@@ -113,9 +113,9 @@ def connect(address: str, most_jobs: Callable[[], int | None] | None = None) -> 
         raise XcError(f"No Dask scheduler answers at {address}. Start `dask scheduler`.") from error
     with client:
         if not client.nthreads():
-            from xcorpus.screen import say
+            from xcorpus import screen
 
-            say(f"Waiting for a worker to join {address} ...", stderr=True)
+            screen.say(f"Waiting for a worker to join {address} ...", stderr=True)
             client.wait_for_workers(1)
         try:
             yield Cluster(client, most_jobs)

@@ -1,6 +1,8 @@
 from .bundled import AUDIO_EXTENSIONS as AUDIO_EXTENSIONS
 from .claims import is_audio as is_audio
 from .claims import is_table as is_table
+from .features.cache_usage import cache_usage as cache_usage
+from .features.cache_usage import clear_cache as clear_cache
 from .features.exporting import extract as extract
 from .features.exporting import read_features as read_features
 from .folders import audio_files as audio_files

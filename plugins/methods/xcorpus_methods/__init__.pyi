@@ -9,4 +9,5 @@ from .notebook import splits as splits
 from .plain.guide import Guide as Guide
 from .plan_checks.flags import check_groups as check_groups
 from .plan_checks.flags import check_rates as check_rates
+from .plan_checks.levels import check_levels as check_levels
 from .ratings.regression import limited as limited

@@ -8,9 +8,17 @@ from pathlib import Path
 import pandas as pd
 
 import xcorpus
-from xcorpus import TEXT, Clip, Components, Corpora, CorpusArgument, Source, XcError
-from xcorpus.corpus.clip_table import clip_table
-from xcorpus.corpus.speakers import within_recordings
+from xcorpus import (
+    TEXT,
+    Clip,
+    Components,
+    Corpora,
+    CorpusArgument,
+    Source,
+    XcError,
+    clip_table,
+    within_recordings,
+)
 from xcorpus_formats import audio_files, is_table
 
 _COLUMNS = {"file": TEXT, "start": "float64", "end": "float64", "speaker": TEXT, "emotion": TEXT}

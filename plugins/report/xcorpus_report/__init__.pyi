@@ -11,6 +11,7 @@ from .statistics.analyses import breakdown as breakdown
 from .statistics.analyses import group_gaps as group_gaps
 from .statistics.analyses import robustness as robustness
 from .statistics.joining import compare_runs as compare_runs
+from .writers.closing import show_results as show_results
 from .writers.latex import latex_table as latex_table
 from .writers.page import write_report as write_report
 from .writers.summary import show_exhibit as show_exhibit

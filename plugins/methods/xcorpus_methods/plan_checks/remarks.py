@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from xcorpus import LEVELS, Ids, PlannedSplit, Problem, level_sources
+from xcorpus import LEVELS, Ids, PlannedSplit, Problem
+from xcorpus_methods.plan_checks.levels import level_sources
 
 
 def remarks(splits: Sequence[PlannedSplit], utterances: pd.DataFrame) -> Iterator[str]:

@@ -1,14 +1,12 @@
 """Joins saved runs, if their methods can fairly be compared."""
 
 import os
-import typing
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from xcorpus import GIVEN, SAME_TEST, Results, XcError, combine, method_names, open_run, typed
-from xcorpus.hooks.evaluator import Kind
 
 
 @typed
@@ -60,6 +58,6 @@ def _given_renamed(scores: pd.DataFrame) -> pd.DataFrame:
     """Let sides from --train and --test go by the name of an evaluator that made the same."""
     same = [*(key for key in SAME_TEST if key != "evaluator"), "folds", "left_out_speaker"]
     given = scores["evaluator"] == GIVEN
-    whole = scores["evaluator"].where(scores["evaluator"].isin(typing.get_args(Kind)))
+    whole = scores["evaluator"].where(scores["evaluator"].isin(["within", "pairwise", "pooled"]))
     evaluator = whole.groupby([scores[key] for key in same], dropna=False).transform("first")
     return scores.assign(evaluator=scores["evaluator"].mask(given & evaluator.notna(), evaluator))

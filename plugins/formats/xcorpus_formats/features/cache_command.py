@@ -4,8 +4,7 @@ from typing import Annotated
 
 import typer
 
-from xcorpus import screen
-from xcorpus.system.folders import cache_folder
+from xcorpus import cache_folder, screen
 
 
 def cache(
@@ -14,7 +13,7 @@ def cache(
     """Show the size of the feature cache, or clear it."""
     from rich.filesize import decimal
 
-    from xcorpus.features.cache import cache_usage, clear_cache
+    from xcorpus_formats.features.cache_usage import cache_usage, clear_cache
 
     usage = cache_usage()
     total = decimal(sum(size for _, size in usage.values()))

@@ -1,0 +1,33 @@
+"""Measures and clears the feature cache, which has a folder for each extractor and version."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from xcorpus import cache_folder, unpacked_folder
+
+_SHELF = re.compile(r"([\w.-]*)-[0-9a-f]{16}")
+
+
+def cache_usage() -> dict[str, tuple[int, int]]:
+    """Give the number of clips and of bytes that the cache holds for each feature set."""
+    usage: dict[str, tuple[int, int]] = {}
+    for name, shelf in _shelves():
+        sizes = [entry.stat().st_size for entry in shelf.glob("*/*") if not entry.suffix]
+        clips, size = usage.get(name, (0, 0))
+        usage[name] = clips + len(sizes), size + sum(sizes)
+    return usage
+
+
+def clear_cache() -> None:
+    """Delete every entry and all unpacked audio, and nothing else in the cache's folder."""
+    for _, shelf in _shelves():
+        shutil.rmtree(shelf)
+    shutil.rmtree(unpacked_folder(), ignore_errors=True)
+
+
+def _shelves() -> Iterator[tuple[str, Path]]:
+    for folder in sorted((cache_folder() / "features").glob("*/")):
+        if match := _SHELF.fullmatch(folder.name):
+            yield match[1], folder
