@@ -6,11 +6,18 @@ the entry-point group `xcorpus.api`.
 """
 
 import functools
+import re
+from pathlib import Path
 from typing import Any
 
 import lazy_loader
 
-_from_core, _, _CORE = lazy_loader.attach_stub(__name__, __file__)
+_names: dict[str, list[str]] = {}
+for _module, _name in re.findall(
+    r"(?m)^from \.(\S*) import (\w+)", Path(__file__).with_suffix(".pyi").read_text("utf-8")
+):
+    _names.setdefault(_module, []).append(_name)
+_from_core, _, _CORE = lazy_loader.attach(__name__, _names.pop(""), _names)
 
 
 @functools.cache

@@ -1,12 +1,46 @@
-import xcorpus_acoustics
-import xcorpus_authoring
-import xcorpus_corpora
-import xcorpus_encoders
-import xcorpus_formats
-import xcorpus_methods
-import xcorpus_models
-import xcorpus_recordings
-import xcorpus_report
+# The names from plugins are here for type checkers. They are found through `xcorpus.api`.
+
+from xcorpus_acoustics import Condition as Condition
+from xcorpus_acoustics import degraded_copies as degraded_copies
+from xcorpus_authoring import new_plugin as new_plugin
+from xcorpus_corpora import cue_matrix as cue_matrix
+from xcorpus_corpora import read_mapping as read_mapping
+from xcorpus_corpora import shortcut_scores as shortcut_scores
+from xcorpus_encoders import free_memory as free_memory
+from xcorpus_formats import AUDIO_EXTENSIONS as AUDIO_EXTENSIONS
+from xcorpus_formats import TABLE_EXTENSIONS as TABLE_EXTENSIONS
+from xcorpus_formats import Columns as Columns
+from xcorpus_formats import MissingColumn as MissingColumn
+from xcorpus_formats import Row as Row
+from xcorpus_formats import audio_files as audio_files
+from xcorpus_formats import cache_usage as cache_usage
+from xcorpus_formats import clear_cache as clear_cache
+from xcorpus_formats import extract as extract
+from xcorpus_formats import files_below as files_below
+from xcorpus_formats import read_columns as read_columns
+from xcorpus_formats import read_table as read_table
+from xcorpus_formats import read_text as read_text
+from xcorpus_formats import save_frame as save_frame
+from xcorpus_methods import Guide as Guide
+from xcorpus_methods import Moments as Moments
+from xcorpus_methods import Normalized as Normalized
+from xcorpus_methods import check_groups as check_groups
+from xcorpus_methods import check_levels as check_levels
+from xcorpus_methods import check_rates as check_rates
+from xcorpus_methods import declare_each as declare_each
+from xcorpus_methods import held_out_folds as held_out_folds
+from xcorpus_methods import limited as limited
+from xcorpus_methods import normalize as normalize
+from xcorpus_methods import prepare_corpora as prepare_corpora
+from xcorpus_methods import problem_of as problem_of
+from xcorpus_methods import splits as splits
+from xcorpus_models import Validated as Validated
+from xcorpus_models import fit_and_validate as fit_and_validate
+from xcorpus_models import rate_and_validate as rate_and_validate
+from xcorpus_recordings import load_inputs as load_inputs
+from xcorpus_report import compare_runs as compare_runs
+from xcorpus_report import score_system as score_system
+from xcorpus_report import show_results as show_results
 
 from . import options as options
 from . import screen as screen
@@ -168,46 +202,3 @@ from .training.speaker_folds import speaker_folds as speaker_folds
 from .training.states import chosen_parameters as chosen_parameters
 from .training.voting import Answer as Answer
 from .training.voting import vote as vote
-
-# What plugins add, through the entry-point group `xcorpus.api`
-extract = xcorpus_formats.extract
-read_text = xcorpus_formats.read_text
-save_frame = xcorpus_formats.save_frame
-TABLE_EXTENSIONS = xcorpus_formats.TABLE_EXTENSIONS
-Columns = xcorpus_formats.Columns
-MissingColumn = xcorpus_formats.MissingColumn
-Row = xcorpus_formats.Row
-read_columns = xcorpus_formats.read_columns
-read_table = xcorpus_formats.read_table
-load_inputs = xcorpus_recordings.load_inputs
-new_plugin = xcorpus_authoring.new_plugin
-normalize = xcorpus_methods.normalize
-splits = xcorpus_methods.splits
-limited = xcorpus_methods.limited
-score_system = xcorpus_report.score_system
-compare_runs = xcorpus_report.compare_runs
-cue_matrix = xcorpus_corpora.cue_matrix
-shortcut_scores = xcorpus_corpora.shortcut_scores
-free_memory = xcorpus_encoders.free_memory
-Validated = xcorpus_models.Validated
-fit_and_validate = xcorpus_models.fit_and_validate
-rate_and_validate = xcorpus_models.rate_and_validate
-AUDIO_EXTENSIONS = xcorpus_formats.AUDIO_EXTENSIONS
-audio_files = xcorpus_formats.audio_files
-files_below = xcorpus_formats.files_below
-prepare_corpora = xcorpus_methods.prepare_corpora
-Guide = xcorpus_methods.Guide
-Condition = xcorpus_acoustics.Condition
-degraded_copies = xcorpus_acoustics.degraded_copies
-Normalized = xcorpus_methods.Normalized
-Moments = xcorpus_methods.Moments
-check_rates = xcorpus_methods.check_rates
-check_groups = xcorpus_methods.check_groups
-problem_of = xcorpus_methods.problem_of
-held_out_folds = xcorpus_methods.held_out_folds
-declare_each = xcorpus_methods.declare_each
-check_levels = xcorpus_methods.check_levels
-read_mapping = xcorpus_corpora.read_mapping
-cache_usage = xcorpus_formats.cache_usage
-clear_cache = xcorpus_formats.clear_cache
-show_results = xcorpus_report.show_results

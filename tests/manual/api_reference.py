@@ -6,7 +6,6 @@ python tests/manual/api_reference.py
 import ast
 import inspect
 import itertools
-import re
 from pathlib import Path
 
 import xcorpus
@@ -36,10 +35,10 @@ def exports():
     """Yield each export's stage or plugin, its name and its module."""
     own = imports(CORE / "__init__.pyi") | imports(CORE / "testing" / "__init__.py")
     for name, module in own.items():
-        if name != "testing":
+        if module.startswith("xcorpus_"):
+            yield module, name, f"{module}.{imports(located(module) / '__init__.pyi')[name]}"
+        elif name != "testing":
             yield module.partition(".")[0], name, module
-    for name, package in re.findall(r"(?m)^(\w+) = (\w+)\.", (CORE / "__init__.pyi").read_text()):
-        yield package, name, f"{package}.{imports(located(package) / '__init__.pyi')[name]}"
 
 
 def located(module):

@@ -10,6 +10,7 @@ from xcorpus.audio.flaws import Flaw
 from xcorpus.hooks.component import Floats
 
 File: TypeAlias = str | PathLike[str] | bytes
+"""A path, or a file's bytes."""
 Samples: TypeAlias = tuple[Floats, int, list[Flaw]]  # one channel, its rate, and what went amiss
 
 

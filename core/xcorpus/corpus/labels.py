@@ -17,6 +17,7 @@ DEFAULT_MAPPING = "default"
 _STRUCTURED = re.compile(r"""[\[{]\s*["'{]|^[\[{(].*[:,].*[\]})]$""")
 
 LEVELS = {"arousal": ("low", "high"), "valence": ("negative", "positive")}
+"""The two levels of arousal and of valence."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ Meaning: TypeAlias = tuple[str | None, str | None, str | None]
 """The emotion, and the arousal and valence where they are defined."""
 
 MappingArgument: TypeAlias = str | os.PathLike[str] | Mapping[str, str] | Sequence[Rule] | None
+"""What `mapping=` takes: a table, a dict of label to emotion, or rules."""
 
 
 def stop(message: str) -> None:

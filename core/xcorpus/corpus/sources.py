@@ -17,6 +17,7 @@ from xcorpus.hooks.settings import Components
 from xcorpus.system.folders import data_folder
 
 CorpusArgument: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+"""A CORPUS as on the command line, or a DataFrame."""
 
 TABLE_LOADER, FOLDER_LOADER, TOML_LOADER = "table", "folder", "described"
 """They read users' own corpora, which are named after their paths."""

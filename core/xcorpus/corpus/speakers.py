@@ -14,18 +14,18 @@ import pandas as pd
 
 from xcorpus.corpus.sources import Source
 from xcorpus.corpus.vocabulary import PARTITION, fold
+from xcorpus.hooks.segmenter import MADE_UP_SPEAKER
 from xcorpus.system.text_columns import TEXT
 
 _SPLIT = re.compile(rf"(?i)(?<![a-z]){PARTITION}(?![a-z])")
 _WHOLE = re.compile(r"^(\d+)[.,]0+$")  # as a spreadsheet or pandas saves a number
-_MADE_UP = r"left|right|(?:channel|track) \d+|track \d+ (?:left|right|channel \d+)"
 _DECORATION = r"^(?:speaker|spkr?|actor|subject|s)?[\W_]*0*(?=\d)"
 
 
 def within_recordings(utterances: pd.DataFrame, ids: "pd.Series[str]") -> "pd.Series[str]":
     """Tie to its file each id that `xc predict` makes up for a part of a recording, as `left`."""
     parts = utterances.filter(["start", "end", "channel_index"]).notna().any(axis=1)
-    made_up = parts & ids.astype(TEXT).str.fullmatch(_MADE_UP, na=False)
+    made_up = parts & ids.astype(TEXT).str.fullmatch(MADE_UP_SPEAKER, na=False)
     return ids.mask(made_up, ids + " of " + utterances["file"]) if made_up.any() else ids
 
 

@@ -69,7 +69,7 @@ class Predicted(NamedTuple):
 def run_job(matrix: Floats, job: Job) -> list[list[Predicted]]:
     """Predict each target's test rows in each condition. The job's `rows` are the matrix's."""
     predicted: list[list[Predicted]] = [[] for _ in job.targets]
-    conditions, sees_all = [], job.method.normalizer.statistics == "all"
+    conditions, sees_all = list[Clips](), job.method.normalizer.statistics == "all"
     for group in _sharing(job):
         targets = [job.targets[at] for at in group]
         seen = np.logical_or.reduce([target.scored for target in targets]) | sees_all

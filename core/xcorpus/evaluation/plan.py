@@ -112,11 +112,11 @@ def proposed_splits(evaluator: Evaluator, utterances: pd.DataFrame) -> list[Spli
     for name in declared:
         if name.removeprefix("own_") in (*LABEL_COLUMNS, *RATINGS) or name.startswith("votes_"):
             raise XcError(f"The evaluator '{evaluator.name}' may not see the labels in '{name}'.")
-    table = utterances.filter(dict.fromkeys(_SAFE_COLUMNS + declared)).reset_index(drop=True)
+    table = utterances.filter([*dict.fromkeys(_SAFE_COLUMNS + declared)]).reset_index(drop=True)
     # A table's own order may follow its labels, and would then decide who shares a fold.
     places = table.filter(["corpus", "file", "start", "channel_index"])
     places["corpus"] = places["corpus"].factorize()[0]
-    order = places.sort_values(list(places), kind="stable").index.to_numpy()
+    order = places.sort_values(list(places.columns), kind="stable").index.to_numpy()
 
     def positions(rows: Rows) -> Rows:
         rows = np.asarray(rows)

@@ -19,6 +19,7 @@ from xcorpus.hooks.settings import Components
 from xcorpus.system.argument_types import typed
 
 DEFAULT_FEATURES = "is12"
+"""The feature set without `--features`."""
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ class Method(Component, Protocol):
 
     wraps: bool = False
     """Whether it builds on `inner`, the rest of the run's method. If not, that is left out."""
-    inner: Method
+    inner: Any = None
     raw: bool = False
     """Whether it wraps the normaliser too, and so gets features as they were extracted."""
     uses_test_audio: bool = True

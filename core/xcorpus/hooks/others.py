@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 from xcorpus.hooks.component import Component, Floats, Ids
 from xcorpus.hooks.normalizer import Side
@@ -55,7 +55,7 @@ class Task(Component, Protocol):
 class Classifier(Component, Protocol):
     """Makes scikit-learn estimators."""
 
-    abilities: Collection[str] = ()
+    abilities: ClassVar[Collection[str]] = ()
     """What its estimators can do beyond `fit` and `predict`.
 
     - `gram`: `fit` takes the training clips' dot products, computed once for all folds.

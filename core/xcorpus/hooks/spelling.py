@@ -40,7 +40,7 @@ def check_members(component: Any, kind: Kind) -> None:
             "changelog shows."
         )
     for method in kind.required:
-        if not written & {method, f"{method}_batch", "for_run"}:
+        if not written & {method, f"{method}_batch"}:
             raise XcError(f"{name} needs the method `{method}` of {protocol.__name__}.")
 
 

@@ -22,25 +22,6 @@ from xcorpus.testing import (
     step_checks,
 )
 
-_CHECKS: dict[str, Sequence[Callable[..., None]]] = {
-    "corpus": corpus_checks.CORPUS,
-    "mapping": corpus_checks.MAPPING,
-    "features": feature_checks.FEATURES,
-    "normalizer": method_checks.NORMALIZER,
-    "evaluator": evaluator_checks.EVALUATOR,
-    "adapter": method_checks.ADAPTER,
-    "method": method_checks.METHOD,
-    "format": format_checks.FORMAT,
-    "segmenter": segmenter_checks.SEGMENTER,
-    "task": step_checks.TASK,
-    "classifier": step_checks.CLASSIFIER,
-    "selector": step_checks.SELECTOR,
-    "degradation": step_checks.DEGRADATION,
-    "reporter": output_checks.REPORTER,
-    "study": output_checks.STUDY,
-    "command": output_checks.COMMAND,
-}
-
 
 class Finding(NamedTuple):
     """How one check of one component ended."""
@@ -91,7 +72,7 @@ def _examine(
     component = components.get(entry.kind, entry.name)
     folder = data_folder() / entry.name if data is None else Path(data)
     findings = []
-    for check in (_has_a_summary, *_CHECKS[entry.kind]):
+    for check in (_has_a_summary, *_checks(entry.kind)):
         finding = Finding(entry.kind, entry.name, inspect.getdoc(check) or "", "passed")
         needs_data = "folder" in inspect.signature(check).parameters
         try:
@@ -111,3 +92,25 @@ def _has_a_summary(component: Any) -> None:
     """It has a summary."""
     if not component.__doc__ or component.__doc__.startswith(f"{type(component).__name__}("):
         raise AssertionError("Give the class a docstring; `xc list-plugins` shows its first line.")
+
+
+def _checks(kind: str) -> Sequence[Callable[..., None]]:
+    checks: dict[str, Sequence[Callable[..., None]]] = {
+        "corpus": corpus_checks.CORPUS,
+        "mapping": corpus_checks.MAPPING,
+        "features": feature_checks.FEATURES,
+        "normalizer": method_checks.NORMALIZER,
+        "evaluator": evaluator_checks.EVALUATOR,
+        "adapter": method_checks.ADAPTER,
+        "method": method_checks.METHOD,
+        "format": format_checks.FORMAT,
+        "segmenter": segmenter_checks.SEGMENTER,
+        "task": step_checks.TASK,
+        "classifier": step_checks.CLASSIFIER,
+        "selector": step_checks.SELECTOR,
+        "degradation": step_checks.DEGRADATION,
+        "reporter": output_checks.REPORTER,
+        "study": output_checks.STUDY,
+        "command": output_checks.COMMAND,
+    }
+    return checks[kind]

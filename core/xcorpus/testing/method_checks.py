@@ -60,7 +60,8 @@ def labels_every_row(adapter: Adapter) -> None:
     """It gives every test clip a known class, the same each time, even if there is only one."""
     fitted, test = trained(plain_method(adapter=adapter))
     for rows in (np.arange(1), np.arange(30)):
-        if not np.array_equal(*(fitted.predict(test, rows).labels for _ in range(2))):
+        first, second = (fitted.predict(test, rows).labels for _ in range(2))
+        if not np.array_equal(first, second):
             raise AssertionError("A second call gave other labels. Seed any randomness.")
 
 

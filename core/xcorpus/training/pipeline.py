@@ -170,7 +170,7 @@ class FittedMethod:
         cls, method: Pipeline, arrays: Mapping[str, Any], alone: "FittedMethod | None" = None
     ) -> "FittedMethod":
         """Undo `arrays`. `alone`, as fitted for lone clips, stands in for the arrays `alone.*`."""
-        state = ({"alone": alone.state} if alone else {}) | nested(arrays)
+        state: dict[str, Any] = ({"alone": alone.state} if alone else {}) | nested(arrays)
         return cls(method, state, state.pop("classes", None))
 
 

@@ -1,7 +1,7 @@
 """Methods' states as named arrays, and the wrapper that keeps a plugin's state apart."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,7 +26,7 @@ class _Unsaved(NamedTuple):
 class Enclosed(Method):
     """A plugin's method: its faults get its name, and so does its state."""
 
-    inner: Method
+    inner: Method = field()
     name, wraps = "enclosed", True
 
     def __post_init__(self) -> None:

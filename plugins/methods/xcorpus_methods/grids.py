@@ -24,7 +24,7 @@ def declare_each(*corpora: CorpusArgument, **flags: Any) -> tuple[Experiment, ..
     experiments = [xcorpus.declare(*corpora, **variant) for variant in variants]
     if _RATINGS in (tasks := experiments[0].tasks) and len(tasks) > 1:
         others = tuple(task for task in tasks if task != _RATINGS)
-        rated = {"task": _RATINGS, "votes": False, "method": None}
+        rated: dict[str, Any] = {"task": _RATINGS, "votes": False, "method": None}
         experiments = [replace(experiment, tasks=others) for experiment in experiments]
         experiments += [xcorpus.declare(*corpora, **variant | rated) for variant in variants]
     if any(map(_has_classifier, experiments)):  # then its flags are meant for those

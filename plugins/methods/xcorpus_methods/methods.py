@@ -4,16 +4,26 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import xcorpus
 from xcorpus import Floats, Ids, Method, State, hookimpl
 
 if TYPE_CHECKING:
-    from xcorpus import Clips, Components, Experiment
+    from xcorpus import Answer, Clips, Components, Experiment
 
 
 class Plain(Method):
     """The --classifier, with --select, --tune and --adapt."""
 
     name, uses_test_audio = "plain", False
+
+    def fit(self, train: Clips, labels: Ids) -> State:
+        return self._default().fit(train, labels)
+
+    def predict(self, state: State, test: Clips) -> Answer | Floats:
+        return self._default().predict(state, test)
+
+    def _default(self) -> Method:
+        return self.for_run(xcorpus.Experiment(()), xcorpus.Components())
 
     def for_run(self, experiment: Experiment, components: Components) -> Method:
         from xcorpus_methods.plain.learning import Learner

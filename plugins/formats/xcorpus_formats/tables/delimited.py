@@ -91,7 +91,7 @@ class Delimited:
 
     def rows(self, after: int = 0) -> Lines:
         """Yield the rows that begin after this many lines."""
-        from xcorpus.system.safe_csv import restored  # it imports pandas, which start-up must not
+        from xcorpus import restored  # it imports pandas, which start-up must not
 
         lines, separator, width = self._lines, self._separator, self.width
         rest = (line + "\n" for line in itertools.islice(lines, after, None))

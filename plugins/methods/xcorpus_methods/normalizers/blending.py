@@ -1,6 +1,6 @@
 """The method of `--norm auto`: one classifier for normalised clips and one for lone ones."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -19,7 +19,7 @@ class Blending(Method):
 
     name, wraps = "blending", True
     normalizer: Normalizer
-    inner: Method
+    inner: Method = field()
     shrinkage: float
 
     def fit(self, train: Clips, labels: Ids) -> State:

@@ -1,6 +1,6 @@
 """The step that normalises clips for another method."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -13,7 +13,7 @@ class Normalized(Method):
     """Hands `inner` normalised clips. With no normaliser, the training side's statistics serve."""
 
     normalizer: Normalizer | None
-    inner: Method
+    inner: Method = field()
     name, wraps = "normalized", True
 
     def fit(self, train: Clips, labels: Ids) -> State:

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import sparse
@@ -22,7 +22,7 @@ class Refining(Method):
     """Corrects the normalised test clips after training, with the classifier's help."""
 
     name, wraps = "refining", True
-    inner: Method
+    inner: Method = field()
     shrinkage: float
 
     def fit(self, train: Clips, labels: Ids) -> State:

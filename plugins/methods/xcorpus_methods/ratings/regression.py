@@ -33,9 +33,10 @@ class Regressor(NamedTuple):
         return {"weights": self.estimator.coef_, "intercepts": self.estimator.intercept_}
 
 
-def rated(state: State, features: Floats) -> Any:
+def rated(state: State, features: Floats) -> Floats:
     """Rate normalised clips with a `Regressor`, or with its stored planes."""
     if "regressor" not in state:
-        return np.einsum("ij,...j->i...", limited(features), state["weights"]) + state["intercepts"]
+        products = np.einsum("ij,...j->i...", limited(features), state["weights"])
+        return np.asarray(products + state["intercepts"])
     with blaming("task", "ratings"):
         return np.asarray(state["regressor"].estimator.predict(limited(features)), float).ravel()

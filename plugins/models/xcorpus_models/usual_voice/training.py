@@ -79,7 +79,11 @@ def fit(material: Material, classes: Sequence[str]) -> Fitted:
     logits[:, -1] += lone[:, -1]
     first, second = np.triu_indices(len(logits), 1)
     pairs = logits[first] - logits[second]
-    arrays = {"weights": pairs[:, :-1], "intercepts": pairs[:, -1], "scaling": np.array(scaling)}
+    arrays: dict[str, Any] = {
+        "weights": pairs[:, :-1],
+        "intercepts": pairs[:, -1],
+        "scaling": np.array(scaling),
+    }
 
     arrays["classes"] = np.arange(len(classes))
     planes[:, :-1] /= np.where(scaling.variance > 0, np.sqrt(scaling.variance), np.inf)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from xcorpus import (
+    EXTERNAL,
     TEXT,
     Components,
     CorpusArgument,
@@ -38,7 +39,6 @@ from xcorpus import (
     typed,
 )
 from xcorpus_report.other_systems.answers import read_answers
-from xcorpus_report.statistics.pairing import EXTERNAL
 
 _NO_ANSWER = "(no answer)"
 
@@ -161,7 +161,7 @@ def score_system(
     labels = pd.CategoricalDtype(sorted({*names, *answers}))
     table = results.predictions.assign(prediction=answers)
     table = table.astype({"truth": labels, "prediction": labels})
-    scores = results.scores.assign(**score(table).to_dict("series"))
+    scores = results.scores.assign(**{str(key): cells for key, cells in score(table).items()})
     results = replace(results, scores=scores, predictions=table)
     if out is not None:
         results.save(out)
