@@ -29,6 +29,7 @@ from xcorpus_methods import check_levels as check_levels
 from xcorpus_methods import check_rates as check_rates
 from xcorpus_methods import declare_each as declare_each
 from xcorpus_methods import held_out_folds as held_out_folds
+from xcorpus_methods import inner_folds as inner_folds
 from xcorpus_methods import limited as limited
 from xcorpus_methods import normalize as normalize
 from xcorpus_methods import prepare_corpora as prepare_corpora

@@ -1,8 +1,10 @@
 """An experiment as data: everything that decides its numbers, and nothing else."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 import xcorpus
 from xcorpus.corpus.labels import MappingArgument, Rule
@@ -20,6 +22,7 @@ EXTERNAL = "external"
 """The training side, evaluator and kind of another system's answers."""
 PLAIN = "plain"
 """The method that selects features, classifies and adapts."""
+TEACHER, _FUSION = "few-labels", "fusion"
 LONE_NORMALIZER = "none"
 
 _NORMALIZERS: dict[tuple[str, ...], tuple[str, ...]] = {("ratings",): ("corpus",)}
@@ -64,6 +67,10 @@ class Experiment:
     votes: bool = False
     method: str | None = None
     """What `--method` names: `a+b` is a around b."""
+    shots: tuple[int, ...] = ()
+    apart: tuple[str, ...] = ()
+    sweep: tuple[str, ...] = ()
+    """The settings that other experiments of the run have other values for."""
 
     @property
     def methods(self) -> list[str]:
@@ -112,6 +119,9 @@ def declare(
     degrade: Names = None,
     augment: Names = None,
     votes: bool = False,
+    shots: str | int | Sequence[int | str] | None = None,
+    apart: Names = None,
+    fuse: bool = False,
 ) -> Experiment:
     """Make an experiment from what `xc run` takes. Each keyword is the flag of the same name."""
     named, sources, targets = _arguments(corpora), _arguments(train), _arguments(test)
@@ -130,11 +140,19 @@ def declare(
     number, *others = dict.fromkeys(seed if isinstance(seed, Iterable) else [seed or 0]) or [0]
     if others:
         raise XcError("Only `xc run` takes several seeds. Give one.")
+    counts = _names(map(str, np.ravel(shots or [])))
+    if not all(map(str.isdecimal, counts)):
+        raise XcError(f"--shots takes numbers of clips, as in 0,20,40, not {','.join(counts)}.")
+    sets, method = _names(features) or Experiment.features, _one(method, PLAIN)
+    if fuse:
+        if len(sets) < 2 or "+" in "".join(sets):
+            raise XcError("--fuse needs --features twice or more, with one set each time.")
+        sets, method = ("+".join(sets),), "+".join(filter(None, [_FUSION, method]))
     return Experiment(
         corpora=(*named, *sources, *targets),
         evaluators=() if targets else _names(evaluator) or DEFAULT_EVALUATORS,
         transfers=tuple(Transfer(sources, target) for target in targets),
-        features=_names(features) or Experiment.features,
+        features=sets,
         keep_pauses=bool(keep_pauses),
         normalizers=_names(norm) or _NORMALIZERS.get(_names(task), Experiment.normalizers),
         tasks=_names(task) or Experiment.tasks,
@@ -149,7 +167,9 @@ def declare(
         augment=_names(augment),
         votes=bool(votes),
         classifier=_one(classifier) or Experiment.classifier,
-        method=_one(method, PLAIN),
+        method=method,
+        shots=tuple(sorted(set(map(int, counts)) - {0})),
+        apart=_names(apart),
         adapt=_one(adapt, "none"),
         seed=int(number),
     )

@@ -54,6 +54,7 @@ Adapt = Annotated[
 Method = Annotated[
     list[str] | None, _method("--method", "NAME", "A whole method (default plain); a+b wraps b.")
 ]
+Fuse = Annotated[bool, _method("--fuse", None, "Also fuse the scores of the repeated --features.")]
 Seed = Annotated[
     list[int] | None, _method("--seed", "N", "Seed for methods that draw random numbers.")
 ]
@@ -94,6 +95,7 @@ _METHOD_FLAGS: dict[str, tuple[Any, object]] = {
     "tune": (Tune, False),
     "adapt": (Adapt, None),
     "method": (Method, None),
+    "fuse": (Fuse, False),
     "seed": (Seed, None),
     "mapping": (Mapping, None),
     "settings": (Settings, None),

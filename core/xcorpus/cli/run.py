@@ -42,6 +42,15 @@ def run(
         list[str] | None,
         _splits("NAME[:AMOUNT]", "Also test under noise:10, reverb:0.5, telephone or opus:12."),
     ] = None,
+    apart: Annotated[
+        list[str] | None, _splits("COLUMN", "Keep its values, such as sentences, to one side.")
+    ] = None,
+    shots: Annotated[
+        list[str] | None, _splits("0,20,40", "Grant labelled clips of the test corpus.")
+    ] = None,
+    sweep: Annotated[
+        list[str] | None, _splits("PLUGIN.KEY=VALUE", "Repeat it to try several values.")
+    ] = None,
     augment: options.Augment = None,
     votes: Annotated[
         bool,
@@ -60,6 +69,7 @@ def run(
 
     flags |= {"train": train, "test": test, "evaluator": evaluator}
     flags |= {"by": by, "degrade": degrade, "augment": augment, "votes": votes}
+    flags |= {"apart": apart, "shots": shots, "sweep": sweep}
     corpora = corpora or []
     if any(map(_is_a_record, corpora)):
         if len(corpora) > 1 or any(flags.values()):

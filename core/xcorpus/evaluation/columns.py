@@ -1,5 +1,6 @@
 """Lays an experiment's settings and predictions out as the columns that a run stores."""
 
+import json
 from collections import ChainMap
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -43,6 +44,7 @@ def method_columns(
     named = [("method", name) for name in experiment.methods]
     named += [(kind, parts[kind]) for kind in ("classifier", "selector", "adapter") if parts[kind]]
     steps = [(kind, components.get(kind, name)) for kind, name in named]
+    swept = {key: components.settings().get(key) for key in experiment.sweep}
     random = bool(experiment.augment)
     for kind, step in steps:
         with blaming(kind, step.name):
@@ -51,15 +53,20 @@ def method_columns(
         "normalizer_settings": _changed([("normalizer", method.normalizer)]),
         "settings": _changed([*(("features", part) for part in chosen.parts), *steps]),
         "random": bool(random),
+        "sweep": json.dumps(swept, default=str) if swept else "",
     }
 
 
-def for_problem(parts: dict[str, Any], problem: Problem, components: Components) -> dict[str, Any]:
+def for_problem(
+    parts: dict[str, Any], problem: Problem, components: Components, shots: int
+) -> dict[str, Any]:
     """Add the task's settings to `method_columns`, and a name. Only emotions have votes."""
     own = _changed([("task", components.get("task", problem.task))])
     parts = parts | {
         "settings": ", ".join(filter(None, [parts["settings"], own])),
         "votes": parts["votes"] and problem.classes.column == "emotion",
+        "shots": shots,
+        "random": parts["random"] or shots > 0,
     }
     return parts | {"method": method_name(parts, ["seed"])}
 
@@ -100,6 +107,7 @@ def evaluation_tables(
                 "left_out_speaker": int(problem.counts(split.same_speaker).sum()),
                 "left_out_recording": int(problem.counts(split.same_recording).sum()),
                 "chosen": "; ".join(dict.fromkeys(predicted.chosen)),
+                "training_score": predicted.training_score,
             }
             | added[key]
             | method
@@ -118,7 +126,7 @@ def prediction_table(
     names = pd.Index(
         sorted({n for p in problems if not p.rating for n in p.classes.names}), dtype=TEXT
     )
-    labels = np.full((2, len(numbers)), -1, np.int32)
+    labels = np.full((3, len(numbers)), -1, np.int32)
     rated = ["true_rating", "predicted_rating"] * any(p.rating for p in problems)
     ratings = np.full((len(rated), len(numbers)), np.nan)
     scores = np.full((len(names), len(numbers)), np.nan, np.float32)
@@ -130,14 +138,16 @@ def prediction_table(
             ratings[:, own] = true, low + (high - low) * predicted.answers
             continue
         places = np.searchsorted(names.to_numpy(), np.array(problem.classes.names, object))
-        labels[:, own] = places[problem.codes[predicted.rows]], places[predicted.answers]
+        labels[:2, own] = places[problem.codes[predicted.rows]], places[predicted.answers]
+        if predicted.alone is not None:
+            labels[2, own] = places[predicted.alone]
         scores[places, own] = predicted.scores.T
 
     clips = utterances[["file", "start", "end", "speaker", "person", "clip"]].astype(
         dict.fromkeys(["file", "speaker", "person", "clip"], "category")
     )
     rows = np.concatenate([each.predicted.rows for each in evaluated])
-    truth, prediction = (pd.Categorical.from_codes(codes, names) for codes in labels)
+    truth, prediction, alone = (pd.Categorical.from_codes(codes, names) for codes in labels)
     return pd.concat(
         [
             pd.DataFrame({"evaluation": numbers}),
@@ -147,6 +157,7 @@ def prediction_table(
             clips["clip"].take(rows).reset_index(drop=True),
             pd.DataFrame(scores.T, columns="score_" + names),
             pd.DataFrame(ratings.T, columns=rated),
+            pd.DataFrame({"prediction_shots_alone": alone}).dropna(axis=1, how="all"),
         ],
         axis=1,
     )

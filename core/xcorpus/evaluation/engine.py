@@ -42,12 +42,13 @@ class _Prepared(NamedTuple):
 def run_experiments(experiments: Iterable[Experiment], workers: Workers | None = None) -> Results:
     """Run experiments and join their results. All are checked before any audio is read."""
     workers = workers or Workers()
-    parts = []
-    for experiment, components, corpora, feature_sets in [_prepare(e) for e in experiments]:
-        parts += [
-            evaluate(experiment, extract_features(corpora, chosen, workers), workers, components)
-            for chosen in feature_sets
-        ]
+    prepared, parts = [_prepare(experiment) for experiment in experiments], []
+    extractors = [part for each in prepared for s in each.feature_sets for part in s.parts]
+    for experiment, components, corpora, feature_sets in prepared:
+        for chosen in feature_sets:
+            features = extract_features(corpora, chosen, workers, beside=extractors)
+            parts.append(evaluate(experiment, features, workers, components))
+            del features  # before the next matrix is made
     return combine(parts)
 
 
@@ -83,15 +84,17 @@ def evaluate(
     for method in _methods(experiment, features.feature_set, components):
         parts = columns.method_columns(experiment, features.feature_set, method, components)
         for split in (split for split in splits if split.problems):
-            job = job_of(method, split, utterances, votes=experiment.votes)
+            job = job_of(method, split, utterances, experiment)
             work.append((parts, split, dataclasses.replace(job, **copies)))
 
     spare = math.ceil(workers.threads(matrix.nbytes) / max(len(work), 1))
     jobs = [dataclasses.replace(job, threads=spare) for _, _, job in work]
     answers = workers.in_threads(run_job, matrix, jobs, matrix.nbytes)
+    variants = [(condition, 0) for condition in ("clean", *experiment.degrade)]
+    variants += [("clean", count) for count in experiment.shots]
     evaluated = [
         columns.Evaluated(
-            columns.for_problem(parts, problem, components),
+            columns.for_problem(parts, problem, components, shots),
             split,
             problem,
             own._replace(rows=job.rows[own.rows]),
@@ -101,7 +104,7 @@ def evaluate(
             workers.track(answers, len(jobs), "Evaluating"), work, strict=True
         )
         for problem, conditions in zip(split.problems, found, strict=True)
-        for condition, own in zip(("clean", *experiment.degrade), conditions, strict=True)
+        for (condition, shots), own in zip(variants, conditions, strict=True)
     ]
     resolved = dataclasses.replace(experiment, settings=components.settings())
     unlabelled = utterances[utterances.filter(["emotion", *RATINGS]).isna().all(axis=1)].assign(

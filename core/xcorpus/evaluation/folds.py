@@ -1,6 +1,6 @@
 """Runs one method over one split's folds, on plain arrays."""
 
-import itertools
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from xcorpus.evaluation.shots import Lesson
 from xcorpus.hooks.component import Doubles, Floats, Ids, Mask, Rows
 from xcorpus.hooks.normalizer import Side
 from xcorpus.hooks.others import Rating
-from xcorpus.results.metrics import UAR
+from xcorpus.results.metrics import CCC, UAR
 from xcorpus.training.clips import Clips
 from xcorpus.training.pipeline import FittedMethod, Pipeline
 from xcorpus.training.states import chosen_parameters
@@ -33,6 +34,8 @@ class Target:
     votes: Ids | None = None
     """Rows × classes, to be trained on in place of the labels. They are 0 for other rows."""
     rating: Rating | None = None
+    lessons: Sequence[Sequence[Sequence[tuple[Lesson, Ids]]]] = ()
+    """Folds × numbers of shots × halves of the test side, each with its granted labels."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,8 @@ class Job:
     targets: Sequence[Target]
     tuning: Sequence[tuple[Rows, Rows] | None]
     """For each fold, the rows to train on and to score while parameters are chosen."""
+    inner: Sequence[tuple[Rows, Rows]] = ()
+    """Folds within the training side, on which a sweep's value can be picked."""
     degraded: Sequence[int] = ()
     """Where in the matrix each degraded copy of it starts. They are tested after the clean one."""
     augmenting: Sequence[int] = ()
@@ -64,6 +69,9 @@ class Predicted(NamedTuple):
     """Clips × classes."""
     chosen: tuple[str, ...] = ()
     """What tuning chose in each fold."""
+    alone: Ids | None = None
+    """With shots, the answers of the same method if it is trained on those alone."""
+    training_score: float = math.nan
 
 
 def run_job(matrix: Floats, job: Job) -> list[list[Predicted]]:
@@ -79,6 +87,15 @@ def run_job(matrix: Floats, job: Job) -> list[list[Predicted]]:
         for place, at in enumerate(group):
             by_condition = zip(*(fold[place] for fold in folds), strict=True)
             predicted[at] = list(map(_joined, by_condition))
+        if job.inner:
+            inner = replace(job, folds=job.inner, tuning=[None] * len(job.inner))
+            untaught = [replace(target, lessons=()) for target in targets]
+            folds = _Folds(inner, untaught, seen, conditions[:1]).run()
+            for place, (at, target) in enumerate(zip(group, targets, strict=True)):
+                rows, answers, *_ = _joined([fold[place][0] for fold in folds])
+                said = answers if target.rating else np.take(target.classes, answers)
+                score = (CCC if target.rating else UAR).tally(target.labels[rows], said, 0 * rows)
+                predicted[at] = [p._replace(training_score=score.value) for p in predicted[at]]
     return predicted
 
 
@@ -99,7 +116,7 @@ def _sharing(job: Job) -> list[list[int]]:
     groups = defaultdict(list)
     for at, target in enumerate(job.targets):
         alone = target.rating or target.votes is not None or any(job.tuning) or not shared
-        groups[at if alone else target.column].append(at)
+        groups[at if alone or target.lessons else target.column].append(at)
     return list(groups.values())
 
 
@@ -117,19 +134,30 @@ class _Folds:
     def run(self) -> list[list[list[Predicted]]]:
         """Give folds × targets × conditions, for the folds that have something to score."""
         scored = np.logical_or.reduce([target.scored for target in self._targets])
-        folds = zip(self._job.folds, self._job.tuning, strict=True)
-        work = [(train, test, tuning) for (train, test), tuning in folds if scored[test].any()]
+        work = [at for at, (_, test) in enumerate(self._job.folds) if scored[test].any()]
         if (threads := min(self._job.threads, len(work))) <= 1:
-            return list(itertools.starmap(self._fold, work))
+            return list(map(self._fold, work))
         with ThreadPool(threads) as pool:
-            return pool.starmap(self._fold, work, chunksize=1)
+            return pool.map(self._fold, work, chunksize=1)
 
-    def _fold(
-        self, train: Rows, test: Rows, tuning: tuple[Rows, Rows] | None
-    ) -> list[list[Predicted]]:
-        fitted, test = self._fit(train, self._tuned(tuning)), test[self._seen[test]]
+    def _fold(self, at: int) -> list[list[Predicted]]:
+        train, test = self._job.folds[at]
+        fitted, test = self._fit(train, self._tuned(self._job.tuning[at])), test[self._seen[test]]
         answers = [fitted.predict(clips, self._places[test]) for clips in self._conditions]
-        return [[_of_target(t, test, fitted, answer) for answer in answers] for t in self._targets]
+        predicted = [[_of_target(t, test, fitted, each) for each in answers] for t in self._targets]
+        for halves in self._targets[0].lessons[at] if self._targets[0].lessons else ():
+            predicted[0].append(_joined([self._taught(fitted, test, *half) for half in halves]))
+        return predicted
+
+    def _taught(self, fitted: FittedMethod, test: Rows, lesson: Lesson, labels: Ids) -> Predicted:
+        """Judge the whole test side as before, and keep the half that gave no labels."""
+        clips, places, shots = self._clips, self._places[test], self._places[lesson.shots]
+        taught = fitted.taught(clips, shots, labels, np.setdiff1d(places, shots))
+        alone = self._job.method.fit(replace(clips, parameters={}), shots, labels)
+        half = self._targets[0].scored & np.isin(np.arange(len(self._seen)), lesson.scored)
+        target = replace(self._targets[0], scored=half)
+        answers = [_of_target(target, test, f, f.predict(clips, places)) for f in (taught, alone)]
+        return answers[0]._replace(alone=answers[1].answers)
 
     def _fit(self, train: Rows, parameters: Mapping[str, Any] | None) -> FittedMethod:
         train, target = train[self._seen[train]], self._targets[0]
@@ -158,10 +186,11 @@ class _Folds:
 
 
 def _joined(folds: Sequence[Predicted]) -> Predicted:
-    *columns, chosen = zip(*folds, strict=True)
-    rows, answers, scores = map(np.concatenate, columns)
-    order = rows.argsort()
-    return Predicted(rows[order], answers[order], scores[order], sum(chosen, ()))
+    rows, answers, scores, chosen, alone, _ = zip(*folds, strict=True)
+    order = np.concatenate(rows).argsort()
+    joined = [np.concatenate(column)[order] for column in (rows, answers, scores)]
+    extra = None if alone[0] is None else np.concatenate(alone)[order]
+    return Predicted(joined[0], joined[1], joined[2], sum(chosen, ()), extra)
 
 
 def _of_target(target: Target, test: Rows, fitted: FittedMethod, answer: Answer) -> Predicted:

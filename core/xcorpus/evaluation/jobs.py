@@ -1,7 +1,9 @@
 """Turns a planned split into the plain arrays that a worker gets. Test labels stay behind."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,12 +11,16 @@ import pandas as pd
 from xcorpus.evaluation.folds import Job, Target
 from xcorpus.evaluation.plan import PlannedSplit
 from xcorpus.evaluation.problems import Problem
+from xcorpus.evaluation.shots import Lesson, lessons
+from xcorpus.experiment import Experiment
 from xcorpus.hooks.component import Ids, Rows
 from xcorpus.training.pipeline import Pipeline
 
 
-def job_of(method: Pipeline, split: PlannedSplit, utterances: pd.DataFrame, *, votes: bool) -> Job:
-    """Lay out one method's work on one split. `votes` trains on each rater's class."""
+def job_of(
+    method: Pipeline, split: PlannedSplit, utterances: pd.DataFrame, experiment: Experiment
+) -> Job:
+    """Lay out one method's work on one split."""
     involved = utterances["corpus"].isin([*split.train, split.test]).to_numpy(copy=True)
     trained = np.zeros(len(utterances), bool)
     for fold, sides in zip(split.folds, split.tuning, strict=True):
@@ -31,12 +37,18 @@ def job_of(method: Pipeline, split: PlannedSplit, utterances: pd.DataFrame, *, v
         known = sorted(names[column])
         classes = [known.index(name) for name in problem.classes.names]
         numbers = np.array([*classes, -1], np.int16)[problem.codes[rows]]
-        counts = votes_of(problem, utterances) if votes and column == "emotion" else None
+        counts = votes_of(problem, utterances) if experiment.votes and column == "emotion" else None
         labels = np.where(trained[rows], numbers, -1)
         if problem.values is not None:
             labels = np.where(trained, problem.values, np.nan)[rows]
         counts = None if counts is None else counts[rows] * trained[rows, None]
-        targets.append(Target(column, known, classes, labels, numbers >= 0, counts, problem.rating))
+        target = Target(column, known, classes, labels, numbers >= 0, counts, problem.rating)
+        draw = functools.partial(lessons, utterances, problem.codes >= 0, experiment.seed)
+        granted = [
+            [_granted(draw(fold.test, count), rows, numbers) for count in experiment.shots]
+            for fold in (split.folds if experiment.shots else ())
+        ]
+        targets.append(replace(target, lessons=granted))
 
     def within(sides: Sequence[Rows]) -> tuple[Rows, Rows]:
         return np.searchsorted(rows, sides[0]), np.searchsorted(rows, sides[1])
@@ -45,7 +57,13 @@ def job_of(method: Pipeline, split: PlannedSplit, utterances: pd.DataFrame, *, v
         pd.factorize(utterances[key].iloc[rows])[0] for key in ("person", "corpus")
     )
     tuning = [sides and within(sides) for sides in split.tuning]
-    return Job(method, rows, speakers, corpora, list(map(within, split.folds)), targets, tuning)
+    folds, inner = list(map(within, split.folds)), list(map(within, split.inner))
+    return Job(method, rows, speakers, corpora, folds, targets, tuning, inner)
+
+
+def _granted(drawn: list[Lesson], rows: Rows, labels: Ids) -> list[tuple[Lesson, Ids]]:
+    placed = [Lesson(*(np.searchsorted(rows, part) for part in lesson)) for lesson in drawn]
+    return [(lesson, labels[lesson.shots]) for lesson in placed]
 
 
 def votes_of(problem: Problem, utterances: pd.DataFrame) -> Ids:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+import xcorpus
 from xcorpus.corpus.ratings import RATINGS
 from xcorpus.corpus.sources import parse_source
 from xcorpus.corpus.utterances import DERIVED_COLUMNS, LABEL_COLUMNS, Corpora, column_called
@@ -45,6 +46,8 @@ class PlannedSplit:
     """Whether the sides are the same people, so that it runs as more folds than were proposed."""
     tuning: Sequence[tuple[Rows, Rows] | None]
     """For each fold, rows to train on and others to choose parameters on, if it has a dev set."""
+    inner: Sequence[tuple[Rows, Rows]] = ()
+    """In a sweep, folds within the training side, if that is the same for all test clips."""
 
     @property
     def title(self) -> str:
@@ -70,9 +73,12 @@ class PlannedSplit:
 def plan(experiment: Experiment, corpora: Corpora, components: Components) -> list[PlannedSplit]:
     """List an experiment's splits, or raise `XcError` if it cannot give sound numbers."""
     utterances = corpora.utterances
-    separator, problems = Separator(utterances), Problems(experiment, utterances, components)
+    separator = Separator(utterances, experiment.apart)
+    problems = Problems(experiment, utterances, components)
     planned: dict[tuple[tuple[str, ...], str, str, bytes], PlannedSplit] = {}
     for evaluator, split in _splits(experiment, corpora, components):
+        if experiment.shots and split.test in split.train:  # its other speakers are trained on
+            continue
         folds = [fold for train, test in split.folds for fold in separator.folds(train, test)]
         tested = np.concatenate([fold.test for fold in folds])
         if len(np.unique(tested)) < len(tested):
@@ -82,11 +88,11 @@ def plan(experiment: Experiment, corpora: Corpora, components: Components) -> li
             evaluator,
             tuple(sorted(split.train)),
             split.test,
-            split.name,
+            " ".join(filter(None, [split.name, *(f"{name} apart" for name in experiment.apart)])),
             split.kind or _kind(split, utterances),
             folds,
             problems.between(proposed, tested),
-            len(folds) > len(split.folds),
+            len(folds) > len(split.folds) and not experiment.apart,
             [None if split.dev is None else separator.tuning(fold, split.dev) for fold in folds],
         )
         _check_classes(own)
@@ -97,11 +103,18 @@ def plan(experiment: Experiment, corpora: Corpora, components: Components) -> li
                 f"none of it could be trained on. Leave it out. {_IF_OTHERS}"
             )
         content = b"|".join(fold.train.tobytes() + fold.test.tobytes() for fold in folds)
+        if experiment.sweep and len(folds) == 1 and own.problems:
+            own = replace(own, inner=xcorpus.inner_folds(utterances, folds[0].train, own.problems))
         planned.setdefault((own.train, own.test, own.name, content), own)
+        if split.as_published:
+            none, name = np.zeros(0, np.intp), f"{split.name} as published".strip()
+            given = [Fold(np.setdiff1d(a, b), b, none, none) for a, b in split.folds]
+            leaky = replace(own, name=name, folds=given, refolded=False, inner=())
+            planned[own.train, own.test, name, b""] = replace(leaky, tuning=[None] * len(given))
     if not any(split.problems for split in planned.values()):
         raise XcError(
             "There is nothing to evaluate: the evaluators need more corpora, or no two sides share "
-            "two classes. `xc inspect` shows a corpus's labels."
+            "two classes. `xc inspect` shows a corpus's labels. --shots needs a second corpus."
         )
     return _told_apart(list(planned.values()))
 

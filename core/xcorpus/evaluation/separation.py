@@ -1,10 +1,12 @@
 """Keeps test speakers and test recordings out of training, whatever an evaluator proposed."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from xcorpus.corpus.utterances import column_called
 from xcorpus.errors import XcError
 from xcorpus.hooks.component import Ids, Rows
 from xcorpus.hooks.corpus import MIX
@@ -13,6 +15,7 @@ from xcorpus.training.speaker_folds import speaker_folds
 
 _MOST_SPEAKERS = 30  # that get a fold each
 _GROUPS = 10
+_VALUE_GROUPS = 5
 
 
 class Fold(NamedTuple):
@@ -27,7 +30,7 @@ class Fold(NamedTuple):
 class Separator:
     """Cleans folds of one utterance table. Before extraction it knows only the speakers."""
 
-    def __init__(self, utterances: pd.DataFrame) -> None:
+    def __init__(self, utterances: pd.DataFrame, apart: Sequence[str] = ()) -> None:
         def codes(column: str) -> Ids:
             known = utterances.get(column, pd.Series(index=utterances.index, dtype=TEXT))
             return pd.factorize(known)[0]
@@ -35,6 +38,13 @@ class Separator:
         self._corpus = utterances["corpus"].to_numpy()
         self._scope, self._person = codes("scope"), codes("person")
         self._recording, self._file = codes("recording"), codes("digest")
+        self._apart = []
+        for name in apart:
+            values = utterances.get(column_called(utterances, name))
+            if values is None or values.isna().all():
+                raise XcError(f"--apart {name}: no corpus has that column.")
+            scoped = utterances["scope"] + ":" + values.astype(TEXT)
+            self._apart.append(scoped.factorize(sort=True)[0])
         unnamed = pd.Series(MIX, index=utterances.index)
         self._channel = utterances.get("channel_index", unnamed).fillna(MIX).to_numpy()
         self._start = utterances["start"].fillna(0.0).to_numpy()
@@ -50,9 +60,23 @@ class Separator:
         wiped = set(self._corpus[whole.same_speaker]) - set(self._corpus[whole.train])
         count = len(np.unique(people))
         if count < 2 or people.min() < 0 or not (wiped or 2 * len(whole.same_speaker) > len(train)):
-            return [whole]
+            return self._crossed(whole)
         groups = speaker_folds(people, count if count <= _MOST_SPEAKERS else _GROUPS)
-        return [self.separate(train, test[held]) for _, held in groups]
+        return [f for _, held in groups for f in self._crossed(self.separate(train, test[held]))]
+
+    def _crossed(self, fold: Fold) -> list[Fold]:
+        """Test some values of each `--apart` column at a time, and train on none of them."""
+        folds = [fold]
+        for codes in self._apart:
+            crossed = []
+            for train, test, *lost in folds:
+                shared = np.unique(codes[test][_among(codes[test], codes[train])])
+                groups = np.where(np.isin(codes[test], shared), shared.searchsorted(codes[test]), 0)
+                for group in np.unique(groups % _VALUE_GROUPS):
+                    part = test[groups % _VALUE_GROUPS == group]
+                    crossed.append(Fold(train[~_among(codes[train], codes[part])], part, *lost))
+            folds = crossed
+        return folds
 
     def separate(self, train: Rows, test: Rows) -> Fold:
         """Drop the training rows that share a speaker or audio with any test row."""

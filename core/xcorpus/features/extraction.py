@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -82,23 +82,33 @@ class Features:
 
 
 def extract_features(
-    corpora: Corpora, feature_set: FeatureSet, workers: Workers, *, lenient: bool = False
+    corpora: Corpora,
+    feature_set: FeatureSet,
+    workers: Workers,
+    *,
+    lenient: bool = False,
+    beside: Sequence[FeatureExtractor] = (),
 ) -> Features:
-    """Describe every clip. Unusable ones are skipped; unless `lenient`, too many are an error."""
+    """Describe every clip. Unusable ones are skipped; unless `lenient`, too many are an error.
+
+    `beside` has the extractors that the same run will ask for, with which work may be shared.
+    """
     if feature_set.columns:
         whole = replace(feature_set, columns=None)
-        features = extract_features(corpora, whole, workers, lenient=lenient)
+        features = extract_features(corpora, whole, workers, lenient=lenient, beside=beside)
         return features.only(np.array(feature_set.columns))
     utterances = corpora.utterances
     matrix = np.zeros((len(utterances), len(feature_set.names())), np.float32)
-    extracted = set[int]()
+    stops, extracted = np.cumsum([len(part.names()) for part in feature_set.parts])[:-1], set[int]()
     for _ in range(_ATTEMPTS):
-        requests, column = _requests(utterances, workers), 0
+        requests = _requests(utterances, workers)
         outcomes: dict[int, Outcome] = {}
-        for part in feature_set.parts:
-            block = matrix[:, column : column + len(part.names())]
-            extracted |= _fill(block, outcomes, part, feature_set.keep_pauses, requests, workers)
-            column += block.shape[1]
+        for part, block in zip(feature_set.parts, np.split(matrix, stops, axis=1), strict=True):
+            with blaming("feature set", part.name):
+                wider = part.covering([other for other in beside if other.name == part.name])
+            extracted |= _fill(
+                block, outcomes, part, wider, feature_set.keep_pauses, requests, workers
+            )
         changed = [row for row, outcome in outcomes.items() if outcome.fault == CHANGED.fault]
         if not changed:
             break
@@ -128,7 +138,11 @@ def extract_features(
     usable = replace(corpora, notes=list(notes)).with_recordings(described).without(faulty)
     kept = np.delete(np.arange(len(matrix)), faulty.index)
     audio = found[["fault", "detail", "rate", "saved_seconds", "flaw_details"]]
-    return Features(usable, feature_set, _close_gaps(matrix, kept), len(extracted), kept, audio)
+    matrix = _close_gaps(matrix, kept)
+    for part, block in zip(feature_set.parts, np.split(matrix, stops, axis=1), strict=True):
+        if (vectors := part.look_up(usable.utterances)) is not None:
+            block[:] = vectors
+    return Features(usable, feature_set, matrix, len(extracted), kept, audio)
 
 
 def _requests(utterances: pd.DataFrame, workers: Workers) -> list[Request]:
@@ -148,6 +162,7 @@ def _requests(utterances: pd.DataFrame, workers: Workers) -> list[Request]:
 def _fill(
     block: Floats,
     outcomes: dict[int, Outcome],
+    wanted: FeatureExtractor,
     extractor: FeatureExtractor,
     keep_pauses: bool,
     requests: list[Request],
@@ -155,13 +170,16 @@ def _fill(
 ) -> set[int]:
     """Write one extractor's vectors into `block`. Returns the rows that were not in the cache."""
     rows_of = defaultdict(list)
+    columns: Rows | slice = slice(None)
+    if extractor is not wanted:
+        columns = pd.Index(extractor.names()).get_indexer(pd.Index(wanted.names()))
     for row, request in enumerate(requests):
         rows_of[request.key].append(row)
 
     def take(key: str, outcome: Outcome) -> None:
         for row in rows_of[key]:
             if outcome.vector is not None:
-                block[row] = outcome.vector
+                block[row] = outcome.vector[columns]
             if row not in outcomes or (outcome.fault and outcomes[row] != CHANGED):
                 outcomes[row] = outcome._replace(vector=None)
 

@@ -29,6 +29,8 @@ class Split(NamedTuple):
     """By default `within` if both sides come from one corpus, or else by their number."""
     dev: Rows | None = None
     """Rows on which the classifier's parameters are chosen. They are not trained on."""
+    as_published: bool = False
+    """Whether it also runs with speakers on both sides, beside the speaker-disjoint score."""
 
 
 class Evaluator(Component, Protocol):

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 from xcorpus.hooks.component import Component, Floats
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from xcorpus.system.workers import Workers
 
 SAMPLE_RATE = 16_000
@@ -54,6 +56,17 @@ class FeatureExtractor(Component, Protocol):
     def extract_batch(self, signals: Sequence[Floats]) -> Sequence[Floats]:
         """Give what `extract` gives for each signal."""
         return [self.extract(signal) for signal in signals]
+
+    def covering(self, others: Sequence[FeatureExtractor]) -> FeatureExtractor:
+        """Give an extractor that has its features and those of its namesakes in the run.
+
+        That one is run and cached in its place, as when one pass gives several layers.
+        """
+        return self
+
+    def look_up(self, utterances: DataFrame) -> Floats | None:
+        """Give the usable clips' vectors, if they were made elsewhere and not from the audio."""
+        return None
 
     def set_up(self, workers: Workers) -> None:
         """Do slow work once before local workers start, such as fetching a model."""

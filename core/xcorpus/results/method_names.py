@@ -10,9 +10,9 @@ from xcorpus.system.text_columns import TEXT
 
 PARTS = [
     "features", "normalizer", "algorithm", "classifier", "select", "selector", "tuned", "adapter",
-    "seed", "keep_pauses", "augment", "votes", "normalizer_settings", "settings",
+    "seed", "keep_pauses", "augment", "votes", "normalizer_settings", "settings", "shots",
 ]  # fmt: skip
-"""The columns of the scores. The last two word the settings that differ from their defaults."""
+"""The columns of the scores. Those of settings word what differs from the defaults."""
 
 
 def method_names(scores: pd.DataFrame, without: Collection[str] = ()) -> "pd.Series[str]":
@@ -35,6 +35,7 @@ def method_name(parts: Mapping[Any, Any], without: Collection[str] = ()) -> str:
         "keep_pauses": parts["keep_pauses"] and "pauses kept",
         "augment": parts["augment"] and f"augmented with {parts['augment']}",
         "votes": parts["votes"] and "votes",
+        "shots": parts["shots"] and f"{parts['shots']} labels",
     }
     return ", ".join(word for part, word in words.items() if word and part not in without)
 
@@ -56,4 +57,5 @@ def parts_of(experiment: Experiment, features: str, normalizer: str) -> dict[str
         "votes": experiment.votes,
         "normalizer_settings": "",
         "settings": "",
+        "shots": 0,
     }

@@ -13,7 +13,7 @@ from xcorpus.system.text_columns import TEXT
 if TYPE_CHECKING:
     from xcorpus.results.record import Record
 
-_ADDED = {"algorithm": ""}
+_ADDED: dict[str, Any] = {"algorithm": "", "shots": 0, "sweep": "", "training_score": float("nan")}
 _NOTE_KINDS = {
     "shortcut": "^Possible shortcut",
     "levels": "^The levels of (?:arousal|valence) in ",

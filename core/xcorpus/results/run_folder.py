@@ -28,7 +28,7 @@ RUN_FILES = (
 _TEXT = [*EVALUATION_KEYS, "method", "kind", "evaluator", "target", "train_counts"]
 _OPTIONAL_TEXT = [
     *("split", "algorithm", "classifier", "selector", "adapter", "normalizer_settings"),
-    *("settings", "augment", "chosen", "shortcut_cue"),
+    *("settings", "augment", "chosen", "shortcut_cue", "sweep"),
 ]
 _SKIPPED_TEXT = ["corpus", "file", "speaker", "emotion", "reason", "detail"]
 

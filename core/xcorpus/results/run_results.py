@@ -190,8 +190,9 @@ def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
     """Concatenate, keeping text as categories: a study makes millions of predictions."""
     shared = {
         column: pd.CategoricalDtype(
-            sorted({v for t in tables for v in t[column].dropna().unique()})
+            sorted({v for t in tables if column in t for v in t[column].dropna().unique()})
         )
         for column in {name for table in tables for name in table.select_dtypes("category")}
     }
-    return pd.concat([table.astype(shared) for table in tables], ignore_index=True)
+    tables = [t.reindex(columns=[*dict.fromkeys([*t, *shared])]).astype(shared) for t in tables]
+    return pd.concat(tables, ignore_index=True)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from xcorpus.errors import XcError, blaming
-from xcorpus.experiment import LONE_NORMALIZER, PLAIN, Experiment
+from xcorpus.experiment import LONE_NORMALIZER, PLAIN, TEACHER, Experiment
 from xcorpus.features.sets import FeatureSet
 from xcorpus.hooks.component import Floats, Ids, Rows
 from xcorpus.hooks.method import Method, State
@@ -58,7 +58,10 @@ class Pipeline:
         if (select := experiment.select or 0) > (width := len(chosen.names())):
             raise XcError(f"--select {select} is more than the {width} of {chosen.name}.")
         methods = []
-        for name in experiment.methods:
+        names = experiment.methods
+        if experiment.shots and not (names and components.get("method", names[0]).teaches):
+            names = [TEACHER, *names]
+        for name in names:
             with blaming("method", name):
                 methods.append(components.get("method", name).for_run(experiment, components))
         _check_nesting(methods, experiment)

@@ -1,4 +1,5 @@
 from .evaluators.held_out_folds import held_out_folds as held_out_folds
+from .evaluators.held_out_folds import inner_folds as inner_folds
 from .grids import declare_each as declare_each
 from .normalizers.moments import Moments as Moments
 from .normalizers.normalized import Normalized as Normalized

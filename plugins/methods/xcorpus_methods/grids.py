@@ -1,12 +1,15 @@
 """From `xc run`'s repeated flags to an experiment for each combination."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import xcorpus
-from xcorpus import CorpusArgument, Experiment
+from xcorpus import CorpusArgument, Experiment, XcError
+
+DRAWS = 5
+"""Seeds for `--shots`, unless the user names several."""
 
 _VARIED = ("classifier", "method", "adapt", "seed")
 _OF_THE_CLASSIFIER = ("classifier", "select", "selector", "tune", "adapt")
@@ -14,24 +17,65 @@ _RATINGS = "ratings"
 
 
 def declare_each(*corpora: CorpusArgument, **flags: Any) -> tuple[Experiment, ...]:
-    """Declare an experiment for each classifier, method, adapter and seed.
+    """Declare an experiment for each classifier, method, adapter, seed and swept value.
 
     Ratings beside classes get experiments of their own, as the flags for classes pass them by.
     Each experiment is spared the settings of components that only the others have.
     """
-    choices = itertools.product(*(_choices(flags.pop(name, None)) for name in _VARIED))
-    variants = [flags | dict(zip(_VARIED, choice, strict=True)) for choice in choices]
+    sweeps = _sweeps(flags.pop("sweep", None) or {}, flags.get("settings") or {})
+    choices = {name: _choices(flags.pop(name, None)) for name in _VARIED}
+    if xcorpus.declare(shots=flags.get("shots")).shots and len(choices["seed"]) == 1:
+        first = int(choices["seed"][0] or 0)
+        choices["seed"] = list(range(first, first + DRAWS))
+    choices["fuse"] = [False, True] if flags.pop("fuse", False) else [False]
+    choices["settings"] = [{**(flags.get("settings") or {}), **values} for values in _each(sweeps)]
+    variants = [flags | variant for variant in _each(choices)]
     experiments = [xcorpus.declare(*corpora, **variant) for variant in variants]
     if _RATINGS in (tasks := experiments[0].tasks) and len(tasks) > 1:
         others = tuple(task for task in tasks if task != _RATINGS)
-        rated: dict[str, Any] = {"task": _RATINGS, "votes": False, "method": None}
+        rated: dict[str, Any] = {
+            "task": _RATINGS,
+            "votes": False,
+            "method": None,
+            "fuse": False,
+            "shots": None,
+        }
         experiments = [replace(experiment, tasks=others) for experiment in experiments]
         experiments += [xcorpus.declare(*corpora, **variant | rated) for variant in variants]
     if any(map(_has_classifier, experiments)):  # then its flags are meant for those
         experiments = [e if _has_classifier(e) else _unclassified(e) for e in experiments]
-    experiments = [each for at, each in enumerate(experiments) if each not in experiments[:at]]
     everyones = set().union(*map(_components, experiments))
-    return tuple(_without(each, everyones - _components(each)) for each in experiments)
+    experiments = [_without(each, everyones - _components(each)) for each in experiments]
+    experiments = [each for at, each in enumerate(experiments) if each not in experiments[:at]]
+    return tuple(replace(e, sweep=tuple(k for k in sweeps if k in e.settings)) for e in experiments)
+
+
+def _each(choices: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(choices, row, strict=True)) for row in itertools.product(*choices.values())]
+
+
+def _sweeps(given: Any, settings: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """Give each swept setting's values, from a dict of lists or from `PLUGIN.KEY=VALUE` texts."""
+    sweeps: dict[str, list[Any]] = {}
+    if isinstance(given, Mapping):
+        for key, values in given.items():
+            listed = isinstance(values, Iterable) and not isinstance(values, str)
+            sweeps[key] = list(values) if listed else [values]
+    else:
+        for text in [given] if isinstance(given, str) else given:
+            key, equals, value = map(str.strip, str(text).partition("="))
+            if not equals:
+                raise XcError(f"--sweep takes PLUGIN.KEY=VALUE, not '{text}'.")
+            sweeps.setdefault(key, []).append(value)
+    for key, values in sweeps.items():
+        if key in settings:
+            raise XcError(f"{key} is both set and swept. Give all its values with --sweep.")
+        if len(set(map(str, values))) < max(2, len(values)):
+            raise XcError(
+                f"--sweep needs two or more different values of {key}. Repeat the flag for each, "
+                f"as in --sweep {key}=A --sweep {key}=B."
+            )
+    return sweeps
 
 
 def _choices(given: Any) -> list[Any]:

@@ -57,8 +57,14 @@ def train(
     """Do what `xc train` does. `flags` are the method's, as `xcorpus.declare` takes them."""
     asked, flags["norm"] = flags.get("norm"), flags.get("norm") or DEFAULT_NORMALIZER
     experiment = xcorpus.declare(*corpora, **flags)
-    if experiment.by or experiment.degrade or experiment.votes:
-        raise XcError("by, degrade and votes are for runs, not for models.")
+    if (
+        experiment.by
+        or experiment.degrade
+        or experiment.votes
+        or experiment.shots
+        or experiment.apart
+    ):
+        raise XcError("by, degrade, votes, shots and apart are for runs, not for models.")
     if experiment.transfers or flags.get("evaluator"):
         raise XcError(
             "A model is trained on all the corpora that you name, so it takes no train, test or "

@@ -216,7 +216,7 @@ class FolderReader:
         namesakes = defaultdict(list)
         for name, file in self._audio.items():
             namesakes[name.rpartition(".")[0]].append(file)
-        copies = {}
+        copies: dict[Path, str] = {}
         for best, *others in (best_copies_first(n) for n in namesakes.values() if n[1:]):
             reason = f"a second copy of {best.relative_to(self._path).as_posix()}"
             copies |= {file: reason for file in others if same_recording(best, file)}

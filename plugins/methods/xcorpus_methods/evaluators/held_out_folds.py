@@ -1,10 +1,13 @@
 """Folds within a training side."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
+import pandas as pd
 
-from xcorpus import Ids, Rows, speaker_folds
+from xcorpus import Ids, Problem, Rows, Separator, speaker_folds
+
+_INNER_FOLDS = 5
 
 
 def held_out_folds(
@@ -34,3 +37,17 @@ def held_out_folds(
         if all(np.isin(classes, labels[train]).all() for train, _ in folds):
             return [(train, test) for train, test in folds if (labels[test] >= 0).any()]
     return []
+
+
+def inner_folds(
+    utterances: pd.DataFrame, train: Rows, problems: Sequence[Problem]
+) -> list[tuple[Rows, Rows]]:
+    """Give `held_out_folds` of a training side, without leaks, as rows of the whole table."""
+    train = train[np.argsort(utterances["file"].to_numpy()[train], kind="stable")]
+    speakers, corpora = (utterances[c].iloc[train].factorize()[0] for c in ("person", "corpus"))
+    labels = max(problems, key=lambda problem: len(problem.classes.names)).codes[train]
+    separator = Separator(utterances.iloc[train])
+    folds = held_out_folds(
+        speakers, corpora, labels, _INNER_FOLDS, lambda a, b: separator.separate(a, b).train
+    )
+    return [(np.sort(train[rows]), np.sort(train[others])) for rows, others in folds]

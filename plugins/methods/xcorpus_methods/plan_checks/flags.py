@@ -26,7 +26,11 @@ def check_plan(
         raise XcError("--votes is for emotions. Ratings are always the raters' mean.")
     if any(problem.rating for problem in problems):
         check_rates(experiment, components)
+        if experiment.shots:
+            raise XcError("--shots is for classes, not for ratings.")
     notes = list(remarks(splits, utterances)) if "recording" in utterances else []
+    if experiment.shots and "within" in experiment.evaluators:
+        notes.append("With --shots no corpus is evaluated within itself.")
     adapts = experiment.adapt or experiment.method
     for name in experiment.normalizers:
         normalizer = components.get("normalizer", name)

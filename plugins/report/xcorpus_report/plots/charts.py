@@ -19,7 +19,16 @@ from xcorpus_report.writers.tables import numbers
 Limits = tuple[float, float]
 Colours = Mapping[str, str]
 
-PALETTE = ("#0b62a4", "#d9660b", "#0a8a66", "#b0569a", "#56b4e9", "#b89b00", "#444444", "#8c6d4f")
+PALETTE: tuple[str, ...] = (
+    "#0b62a4",
+    "#d9660b",
+    "#0a8a66",
+    "#b0569a",
+    "#56b4e9",
+    "#b89b00",
+    "#444444",
+    "#8c6d4f",
+)
 """After Okabe and Ito's, whose hues stay apart under colour blindness."""
 
 MOST_NAMED = 40
