@@ -21,6 +21,8 @@ _FRAME = SpeechDetector.FRAME
 _SHORTEST = 7
 _MARGIN = 12  # around a stretch, in which the core's cut finds its very ends
 _WINDOW, _LONGEST = 160, 256  # a longer stretch is cut at a quiet frame near the shorter length
+_LIVE_STEP = 2  # that are heard at once. More would delay an answer, and fewer cost more time.
+_LIVE_LONGEST = _WINDOW * 5 // 4
 
 _SPEECH = 0.4  # the detector's probability
 _OWN_FRAMES = 0.2  # of a stretch, in which its channel must be the stronger for it to be apart
@@ -40,6 +42,20 @@ def stretches(blocks: Iterable[Floats], pause: float = 0.4) -> Iterator[Segment]
             cutter.add(samples, heard)
             yield from cutter.finished(ended=False)
     yield from (stretch for cutter in cutters for stretch in cutter.finished(ended=True))
+
+
+def live_stretches(blocks: Iterable[Floats], pause: float = 0.4) -> Iterator[Segment]:
+    """Yield the speech in blocks of one channel's samples, as soon as its pause has passed.
+
+    The blocks' sizes change nothing.
+    """
+    cutter, size = _Cutter(0, pause, live=True), _LIVE_STEP * _FRAME
+    for piece in _whole_frames((block[None] for block in blocks), size):
+        for samples in piece.reshape(-1, size):
+            power = samples.reshape(-1, _FRAME).var(axis=1)
+            cutter.add(samples, Heard(power, 0 * power, np.zeros(len(power), bool)))
+            yield from cutter.finished(ended=False)
+    yield from cutter.finished(ended=True)
 
 
 def is_call(cuts: Iterable[Segment]) -> bool:
@@ -64,28 +80,41 @@ def with_sides(recording: Recording, cuts: Iterator[Segment]) -> Iterator[Segmen
             yield cut._replace(speaker=speaker, columns=None)
 
 
-def _whole_frames(blocks: Iterable[Floats]) -> Iterator[Floats]:
+def _whole_frames(blocks: Iterable[Floats], size: int = _FRAME) -> Iterator[Floats]:
     rest = None
     for block in blocks:
         joined = block if rest is None else np.hstack([rest, block])
-        piece, rest = np.hsplit(joined, [joined.shape[1] // _FRAME * _FRAME])
+        piece, rest = np.hsplit(joined, [joined.shape[1] // size * size])
         if piece.size:
             yield np.ascontiguousarray(piece)
 
 
 class _Cutter:
-    """Holds one channel's frames until their stretch has ended."""
+    """Holds one channel's frames until their stretch has ended.
 
-    def __init__(self, channel: int, pause: float) -> None:
-        self._channel, self._detector = channel, SpeechDetector()
+    If `live`, it does not wait to see what follows a pause, and cuts a long stretch near its
+    latest frame.
+    """
+
+    def __init__(self, channel: int, pause: float, *, live: bool = False) -> None:
+        if not 0 < pause <= 2:
+            raise xcorpus.XcError(f"speech.pause must be above 0 and at most 2 s, not {pause}.")
+        self._channel, self._live, detector = channel, live, SpeechDetector()
+        self._detect = detector.follow if live else detector.probabilities
         self._pause = math.ceil(pause * SAMPLE_RATE / _FRAME)
+        self._wait = self._pause - 1 if live else max(2 * _MARGIN, self._pause)
+        self._cuts = (  # the frames of a long stretch, among which the quietest ends it
+            (_LIVE_LONGEST - _MARGIN, _LIVE_LONGEST)
+            if live
+            else (_WINDOW * 3 // 4, _WINDOW * 5 // 4)
+        )
         self._first = 0  # the number of the first frame that is held
         self._samples = np.zeros((0, _FRAME), np.float32)
         self._facts = np.zeros((0, 4), np.float32)  # probability, power, others' power, leak
 
     def add(self, samples: Floats, heard: Heard) -> None:
         leaks = heard.leaks
-        speech = np.zeros(len(leaks)) if leaks.all() else self._detector.probabilities(samples)
+        speech = np.zeros(len(leaks)) if leaks.all() else self._detect(samples)
         facts = np.column_stack([speech * ~leaks, *heard])
         self._facts = np.concatenate([self._facts, facts], dtype=np.float32)
         self._samples = np.concatenate([self._samples, samples.reshape(-1, _FRAME)])
@@ -95,10 +124,10 @@ class _Cutter:
             breaks = np.flatnonzero(np.diff(speech) > self._pause)
             start, stop = speech[0], speech[breaks[0] if len(breaks) else -1] + 1
             after = speech[breaks[0] + 1] if len(breaks) else len(self._facts)
-            if stop - start > _LONGEST:
-                near = slice(start + _WINDOW * 3 // 4, start + _WINDOW * 5 // 4)
+            if stop - start > (_LIVE_LONGEST if self._live else _LONGEST):
+                near = slice(start + self._cuts[0], start + self._cuts[1])
                 stop = until = near.start + int(self._facts[near, 1].argmin())
-            elif len(breaks) or ended or after - stop > max(2 * _MARGIN, self._pause):
+            elif len(breaks) or ended or after - stop > self._wait:
                 until = min(stop + _MARGIN, (stop + after + 1) // 2 if len(breaks) else after)
             else:
                 self._drop(max(0, start - _MARGIN))
