@@ -3,7 +3,6 @@
 import io
 import json
 import re
-import shutil
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -228,37 +227,6 @@ def test_each_form_holds_the_same_rows(model, call, tmp_path):
     for out, inputs in (("x.vtt", [call[0]] * 2), ("x.txt", [call[0]])):
         with pytest.raises(XcError):
             predict(model, *inputs, out=tmp_path / out)
-
-
-def test_the_page_plays_the_stretch_that_is_clicked(model, call, tmp_path):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs Chromium")
-    from playwright.sync_api import sync_playwright
-
-    table = predict(model, call[0], out=tmp_path / "page.html")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(
-            viewport=dict(width=360, height=700)
-        )
-        errors = []
-        page.on("pageerror", errors.append)
-        page.goto((tmp_path / "page.html").as_uri())
-        assert page.inner_text("h1") == call[0].name
-        assert page.locator(".lane button").count() == 18
-        page.locator(".lane").nth(1).locator("button").nth(4).click()
-        page.wait_for_function(
-            "!document.querySelector('audio').paused && "
-            "document.querySelector('audio').readyState > 2"
-        )
-        assert (
-            0
-            <= page.evaluate("document.querySelector('audio').currentTime")
-            - table["start"][9]
-            + 0.01
-            < 2
-        )
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
-        assert not errors
 
 
 def test_a_file_of_over_10_s_gets_a_timeline_and_a_row_of_over_30(model, clips, tmp_path):

@@ -48,6 +48,7 @@ def predict(
     names gaps and unread tracks. A recording or row of over `max_seconds` is rejected. A
     `segmenter` cuts every whole file. Threads may share a model.
     """
+    model_name = "" if isinstance(model, Model) else Path(model).name
     model = model if isinstance(model, Model) else load_model(model)
     owners = tuple(f"{part.name}." for part in model.card.features)
     if moved := {key: value for key, value in (settings or {}).items() if key.startswith(owners)}:
@@ -96,7 +97,7 @@ def predict(
         grouped = sum(int((part.trust >= 0.5).sum()) for _, part in parts)
         _say_how(model, assumed, grouped, int(table.iloc[:, 1].count()))
     if out is not None and not read_nothing(table):  # which must not replace earlier results
-        forms.save(Predictions(table, rows, shares, model, assumed), Path(out))
+        forms.save(Predictions(table, rows, shares, model, assumed, model_name), Path(out))
     return table
 
 
