@@ -5,4 +5,6 @@ from .model import Model as Model
 from .model_file import load_model as load_model
 from .model_file import save_model as save_model
 from .predicting import predict as predict
+from .teaching.rounds import Round as Round
+from .teaching.rounds import teach as teach
 from .training import train as train

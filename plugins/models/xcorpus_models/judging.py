@@ -16,6 +16,8 @@ from xcorpus_recordings import NO_SPEECH
 
 UNLIKE_SPEECH = "unlike speech: it is far from all the speech that the model has learnt from"
 
+LEAST_ODDS = 1e-9
+
 FEWEST_IN_A_TABLE = 8
 """Clips of speakers who have several. With fewer, a normaliser that cannot judge whether it helps
 would remove more emotion than speaker."""
@@ -53,25 +55,13 @@ def judge(
 ) -> Judged:
     """Judge clips that have features. Those without `speech` get no emotion."""
     speakers, classes = side.speakers, model.card.classes
-    reasons = np.full(len(places), None)
-    if model.card.most_novelty:
-        novelty = calibration.novelty(side.features, model.heads["alone"].arrays["scaling"])
-        reasons[novelty > model.card.most_novelty] = UNLIKE_SPEECH
-    reasons[~speech] = NO_SPEECH
+    reasons = reasons_against(model, side.features, speech)
     places = [place._replace(reason=reason) for place, reason in zip(places, reasons, strict=True)]
     speech = pd.isna(reasons)
     if model.card.scale:
         ratings = np.where(speech[:, None], rating.rate(model, side.features), np.nan)
         return Judged(places, ratings, np.zeros(len(places)))
-    if not model.card.groups_all:
-        kept = np.where(speech, speakers, -1)
-        side = side._replace(speakers=np.where(np.bincount(kept + 1)[kept + 1] > 1, kept, -1))
-    shares, trust = _probabilities(model, side)
-    if model.usual_voice:
-        voices = np.where(speech, speakers, -1)
-        shares, trust = model.usual_voice.judge(side.features, voices, shares, priors)
-    else:
-        shares = priors.weigh(shares)
+    shares, trust = _weighed(model, priors, side, speech)
     explained = None
     if measures is not None:
         from xcorpus_models.explaining.explanation import explain
@@ -82,11 +72,46 @@ def judge(
         winners = shares.argmax(axis=1)
         targets = np.full(len(shares), classes.index(aim)) if aim else winners
         named = pd.Series(speakers).where(speakers >= 0).astype(TEXT)
-        explained = explain(table, named, winners, targets, model.manners, classes)[speech].reindex(
-            table.index
-        )
+        known = len(model.manners) - 2
+        manners = np.insert(model.manners, [known] * (len(classes) - known), 0, axis=0)
+        explained = explain(table, named, winners, targets, manners, classes)
+        explained.loc[targets >= known, "towards_target"] = "not known for a taught class"
+        explained = explained[speech].reindex(table.index)
     shares[~speech], trust[~speech] = np.nan, 0
     return Judged(places, shares, trust, explained)
+
+
+def reasons_against(model: Model, features: Floats, speech: Ids) -> Ids:
+    """Say for each clip why it gets no answer, or give None."""
+    reasons = np.full(len(features), None)
+    if model.card.most_novelty:
+        novelty = calibration.novelty(features, model.heads["alone"].arrays["scaling"])
+        reasons[novelty > model.card.most_novelty] = UNLIKE_SPEECH
+    reasons[~speech] = NO_SPEECH
+    return reasons
+
+
+def log_odds(model: Model, side: Side, speech: Ids) -> tuple[Doubles, Doubles]:
+    """Give the logarithm of each probability over its default prior, and each clip's trust."""
+    priors = Priors.of(model.card.priors, model.card.classes)
+    shares, trust = _weighed(model, priors, side, speech)
+    return np.log(np.maximum(shares / priors.shares, LEAST_ODDS)), trust
+
+
+def _weighed(model: Model, priors: Priors, side: Side, speech: Ids) -> tuple[Doubles, Doubles]:
+    """Give each clip's probabilities, and their weight on its speaker's other clips."""
+    voices = np.where(speech, side.speakers, -1)
+    if taught := model.taught:
+        if taught.shift is None:
+            side = side._replace(speakers=np.full(len(voices), -1))
+        scores, trust = log_odds(model.parent, side, speech)
+        return priors.weigh(calibration.softmax(taught.logits(side.features, scores, trust))), trust
+    if not model.card.groups_all:
+        side = side._replace(speakers=np.where(np.bincount(voices + 1)[voices + 1] > 1, voices, -1))
+    shares, trust = _probabilities(model, side)
+    if model.usual_voice:
+        return model.usual_voice.judge(side.features, voices, shares, priors)
+    return priors.weigh(shares), trust
 
 
 def _probabilities(model: Model, side: Side) -> tuple[Doubles, Doubles]:

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ import xcorpus
 from xcorpus import Components, Experiment, FeatureSet, FittedMethod, Pipeline, XcError
 from xcorpus_models.calibration import Doubles
 from xcorpus_models.levelling import levelled
+from xcorpus_models.teaching.taught import Taught, Teaching
 from xcorpus_models.usual_voice.judging import UsualVoice
 
 
@@ -67,12 +69,13 @@ class Card:
     """Of a model that rates. Its `classes` are then dimensions, and each score is one's CCC."""
     level: float | None = None
     """The RMS to which it brings every clip, so that its features know nothing of the gain."""
-    priors: str = "equal"
+    priors: str | dict[str, float] = "equal"
     """The default of `--priors`."""
     most_novelty: float | None = None
     """Above this, a clip is too unlike the training speech to get an answer."""
     notice: str = ""
     """What the licences of its sources ask to be kept with it."""
+    teaching: Teaching | None = None
 
     def at_chance(self) -> bool:
         """Whether no held-out score is clearly above chance."""
@@ -97,6 +100,8 @@ class Card:
         return [doubt] if places else []
 
     def _doubtful(self) -> list[Score]:
+        if self.teaching:  # the scores are its parent's
+            return []
         chance = 0 if self.scale else 1 / len(self.classes)
         return [s for s in self.scores if (s.uar if s.uar_low is None else s.uar_low) <= chance]
 
@@ -118,6 +123,17 @@ class Model:
     """See `explanation.typical_manners`."""
     usual_voice: UsualVoice | None = None
     """If it has one, that judges a speaker's clips together, and a recording as one speaker."""
+    taught: Taught | None = None
+    """What `xc teach` has added. The arrays above are then the `parent`'s."""
+
+    @functools.cached_property
+    def parent(self) -> "Model":
+        """The model as it was before any teaching."""
+        if not (teaching := self.card.teaching):
+            return self
+        classes, priors = teaching.parent_classes, teaching.parent_priors
+        card = replace(self.card, classes=classes, priors=priors, teaching=None)
+        return replace(self, card=card, taught=None)
 
     def scores(self) -> pd.DataFrame:
         """Give the held-out scores as a table."""
@@ -135,9 +151,15 @@ class Model:
         method = replace(self.card.method, settings={**self.card.method.settings, **settings})
         return replace(self, card=replace(self.card, method=method))
 
+    def taking(self, settings: Mapping[str, Any] | None) -> tuple["Model", Components]:
+        """Apply the settings that are its features', and give the others' components."""
+        owners, rest = tuple(f"{part.name}." for part in self.card.features), dict(settings or {})
+        moved = {key: rest.pop(key) for key in list(rest) if key.startswith(owners)}
+        return self.with_settings(moved) if moved else self, Components(rest)
+
     def components(self) -> tuple[FeatureSet, dict[str, FittedMethod]]:
         """Look up the features and restore each head, or say why the model cannot be used."""
-        return self._restored
+        return self.parent._restored
 
     @functools.cached_property
     def _restored(self) -> tuple[FeatureSet, dict[str, FittedMethod]]:

@@ -15,6 +15,7 @@ import pydantic
 import xcorpus
 from xcorpus import XcError
 from xcorpus_models.model import Card, Head, Model
+from xcorpus_models.teaching.taught import Taught
 from xcorpus_models.usual_voice.judging import UsualVoice
 
 FORMAT = 4
@@ -23,7 +24,7 @@ FORMAT = 4
 STARTER = Path(__file__).with_name("starter.npz")
 """The built-in model."""
 
-_VOICE = "usual_voice"
+_VOICE, _TAUGHT = "usual_voice", "taught"
 
 
 @xcorpus.typed
@@ -35,8 +36,9 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
         for name, head in model.heads.items()
         for key, array in (head.arrays | {"factors": head.factors}).items()
     }
-    if model.usual_voice:
-        arrays |= {f"{_VOICE}.{key}": array for key, array in model.usual_voice._asdict().items()}
+    for name, part in ((_VOICE, model.usual_voice), (_TAUGHT, model.taught)):
+        fields = part._asdict() if part else {}
+        arrays |= {f"{name}.{key}": array for key, array in fields.items() if array is not None}
     with xcorpus.publishing_file(Path(path)) as draft, draft.open("wb") as stream:
         np.savez(stream, card=np.array(card), manners=model.manners, **arrays)
 
@@ -89,14 +91,17 @@ def _assembled(card: Card, arrays: dict[str, Any]) -> Model:
         return {key.removeprefix(f"{name}."): arrays.pop(key) for key in keys}
 
     heads, voice = {}, taken(_VOICE)
+    taught = Taught(**taken(_TAUGHT)) if card.teaching else None
+    count = len(card.teaching.parent_classes if card.teaching else card.classes)
+    if taught and taught.mixing.shape != (len(card.classes), count):
+        raise ValueError("the teaching does not match the card")
     for name in dict.fromkeys(score.head for score in card.scores):
         own = taken(name)
         heads[name] = Head(own, own.pop("factors"))
-        pairs = len(card.classes) * (len(card.classes) - 1) // 2
-        pairs = len(card.classes) if card.scale else pairs
+        pairs = count if card.scale else count * (count - 1) // 2
         if not card.method.method and {len(own["weights"]), len(own["intercepts"])} != {pairs}:
             raise ValueError("the arrays do not match the card")
     manners = arrays.pop("manners")
     if arrays or "scaling" not in heads["alone"].arrays:
         raise ValueError("an array is unexpected or missing")
-    return Model(card, heads, manners, UsualVoice(**voice) if voice else None)
+    return Model(card, heads, manners, UsualVoice(**voice) if voice else None, taught)

@@ -1,0 +1,1 @@
+"""Teaching a model with a few labels of the recordings that it is used on."""

@@ -1,0 +1,168 @@
+"""A user's recordings as stretches, with their features and what the parent makes of them."""
+
+import contextlib
+import hashlib
+import itertools
+import json
+import os
+import uuid
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from importlib import metadata
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+import xcorpus
+import xcorpus_recordings
+from xcorpus import Doubles, Floats, Ids, Side
+from xcorpus_models import judging
+from xcorpus_models.model import Model
+from xcorpus_models.teaching.label_file import Stretch
+from xcorpus_recordings import Listener
+
+_AT_ONCE = 2048  # clips, of which judging makes several copies
+
+
+class Collection(NamedTuple):
+    """The stretches to which the parent gives an answer."""
+
+    stretches: list[Stretch]
+    names: list[str | None]
+    """Of the speakers."""
+    notes: list[str]
+    rejected: dict[str, str]
+    features: Floats
+    speakers: Ids
+    """A number for each speaker, or for each recording whose speakers are unknown."""
+    lone: Doubles
+    """The parent's `judging.log_odds` for each clip by itself."""
+    grouped: Doubles
+    """The same beside the speaker's other clips, on which they rest by `trust`."""
+    trust: Doubles
+
+    def rows(self) -> dict[Stretch, int]:
+        """Give each `Stretch.key` its row. A channel may go unsaid where the times tell it."""
+        rows = {stretch.key(): row for row, stretch in enumerate(self.stretches)}
+        sided = [(Stretch(*key[:3]), row) for key, row in rows.items() if key.channel]
+        counts = Counter(key for key, _ in sided)
+        return {key: row for key, row in sided if counts[key] == 1} | rows
+
+    @classmethod
+    def of(cls, parent: Model, listener: Listener, inputs: Sequence[Any]) -> "Collection":
+        """Listen to the inputs."""
+        rows, blocks, voices = [], [], list[object]()
+        for batch in listener.batches(inputs):
+            reasons = judging.reasons_against(parent, batch.matrix, batch.speech)
+            judged = [
+                row._replace(reason=why) for row, why in zip(batch.rows, reasons, strict=True)
+            ]
+            listener.unusable += [row for row in judged if row.reason]
+            kept = pd.isna(reasons)
+            blocks.append(batch.matrix if kept.all() else batch.matrix[kept])
+            one_voice = batch.is_timeline and parent.usual_voice
+            for row in itertools.compress(batch.rows, kept):
+                scope = row.number if batch.is_timeline else row.corpus
+                voices.append((scope, row.person) if row.person or one_voice else None)
+                rows.append(row)
+            del batch
+        width = len(listener.features.names())
+        features = np.concatenate([np.zeros((0, width), np.float32), *blocks])
+        del blocks
+        speakers = [
+            voice or (row.file, row.channel) for voice, row in zip(voices, rows, strict=True)
+        ]
+        side = Side(features, _numbers(voices), _numbers([row.corpus for row in rows]))
+        return cls(
+            [Stretch(row.file, row.start, row.end, row.channel) for row in rows],
+            [row.speaker for row in rows],
+            listener.notes,
+            listener.left_out | xcorpus_recordings.reasons_by_name(rows + listener.unusable),
+            features,
+            _numbers(speakers),
+            lone_scores(parent, features),
+            *_scores(parent, side),
+        )
+
+
+def remembered(parent: Model, listener: Listener, inputs: Sequence[Any]) -> Collection:
+    """Give the collection from the cache, unless a file has changed.
+
+    Features are cached anyway, but finding the stretches again would mean decoding everything.
+    """
+    listed = xcorpus_recordings.load_inputs(inputs, listener.components)
+    clips = listed.utterances.filter(["file", "start", "end", "channel", "speaker", "person"])
+    stamps = [xcorpus.settled_stamp(file) for file in clips["file"].unique()]
+    if None in stamps:
+        return Collection.of(parent, listener, inputs)
+    named = [os.path.abspath(x) for x in inputs if not isinstance(x, pd.DataFrame)]  # noqa: PTH100
+    path = xcorpus.unpacked_folder() / f"collection-{_digest([named, parent.card.features])}.npz"
+    arrays = [array for head in parent.heads.values() for array in head.arrays.values()]
+    choices = {k: v for k, v in vars(listener).items() if isinstance(v, str | int | float)}
+    key = _digest(
+        [
+            *(
+                metadata.version("xcorpus"),
+                parent.card,
+                choices,
+                listener.components.settings(),
+                stamps,
+            ),
+            *(clips.to_json(double_precision=15), listed.skipped.to_json()),
+            *(array.tobytes() for array in arrays),
+        ]
+    )
+    with (
+        contextlib.suppress(OSError, ValueError, LookupError, EOFError, zipfile.BadZipFile),
+        path.open("rb") as stream,
+        np.lib.npyio.NpzFile(stream) as stored,
+    ):
+        if stored["key"] == key:
+            places, names, notes, rejected = json.loads(stored["text"].tobytes())
+            stretches = list(itertools.starmap(Stretch, places))
+            numbers = (stored[name] for name in Collection._fields[4:])
+            return Collection(stretches, names, notes, rejected, *numbers)
+
+    collection = Collection.of(parent, listener, inputs)
+    text = np.frombuffer(json.dumps(collection[:4]).encode(), np.uint8)
+    draft = path.with_name(f"{uuid.uuid4().hex}.npz")
+    with contextlib.suppress(OSError):  # on a full disk, the next round is merely slower
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            np.savez(draft, key=key, text=text, **dict(list(collection._asdict().items())[4:]))
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    return collection
+
+
+def lone_scores(parent: Model, features: Floats) -> Doubles:
+    """Give the parent's `judging.log_odds` for each clip by itself."""
+    nobody = np.full(len(features), -1)
+    return _scores(parent, Side(features, nobody, 0 * nobody))[0]
+
+
+def _scores(parent: Model, side: Side) -> tuple[Doubles, Doubles]:
+    """Judge a few thousand clips at a time, and part only a speaker who has more than that."""
+    count = len(side.features)
+    scores, trust = np.zeros((count, len(parent.card.classes))), np.zeros(count)
+    order = np.argsort(side.speakers, kind="stable")
+    firsts = np.searchsorted(side.speakers[order], side.speakers[order])
+    places = np.arange(count)
+    blocks = (places - (places - firsts) % _AT_ONCE) // _AT_ONCE
+    for block in np.unique(blocks):
+        rows = order[blocks == block]
+        speech = np.ones(len(rows), bool)
+        scores[rows], trust[rows] = judging.log_odds(parent, side.take(rows), speech)
+    return scores, trust
+
+
+def _numbers(names: Sequence[object]) -> Ids:
+    return pd.Series(names, dtype=object).factorize()[0]
+
+
+def _digest(facts: Iterable[object]) -> str:
+    parts = (fact if isinstance(fact, bytes) else ascii(fact).encode() for fact in facts)
+    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:32]

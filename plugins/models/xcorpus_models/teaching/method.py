@@ -1,0 +1,69 @@
+"""The method `few-labels`, which `xc run --shots` puts around any other."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from xcorpus import Doubles, Ids, Method, State, Use, hookimpl
+
+if TYPE_CHECKING:
+    from xcorpus import Answer, Clips
+
+
+class FewLabels(Method):
+    """Corrects another method's scores with a few labelled clips of the target."""
+
+    name = "few-labels"
+    wraps = raw = teaches = True
+
+    def fit(self, train: Clips, labels: Ids) -> State:
+        return {"inner": self.inner.fit(train, labels)}
+
+    def teach(self, state: State, shots: Clips, labels: Ids, unlabelled: Clips) -> State:
+        import numpy as np
+
+        from xcorpus_models.teaching.correction import Examples, Learner
+
+        if not len(shots):
+            return state
+        parts = [clips for clips in (shots, unlabelled) if len(clips)]
+        scores = [self._scores(state, clips) for clips in parts]
+        learner = Learner.of(
+            np.concatenate([clips.features for clips in parts]),
+            np.concatenate(scores),
+            np.concatenate([clips.speakers for clips in parts]),
+        )
+        examples = Examples(shots.features, scores[0], shots.speakers, labels)
+        return {**state, "correction": learner.fit(examples, scores[0].shape[1])._asdict()}
+
+    def predict(self, state: State, test: Clips) -> Answer:
+        from xcorpus import Answer
+        from xcorpus_models.teaching.correction import Correction
+
+        if "correction" not in state:
+            return Answer.of(self.inner.predict(state["inner"], test))
+        correction = Correction(**state["correction"])
+        return Answer.of(correction.logits(test.features, self._scores(state, test)))
+
+    def describe_use(self, use: Use) -> str:
+        return (
+            "a logistic regression on the labelled target clips, whose Gaussian prior is centred "
+            "on the source model's scores"
+        )
+
+    def _scores(self, state: State, clips: Clips) -> Doubles:
+        """An adapter may overrule the margins. Its class then changes places with their best."""
+        import numpy as np
+
+        from xcorpus import Answer
+
+        answer = Answer.of(self.inner.predict(state["inner"], clips))
+        scores, rows = answer.scores.astype(float), np.arange(len(clips))
+        best, chosen = (rows, scores.argmax(axis=1)), (rows, answer.labels)
+        scores[best], scores[chosen] = scores[chosen], scores[best]
+        return scores
+
+
+@hookimpl
+def xcorpus_methods() -> list[Method]:
+    return [FewLabels()]

@@ -1,0 +1,178 @@
+"""`teach`: a round of asking for labels, learning from them, and saying what they show."""
+
+import math
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+import xcorpus
+from xcorpus import Workers, XcError, screen
+from xcorpus_models.model import Model
+from xcorpus_models.model_file import load_model, save_model
+from xcorpus_models.teaching import label_file
+from xcorpus_models.teaching.collection import Collection, remembered
+from xcorpus_models.teaching.estimates import FEWEST_CHECKS
+from xcorpus_models.teaching.label_file import CHECK, Label
+from xcorpus_models.teaching.lesson import Lesson, distinct
+from xcorpus_recordings import Listener
+
+
+class Round(NamedTuple):
+    """What `teach` returns. Estimates have the columns `value`, `low` and `high`, from 0 to 1."""
+
+    model: Model | None
+    """Taught with all labels so far, if there are any."""
+    asked: pd.DataFrame
+    """The rows that were appended."""
+    checks: int
+    checks_needed: int
+    """How many more there must be before there are estimates."""
+    accuracy: pd.DataFrame | None
+    """`before` any teaching, and `after`."""
+    shares: pd.DataFrame | None
+    """Of each class, among the collection's stretches."""
+    rejected: dict[str, str]
+    """Why a file, or some of its stretches, is not in the collection."""
+    notes: list[str]
+
+
+@xcorpus.typed
+def teach(
+    model: Model | str | os.PathLike[str],
+    *inputs: Any,
+    labels: str | os.PathLike[str],
+    ask: int | None = None,
+    page: bool = False,
+    out: str | os.PathLike[str] | None = None,
+    seed: int = 0,
+    timeline: bool | None = None,
+    segmenter: str | None = None,
+    max_seconds: float | None = None,
+    settings: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> Round:
+    """Do what `xc teach` does. An input is a path or a DataFrame, as for `predict`.
+
+    `ask` appends so many rows to the file `labels`, and `page` serves the labelling page until it
+    is finished. `out` saves the model.
+    """
+    path, name = Path(labels), "a model" if isinstance(model, Model) else Path(model).name
+    _check_request(inputs, path, ask=ask, page=page, seed=seed)
+    if out is not None:
+        xcorpus.check_file_free(Path(out))
+        if Path(out).resolve() == path.resolve():
+            raise XcError("--out and --labels name the same file. Give the model another name.")
+    model, components = (model if isinstance(model, Model) else load_model(model)).taking(settings)
+    if model.card.scale:
+        raise XcError("xc teach is for models of classes. This one gives ratings: use xc train.")
+    notes = list[str]()
+    rows = distinct(label_file.read(path, model.card.classes, notes))
+    if out is not None and not page and not any(row.has_class for row in rows):
+        raise XcError(f"No row of {path} has an emotion yet. Fill some in, and then use --out.")
+
+    listener = Listener(
+        model.components()[0],
+        components,
+        Workers(jobs, scheduler, progress),
+        segmenter=segmenter,
+        timeline=timeline,
+        max_seconds=math.inf if max_seconds is None else max_seconds,
+    )
+    collection = remembered(model.parent, listener, inputs)
+    listener.components.check_all_used()
+    if not collection.stretches:
+        why = "".join(f" {file}: {why}." for file, why in list(collection.rejected.items())[:3])
+        raise XcError(f"The inputs hold no speech that the model can judge.{why}")
+    lesson = Lesson(model, collection, seed)
+    lesson.elsewhere = _elsewhere(lesson, listener, rows, notes)
+    if page:
+        from xcorpus_models.teaching.page import serve
+
+        serve(lesson, path)
+        rows = distinct(label_file.read(path, model.card.classes, []))
+
+    known, asked = lesson.known(rows), lesson.ask(rows, ask) if ask else []
+    taught = lesson.taught(known, name, path) if len(known.examples.labels) else None
+    if out is not None:
+        if not taught:
+            raise XcError(f"No row of {path} can be learnt from, so there is no model to save.")
+        save_model(taught, out)
+    if asked:
+        label_file.write(path, asked)
+    if ask and len(asked) < ask:
+        notes.append(f"Only {len(asked)} stretches were left to ask about.")
+    notes = collection.notes + notes + _remarks(model, rows)
+    if progress:
+        screen.show_notes(notes)
+    checks, accuracy, shares = lesson.trust(known)
+    needed, table = max(0, FEWEST_CHECKS - checks), label_file.as_table(asked)
+    return Round(taught, table, checks, needed, accuracy, shares, collection.rejected, notes)
+
+
+def _check_request(
+    inputs: Sequence[Any], path: Path, *, ask: int | None, page: bool, seed: int
+) -> None:
+    if not all(isinstance(given, str | os.PathLike | pd.DataFrame) for given in inputs):
+        raise XcError("A label names its file, so teach takes paths and tables. Save the audio.")
+    if ask is not None and ask < 1:
+        raise XcError(f"--ask must be 1 or more, not {ask}.")
+    if seed < 0:
+        raise XcError(f"--seed must be 0 or more, not {seed}.")
+    if ask and page:
+        raise XcError("--page asks for its own clips. Give either --page or --ask.")
+    if ask or page:
+        label_file.check_writable(path)
+    elif not path.exists():
+        raise XcError(f"There is no file {path}. Start one with --ask 20, or with --page.")
+
+
+def _elsewhere(
+    lesson: Lesson, listener: Listener, rows: Sequence[Label], notes: list[str]
+) -> Collection | None:
+    """Describe the labelled clips that are no stretches of the inputs."""
+    others = [row for row in rows if row.has_class and lesson.row_of(row.stretch) is None]
+    if not others:
+        return None
+    for row in others:
+        if not os.path.isfile(row.stretch.file):  # noqa: PTH113
+            raise XcError(
+                f"{row.place}: there is no file {row.stretch.file}. Mend or clear the row."
+            )
+    table = (
+        label_file.as_table(others).drop(columns=["emotion", "purpose"]).dropna(axis=1, how="all")
+    )
+    whole = Listener(listener.features, workers=listener.workers, timeline=False)
+    clips = Collection.of(lesson.model.parent, whole, [table])
+    described, why = clips.rows(), "; ".join(dict.fromkeys(clips.rejected.values()))
+    if lost := [row.place for row in others if row.stretch.key() not in described]:
+        notes.append(f"These labels cannot be used: {'; '.join(lost)} ({why}).")
+    if clips.stretches:
+        notes.append(
+            f"{len(clips.stretches)} labelled rows are not among the inputs' stretches. They are "
+            "learnt from, but count neither as checks nor towards the shares."
+        )
+    return clips
+
+
+def _remarks(model: Model, rows: Sequence[Label]) -> list[str]:
+    counts = Counter(row.emotion for row in rows if row.has_class)
+    remarks = [
+        f"'{name}' is a new class, with {count} of the labels."
+        for name, count in counts.items()
+        if name not in model.card.classes
+    ]
+    if empty := sum(not row.emotion for row in rows):
+        remarks.append(f"{empty} earlier rows are still empty.")
+    if unsure := sum(row.emotion == label_file.UNSURE for row in rows):
+        remarks.append(f"{unsure} rows are unsure, and are not learnt from.")
+    if passed := sum(row.purpose == CHECK and not row.has_class for row in rows):
+        remarks.append(
+            f"{passed} checks have no class. If those are the hard ones, the estimates flatter."
+        )
+    return remarks
