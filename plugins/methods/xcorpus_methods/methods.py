@@ -1,4 +1,4 @@
-"""The methods that runs use unless `--method` names another, and the checks of a run's plan."""
+"""The methods that runs use without `--method`, and the checks of a run's plan."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import xcorpus
 from xcorpus import Floats, Ids, Method, State, hookimpl
+from xcorpus_methods.fusion.method import Fusion
 
 if TYPE_CHECKING:
     from xcorpus import Answer, Clips, Components, Experiment
@@ -52,7 +53,7 @@ class Regression(Method):
 
 @hookimpl
 def xcorpus_methods() -> list[Method]:
-    return [Plain(), Regression()]
+    return [Plain(), Regression(), Fusion()]
 
 
 @hookimpl
