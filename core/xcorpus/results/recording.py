@@ -17,6 +17,7 @@ from xcorpus.hooks.settings import Components
 from xcorpus.results.record import CorpusRecord, Description, PluginRecord, Record
 
 _LABELS = ["digest", "start", "end", "speaker", "emotion", "arousal", "valence"]
+_VERSIONED = ("features", "degradation", "evaluator")
 
 
 def record_of(
@@ -62,7 +63,7 @@ def record_of_study(record: Record, study: Entry) -> Record:
 
 
 def _described(entry: Entry) -> PluginRecord:
-    revision = entry.component.version if entry.kind in ("features", "degradation") else ""
+    revision = getattr(entry.component, "version", "") if entry.kind in _VERSIONED else ""
     uses_test_audio = entry.kind == "adapter" or (
         entry.kind in ("normalizer", "method") and entry.component.uses_test_audio
     )

@@ -5,6 +5,8 @@ from .features.cache_usage import cache_usage as cache_usage
 from .features.cache_usage import clear_cache as clear_cache
 from .features.exporting import extract as extract
 from .features.exporting import read_features as read_features
+from .features.matching import FRAGMENT as FRAGMENT
+from .features.matching import match_clips as match_clips
 from .folders import audio_files as audio_files
 from .folders import files_below as files_below
 from .tables.delimited import read_text as read_text

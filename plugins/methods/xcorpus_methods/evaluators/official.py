@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from xcorpus import Evaluator, Split, Use, XcError, hookimpl, partition_name
+from xcorpus_methods.evaluators.published import Folds
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,7 +44,7 @@ class Official(Evaluator):
 
 @hookimpl
 def xcorpus_evaluators() -> list[Evaluator]:
-    return [Official()]
+    return [Official(), Folds()]
 
 
 def _part(text: str) -> str:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from xcorpus import DERIVED_COLUMNS, Components, Experiment, PlannedSplit, XcError, column_called
 from xcorpus_methods.plan_checks.remarks import remarks
+from xcorpus_methods.plan_checks.separation import apart_notes, check_apart, published_notes
 from xcorpus_methods.plan_checks.speaker_variety import check_sides
 
 
@@ -18,6 +19,7 @@ def check_plan(
     """Give the notes on a plan, or raise `XcError`."""
     problems = [problem for split in splits for problem in split.problems]
     check_groups(experiment, utterances)
+    check_apart(experiment, utterances)
     if experiment.votes and utterances.filter(regex="^votes_").empty:
         raise XcError(
             "--votes needs a table with a row for each clip and rater, and a rater column."
@@ -29,6 +31,10 @@ def check_plan(
         if experiment.shots:
             raise XcError("--shots is for classes, not for ratings.")
     notes = list(remarks(splits, utterances)) if "recording" in utterances else []
+    if "folds" in experiment.evaluators:
+        notes += published_notes(splits, utterances, components)
+    if experiment.apart:
+        notes += apart_notes(experiment, splits, utterances)
     if experiment.shots and "within" in experiment.evaluators:
         notes.append("With --shots no corpus is evaluated within itself.")
     adapts = experiment.adapt or experiment.method
