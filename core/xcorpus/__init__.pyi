@@ -6,6 +6,8 @@ from xcorpus_authoring import new_plugin as new_plugin
 from xcorpus_corpora import cue_matrix as cue_matrix
 from xcorpus_corpora import read_mapping as read_mapping
 from xcorpus_corpora import shortcut_scores as shortcut_scores
+from xcorpus_corpora import with_levels as with_levels
+from xcorpus_corpora import with_ratings as with_ratings
 from xcorpus_encoders import free_memory as free_memory
 from xcorpus_formats import AUDIO_EXTENSIONS as AUDIO_EXTENSIONS
 from xcorpus_formats import TABLE_EXTENSIONS as TABLE_EXTENSIONS
@@ -74,6 +76,7 @@ from .corpus.labels import MappingArgument as MappingArgument
 from .corpus.labels import Rule as Rule
 from .corpus.ratings import DIMENSIONS as DIMENSIONS
 from .corpus.ratings import RATINGS as RATINGS
+from .corpus.ratings import SCALE as SCALE
 from .corpus.sources import CorpusArgument as CorpusArgument
 from .corpus.sources import Source as Source
 from .corpus.sources import parse_source as parse_source
@@ -186,6 +189,8 @@ from .system.folders import cache_folder as cache_folder
 from .system.folders import data_folder as data_folder
 from .system.folders import unpacked_folder as unpacked_folder
 from .system.locks import locked as locked
+from .system.matrices import gathered as gathered
+from .system.matrices import new_matrix as new_matrix
 from .system.publishing import check_file_free as check_file_free
 from .system.publishing import check_free as check_free
 from .system.publishing import publishing as publishing

@@ -12,7 +12,7 @@ import xcorpus
 from xcorpus.corpus import speakers
 from xcorpus.corpus.clip_table import CHANNEL_COLUMNS, clip_table
 from xcorpus.corpus.labels import Labeller, MappingArgument, stop
-from xcorpus.corpus.ratings import RATINGS, SCALE, with_levels, with_ratings
+from xcorpus.corpus.ratings import RATINGS, SCALE
 from xcorpus.corpus.sources import CorpusArgument, Source, listed, parse_sources
 from xcorpus.errors import XcError, blaming
 from xcorpus.hooks.registry import plugins
@@ -109,7 +109,7 @@ def load_corpora(
         if labels == "ignored":
             table["label"] = pd.Series(index=table.index, dtype=TEXT)
         else:
-            table = with_ratings(table, scale, refuse)
+            table = xcorpus.with_ratings(table, scale, refuse)
         needs_labels = labels == "required" and not set(RATINGS) & set(table)
         if needs_labels and table["label"].isna().all():
             refuse(loader.why_unlabelled(source.path))
@@ -123,7 +123,7 @@ def load_corpora(
         if "rater" in table:
             table, on_raters = plugins().hook.xcorpus_merge_raters(table=table, refuse=refuse)
             remarks += on_raters
-        tables.append(with_levels(table, labeller.mapped_levels(source)))
+        tables.append(xcorpus.with_levels(table, labeller.mapped_levels(source)))
         if needs_labels and meanings and table["emotion"].isna().all():
             refuse(
                 f"The raters' votes are tied for every clip of {source.path}. Add a rater."

@@ -59,6 +59,15 @@ class Job:
     threads: int = 1
     """How many folds may run at once."""
 
+    def own_part(self, matrix: Floats) -> tuple[Floats, "Job"]:
+        """Give only the rows that it reads, and the same job on those, for a cluster's worker."""
+        starts, count = [*dict.fromkeys([0, *self.degraded, *self.augmenting])], len(self.rows)
+        degraded, augmenting = (
+            [count * starts.index(at) for at in some] for some in (self.degraded, self.augmenting)
+        )
+        job = replace(self, rows=np.arange(count), degraded=degraded, augmenting=augmenting)
+        return matrix[np.add.outer(starts, self.rows).ravel()], job
+
 
 class Predicted(NamedTuple):
     """A target's scored rows, each one's place among its classes or its rating, and more."""

@@ -57,6 +57,10 @@ class Normalizer(Component, Protocol):
     def normalize(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
         """Return a new clips × features matrix. `speakers` and `corpora` hold an id per row."""
 
+    def overwrite(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
+        """Do the same with a matrix that it may write into, which spares a copy."""
+        return self.normalize(features, speakers, corpora)
+
     def around(self, inner: Method) -> Method:
         """Give the method that normalises clips for `inner`."""
         return xcorpus.Normalized(self, inner)

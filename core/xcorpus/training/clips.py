@@ -15,6 +15,7 @@ import xxhash
 from xcorpus.hooks.component import Floats, Ids, Rows
 from xcorpus.hooks.normalizer import Side
 from xcorpus.hooks.others import Rating
+from xcorpus.system.matrices import gathered
 
 
 class _Facts(NamedTuple):
@@ -85,8 +86,13 @@ class Clips:
         """Clips × features, read-only."""
         places, matrix = self._pool.places[self._rows], self._pool.matrix
         in_a_row = len(places) and (np.diff(places) == 1).all()
-        features: Floats = matrix[places[0] : places[-1] + 1] if in_a_row else matrix[places]
+        features: Floats = matrix[places[0] : places[-1] + 1] if in_a_row else self.copy()
         features.flags.writeable = False
+        return features
+
+    def copy(self) -> Floats:
+        """Give the features as a new matrix, which may be changed."""
+        features: Floats = gathered(*self.in_matrix())
         return features
 
     @property

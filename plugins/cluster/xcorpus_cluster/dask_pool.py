@@ -1,10 +1,12 @@
 """Runs work on a Dask cluster. Workers need the audio and the plugins, but no cache."""
 
 import contextlib
+import itertools
 import os
 import socket
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from typing import Any, TypeVar
@@ -84,20 +86,30 @@ class Cluster:
     def map(
         self, work: Callable[[Any, Item], Result], shared: Any, items: Sequence[Item]
     ) -> Iterator[Result]:
-        """Yield `work(shared, item)` in order. `shared` travels once, and again if it is lost."""
+        """Yield `work(shared, item)` in order.
+
+        An item with `own_part(shared)` travels with that alone, and few are under way at
+        once. What a dying worker loses is sent again.
+        """
         done = 0
         for _ in range(_ATTEMPTS):
             with contextlib.suppress(futures.CancelledError, self.death):
-                sent = self._client.scatter([shared], hash=False, broadcast=True)[0]
-                started = [
-                    self._client.submit(_call, _Parcel(work, item), sent, pure=False)
-                    for item in items[done:]
-                ]
-                for future in started:
-                    yield future.result()
+                starting = (self._start(work, shared, item) for item in items[done:])
+                started = deque(itertools.islice(starting, 2 * self.width))
+                while started:
+                    yield started.popleft().result()
                     done += 1
+                    started.extend(
+                        itertools.islice(starting, max(0, 2 * self.width - len(started)))
+                    )
                 return
         raise XcError("The cluster's workers keep dying during evaluation. Give them more memory.")
+
+    def _start(self, work: Callable[[Any, Any], Any], shared: Any, item: Any) -> Any:
+        if hasattr(item, "own_part"):
+            shared, item = item.own_part(shared)
+        sent = self._client.scatter([shared], hash=False)[0]
+        return self._client.submit(_call, _Parcel(work, item), sent, pure=False)
 
 
 @contextlib.contextmanager

@@ -5,4 +5,6 @@ from .inspection.audit import Audit as Audit
 from .inspection.audit import inspect_corpus as inspect_corpus
 from .inspection.shortcuts import cue_matrix as cue_matrix
 from .inspection.shortcuts import shortcut_scores as shortcut_scores
+from .mappings.ratings import with_levels as with_levels
+from .mappings.ratings import with_ratings as with_ratings
 from .mappings.user_rules import read_mapping as read_mapping

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from xcorpus import Floats, Ids
+from xcorpus import Floats, Ids, gathered
 from xcorpus_methods.classifiers.pairwise_svm import PairwiseSVM
 
 _ROUNDS = 3
@@ -30,7 +30,7 @@ class OffsetSVM(PairwiseSVM):
         self, X: ArrayLike, y: ArrayLike, speakers: Ids, corpora: Ids
     ) -> Self:
         """Fit on clips × features, given each clip's class, speaker and corpus."""
-        features, labels = np.array(X, np.float32), np.asarray(y)
+        features, labels = gathered(np.asarray(X), np.arange(len(speakers))), np.asarray(y)
         remove_offsets(features, labels, corpora, 1.0)
         voices = np.unique([speakers, corpora], axis=1, return_inverse=True)[1].reshape(-1)
         remove_offsets(features, labels, voices, self.speaker_share)

@@ -34,8 +34,7 @@ class Normalized(Method):
         clips = self._unscaled(clips)
         if "scaling" not in state:
             return clips
-        matrix, rows = clips.in_matrix()
-        features = matrix[rows]
+        features = clips.copy()
         Moments(*state["scaling"]).standardize(features, out=features)
         if clips.weights is not None:
             features *= clips.weights
@@ -47,10 +46,12 @@ class Normalized(Method):
             return clips
 
         def normalized(everyone: Clips) -> Floats:
+            given = everyone.copy()
             with blaming("normaliser", normalizer.name):
-                features = np.ascontiguousarray(normalizer.normalize(*everyone.side), np.float32)
+                returned = normalizer.overwrite(given, everyone.speakers, everyone.corpora)
+                features = np.ascontiguousarray(returned, np.float32)
             extremes = features.min(), features.max()
-            if features.shape != everyone.features.shape or not np.isfinite(extremes).all():
+            if features.shape != given.shape or not np.isfinite(extremes).all():
                 raise XcError(
                     f"The normaliser '{normalizer.name}' must return finite values of the shape "
                     "that it was given."

@@ -9,8 +9,15 @@ import xcorpus
 from xcorpus import Floats, Ids, Method, Normalizer, Use, XcError, hookimpl
 
 
+class _InPlace(Normalizer):
+    def normalize(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
+        import numpy as np
+
+        return self.overwrite(np.array(features, np.float32), speakers, corpora)
+
+
 @dataclass
-class PerSpeaker(Normalizer):
+class PerSpeaker(_InPlace):
     """Z-scores within each speaker, with statistics shrunk towards the corpus's.
 
     A speaker's own mean and variance have weight n / (n + `shrinkage`), since those of a few clips
@@ -27,10 +34,10 @@ class PerSpeaker(Normalizer):
         if self.shrinkage < 0:
             raise XcError(f"{self.name}.shrinkage must be 0 or more, not {self.shrinkage}.")
 
-    def normalize(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
+    def overwrite(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
         from xcorpus_methods.normalizers import z_scores
 
-        return z_scores.per_speaker(features, speakers, corpora, self.shrinkage)
+        return z_scores.per_speaker(features, speakers, corpora, self.shrinkage, out=features)
 
     def describe_use(self, use: Use) -> str:
         return f"z-scored per speaker, with statistics from {_clips(self)}{_shrunk(self.shrinkage)}"
@@ -42,10 +49,10 @@ class PerSpeakerThenCorpus(PerSpeaker):
 
     name = "speaker-corpus"
 
-    def normalize(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
+    def overwrite(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
         from xcorpus_methods.normalizers import z_scores
 
-        first = super().normalize(features, speakers, corpora)
+        first = super().overwrite(features, speakers, corpora)
         return z_scores.per_corpus(first, corpora, out=first)
 
     def describe_use(self, use: Use) -> str:
@@ -78,7 +85,7 @@ class Adaptive(PerSpeaker):
 
 
 @dataclass
-class Auto(Normalizer):
+class Auto(_InPlace):
     """Like `speaker` for speakers whose clips vary in emotion, and like `none` for the others.
 
     `shrinkage` is that of `speaker`, and also how slowly trust grows with a speaker's clips.
@@ -92,10 +99,10 @@ class Auto(Normalizer):
         if self.shrinkage < 0:
             raise XcError(f"{self.name}.shrinkage must be 0 or more, not {self.shrinkage}.")
 
-    def normalize(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
+    def overwrite(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
         from xcorpus_methods.normalizers import z_scores
 
-        return z_scores.per_speaker(features, speakers, corpora, self.shrinkage)
+        return z_scores.per_speaker(features, speakers, corpora, self.shrinkage, out=features)
 
     def around(self, inner: Method) -> Method:
         from xcorpus_methods.normalizers.blending import Blending
@@ -111,23 +118,23 @@ class Auto(Normalizer):
 
 
 @dataclass
-class PerCorpus(Normalizer):
+class PerCorpus(_InPlace):
     """Z-scores within each corpus."""
 
     name = "corpus"
     statistics: Literal["all", "task"] = "all"
 
-    def normalize(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
+    def overwrite(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
         from xcorpus_methods.normalizers import z_scores
 
-        return z_scores.per_corpus(features, corpora)
+        return z_scores.per_corpus(features, corpora, out=features)
 
     def describe_use(self, use: Use) -> str:
         return f"z-scored per corpus, with statistics from {_clips(self)}"
 
 
 @dataclass
-class Unnormalized(Normalizer):
+class Unnormalized(_InPlace):
     """Scales by the training side's statistics, and uses none of the test side's."""
 
     name = "none"
@@ -135,7 +142,7 @@ class Unnormalized(Normalizer):
     uses_test_audio = False
     statistics: Literal["all", "task"] = "all"
 
-    def normalize(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
+    def overwrite(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
         return features
 
     def around(self, inner: Method) -> Method:

@@ -17,12 +17,16 @@ def per_corpus(features: ArrayLike, corpora: ArrayLike, out: Floats | None = Non
 
 
 def per_speaker(
-    features: ArrayLike, speakers: ArrayLike, corpora: ArrayLike, shrinkage: float
+    features: ArrayLike,
+    speakers: ArrayLike,
+    corpora: ArrayLike,
+    shrinkage: float,
+    out: Floats | None = None,
 ) -> Floats:
     """Z-score each speaker of each corpus, with weight n / (n + shrinkage) on their own moments."""
     matrix = np.asarray(features, np.float32)
     people = _ids(speakers, len(matrix))
-    out = np.empty(matrix.shape, np.float32)
+    out = np.empty(matrix.shape, np.float32) if out is None else out
     for corpus in _groups(corpora, len(matrix)):
         whole = Moments.of(matrix, corpus)
         for own in _groups(people[corpus], len(corpus)):

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from xcorpus import Note, XcError
-
-SCALE = ["rating_low", "rating_high"]
+from xcorpus import SCALE, Note, XcError
 
 
 def level_sources(utterances: pd.DataFrame, name: str) -> Iterator[str]:
