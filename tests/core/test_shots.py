@@ -83,6 +83,11 @@ def test_a_published_split_runs_only_beside_a_speaker_disjoint_one(tables):
     assert scores["left_out_speaker"][0] > 0 == scores["left_out_speaker"][1]
 
 
+def test_any_swept_setting_tells_methods_apart(tables):
+    scores = xcorpus.run(tables[0], features="bands", sweep={"within.groups": [2, 3]}).scores
+    assert scores["settings"].tolist() == ["within.groups=2", "within.groups=3"]
+
+
 def test_a_sweep_is_scored_on_the_training_side_without_a_test_label(tables):
     def swept():
         sweep = ["svm.c=0.00001", "svm.c=1"]

@@ -41,7 +41,7 @@ def method_columns(
     parts = parts_of(experiment, chosen.name, method.normalizer.name)
     if not method.plain:
         parts["classifier"] = ""
-    named = [("method", name) for name in experiment.methods]
+    named = [("method", step.name) for step in method.methods]
     named += [(kind, parts[kind]) for kind in ("classifier", "selector", "adapter") if parts[kind]]
     steps = [(kind, components.get(kind, name)) for kind, name in named]
     swept = {key: components.settings().get(key) for key in experiment.sweep}
@@ -49,9 +49,12 @@ def method_columns(
     for kind, step in steps:
         with blaming(kind, step.name):
             random |= kind != "selector" and step.random
+    steps = [*(("features", part) for part in chosen.parts), *steps]
+    owners = {method.normalizer.name, *experiment.tasks, *(step.name for _, step in steps)}
+    others = [f"{k}={value}" for k, value in swept.items() if k.rpartition(".")[0] not in owners]
     return parts | {
         "normalizer_settings": _changed([("normalizer", method.normalizer)]),
-        "settings": _changed([*(("features", part) for part in chosen.parts), *steps]),
+        "settings": ", ".join(filter(None, [_changed(steps), *others])),
         "random": bool(random),
         "sweep": json.dumps(swept, default=str) if swept else "",
     }

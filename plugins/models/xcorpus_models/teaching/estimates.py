@@ -48,5 +48,3 @@ def shares(labels: Ids, unlabelled: Doubles, errors: Doubles) -> list[Interval]:
         values, np.minimum(low / total, values), np.maximum(high / total, values), strict=True
     )
     return [Interval(*map(float, interval)) for interval in each]
-
-
