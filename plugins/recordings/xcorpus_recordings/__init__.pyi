@@ -4,7 +4,11 @@ from .listening import Batch as Batch
 from .listening import Listener as Listener
 from .listening import input_features as input_features
 from .listening import with_part as with_part
+from .live import heard as heard
+from .live import raw_blocks as raw_blocks
+from .recording import reason_for as reason_for
 from .rows import Row as Row
 from .rows import in_order as in_order
 from .rows import reasons_by_name as reasons_by_name
 from .rows import row_columns as row_columns
+from .stretches import GROUP as GROUP

@@ -52,7 +52,8 @@ class Listener:
     """Describes inputs, and gathers the rows without features, what loaders left out, and notes.
 
     `timeline` says whether whole files are cut. By default they are if a `segmenter` is named, and
-    otherwise if they are long or are calls.
+    otherwise if they are long or are calls. `speakers` is `auto`, `none` or the number of voices to
+    tell apart in each; any but `none` has every file cut.
     """
 
     features: FeatureSet
@@ -61,12 +62,18 @@ class Listener:
     segmenter: str | None = None
     timeline: bool | None = None
     max_seconds: float = math.inf
+    speakers: str | int | None = None
 
     def __post_init__(self) -> None:
-        if self.segmenter and self.timeline is False:
-            raise XcError("--segmenter cuts files, and --no-timeline forbids that. Give only one.")
-        self.timeline = True if self.segmenter else self.timeline
         self._segmenter = self.components.get("segmenter", self.segmenter or "speech")
+        flag = "--segmenter" if self.segmenter else None
+        if self.speakers not in (None, "none"):
+            flag, voices = "--speakers", self.components.get("segmenter", "voices")
+            chosen = {} if self.segmenter in (None, "voices") else {"segmenter": self.segmenter}
+            self._segmenter = replace(voices, speakers=str(self.speakers), **chosen)
+        if flag and self.timeline is False:
+            raise XcError(f"{flag} cuts files, and --no-timeline forbids that. Give only one.")
+        self.timeline = True if flag else self.timeline
         self._checked, self._numbers = with_part(self.features, SpeechCheck()), itertools.count()
         self._waiting = list(self.features.parts)
         self.unusable, self.left_out, self.notes = list[Row](), dict[str, str](), list[str]()
@@ -87,13 +94,14 @@ class Listener:
         self.notes += corpora.notes
         reasons = skipped["reason"] + ": " + skipped["detail"]
         self.left_out |= zip(xcorpus.clip_names(skipped), reasons, strict=True)
-        known = clips[["speaker", "person", "corpus", "loose"]].to_numpy(object)
+        wanted = ["speaker", "person", "corpus", "columns", "loose"]
+        known = clips.reindex(columns=wanted).to_numpy(object, copy=True)
         known[pd.isna(known)] = None
-        for name, (file, start, end, channel), (speaker, person, corpus, loose) in zip(
+        for name, (file, start, end, channel), (speaker, *facts, loose) in zip(
             xcorpus.clip_names(clips), xcorpus.clip_places(clips), known, strict=True
         ):
             side = None if channel is None else channel_name(channel)
-            row = Row(next(self._numbers), file, name, start, end, speaker, side, person, corpus)
+            row = Row(next(self._numbers), file, name, start, end, speaker, side, *facts)
             sounds.append(Sound(row, file, span=(start, end), channel=channel, loose=loose))
         return sounds
 
@@ -123,11 +131,22 @@ class Listener:
             matrix = np.array(vectors)
             del vectors, outcome  # which keep the first copy of a large matrix
             yield Batch(rows, matrix[:, :-1], matrix[:, -1] > 0)
-        for sound in recordings:
+        for sound, workers in self._tracked(recordings):
             try:
-                yield from self._segments(sound)
+                yield from self._segments(sound, workers)
             except UnusableAudio as error:
                 self._reject(sound, error)
+
+    def _tracked(self, recordings: list[Sound]) -> Iterator[tuple[Sound, Workers]]:
+        """Give many recordings one progress bar, in place of one each."""
+        if recordings:
+            self._set_up()
+        if not (self.workers.progress and recordings[1:]):
+            yield from ((sound, self.workers) for sound in recordings)
+            return
+        with xcorpus.screen.progress_bar() as bar:
+            for sound in bar.track(recordings, description="Listening to recordings"):
+                yield sound, replace(self.workers, progress=False)
 
     def _reject(self, sound: Sound, fault: UnusableAudio) -> None:
         self.unusable.append(sound.row._replace(reason=reason_for(fault)))
@@ -172,16 +191,15 @@ class Listener:
         for at in range(len(files)):
             yield vectors[at] if at in vectors else UnusableAudio(*next(faults))
 
-    def _segments(self, sound: Sound) -> Iterator[Batch]:
-        self._set_up()
+    def _segments(self, sound: Sound, workers: Workers) -> Iterator[Batch]:
         sure, whole, tracks = (
             self._segmenter.finds_speech,
             sound.row._replace(name=sound.row.file),
             set[int](),
         )
         features = self.features if sure else self._checked
-        recording = SoundRecording(sound, features, self.components, self.workers, self.max_seconds)
-        described = recording.described(recording.cut_by(self._segmenter.name))
+        recording = SoundRecording(sound, features, self.components, workers, self.max_seconds)
+        described = recording.described(recording.cut_with(self._segmenter))
         segments = (segment._replace(signal=None) for segment in described)
         while group := sorted(itertools.islice(segments, GROUP), key=lambda each: each.start):
             rows, vectors = list[Row](), []
@@ -195,7 +213,7 @@ class Listener:
                     speaker=speaker,
                     person=speaker,
                     channel=lane.name if lane else whole.channel,
-                    columns=segment.columns,
+                    columns={**(whole.columns or {}), **(segment.columns or {})},
                     reason=segment.left_out,
                 )
                 if row.reason:

@@ -19,6 +19,7 @@ from xcorpus import (
     FeatureSet,
     Floats,
     Segment,
+    Segmenter,
     UnusableAudio,
     Workers,
     channel_name,
@@ -70,23 +71,29 @@ class SoundRecording:
 
     def described(self, segments: Iterable[Segment]) -> Iterator[Segment]:
         """Extract in threads. Only a file's segments go through the cache."""
-        read, threads = map(self._read, segments), Workers(self.workers.jobs)
+        read, threads = map(self.read, segments), Workers(self.workers.jobs)
         while batch := list(itertools.islice(read, _AT_ONCE * threads.cores)):
             yield from threads.in_threads(SoundRecording._describe, self, batch, 0)
 
     def cut_by(self, segmenter: str) -> Iterator[Segment]:
+        """Run the segmenter of this name."""
+        return self.cut_with(self.components.get("segmenter", segmenter))
+
+    def cut_with(self, segmenter: Segmenter) -> Iterator[Segment]:
         """Run a segmenter, and refuse a segment that no recording of this form can hold."""
-        with xcorpus.blaming("segmenter", segmenter, f" on {self.name}"):
-            for segment in self.components.get("segmenter", segmenter).segments(self):
+        name = segmenter.name
+        with xcorpus.blaming("segmenter", name, f" on {self.name}"):
+            for segment in segmenter.segments(self):
                 start, end, channel = segment.start, segment.end, segment.channel
                 if not 0 <= start < end < math.inf or (channel or 0) not in range(len(self.lanes)):
                     raise xcorpus.XcError(
-                        f"The segmenter '{segmenter}' gave {start} to {end} s on channel {channel} "
+                        f"The segmenter '{name}' gave {start} to {end} s on channel {channel} "
                         f"of {self.name}, which has {len(self.lanes)}. Both count from 0."
                     )
                 yield segment
 
-    def _read(self, segment: Segment) -> Segment:
+    def read(self, segment: Segment) -> Segment:
+        """Fill in `signal`, or else `left_out`, unless the features are at hand."""
         if segment.left_out or segment.signal is not None or segment.features is not None:
             return segment
         named = segment.channel

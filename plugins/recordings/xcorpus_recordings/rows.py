@@ -29,6 +29,11 @@ class Row(NamedTuple):
     reason: str | None = None
     """Why it gets no answer."""
 
+    @property
+    def guessed(self) -> bool:
+        """Whether its speaker was told by the voice alone."""
+        return (self.columns or {}).get("guessed") is True
+
 
 def in_order(rows: Sequence[Row]) -> list[int]:
     """Give the rows' places, in the order of the inputs and then of time."""
