@@ -7,6 +7,10 @@ from xcorpus import XcError, typed
 from xcorpus_formats.claims import is_audio
 
 
+class UnlabelledFolder(XcError):
+    """A folder holds audio, and nothing that says what its clips are."""
+
+
 @typed
 def files_below(folder: str | os.PathLike[str]) -> list[Path]:
     """List files at any depth, sorted, through links, without hidden ones and macOS's extras."""

@@ -1,5 +1,6 @@
 """`xc train` and `xc predict`."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from xcorpus_models.model import Card
 
 _MOST_SHOWN = 20
+_MOST_OWN, _WIDEST = 2, 30  # further columns on the screen, and their characters
 
 
 @options.method_flags()
@@ -69,11 +71,18 @@ def predict(
     ],
     inputs: Annotated[
         list[str],
-        typer.Argument(metavar="AUDIO|FOLDER|TABLE...", help="A table's speaker column helps."),
+        typer.Argument(
+            metavar="AUDIO|FOLDER|TABLE...",
+            help="A table's speaker column helps. - is raw audio on standard input.",
+        ),
     ],
     out: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="A .csv, .json, .TextGrid, .vtt or .html file."),
+    ] = None,
+    summary: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.csv", help="Save a row for each recording and speaker."),
     ] = None,
     priors: Annotated[
         str | None,
@@ -87,6 +96,13 @@ def predict(
         typer.Option(
             "--timeline/--no-timeline",
             help="A row for each stretch of speech (default: for a file of over 10 s).",
+        ),
+    ] = None,
+    turns: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE|FOLDER",
+            help="Who speaks when: RTTM, STM, SRT, WebVTT, Whisper's JSON or TSV, TextGrid, ELAN.",
         ),
     ] = None,
     segmenter: Annotated[
@@ -103,35 +119,53 @@ def predict(
         str | None,
         typer.Option(metavar="EMOTION", help="What --explain aims at (default: the prediction)."),
     ] = None,
+    rate: Annotated[
+        int | None,
+        typer.Option(metavar="HERTZ", help="Of the 16-bit mono samples that - reads."),
+    ] = None,
     settings: options.Settings = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Name the emotion of new audio, with a probability for each class."""
+    choices: dict[str, Any] = {
+        "out": out,
+        "summary": summary,
+        "timeline": timeline,
+        "turns": turns,
+        "segmenter": segmenter,
+        "max_seconds": max_seconds,
+        "explain": explain or None,
+        "target": target,
+        "jobs": jobs,
+        "scheduler": scheduler,
+    }
+    given = {name: value for name, value in choices.items() if value is not None}
+    common: dict[str, Any] = {"priors": priors, "settings": options.parse_settings(settings)}
+    if "-" in inputs:
+        if others := [f"--{name.replace('_', '-')}" for name in given] + [
+            each for each in inputs if each != "-"
+        ]:
+            raise XcError(f"With - the answers are printed as they come. Leave out {others[0]}.")
+        from xcorpus_models.live import print_answers
+
+        print_answers(model, sys.stdin.buffer, rate=rate, **common)
+        return
+    if rate is not None:
+        raise XcError(
+            "--rate is for raw audio on standard input, as in: xc predict MODEL - --rate N"
+        )
     from xcorpus_models.predicting import read_nothing
 
-    table = xcorpus_models.predict(
-        model,
-        *inputs,
-        out=out,
-        priors=priors,
-        timeline=timeline,
-        segmenter=segmenter,
-        max_seconds=max_seconds,
-        explain=explain,
-        target=target,
-        settings=options.parse_settings(settings),
-        jobs=jobs,
-        scheduler=scheduler,
-        progress=True,
-    )
-    _show(table, bool(out))
+    table = xcorpus_models.predict(model, *inputs, progress=True, **common, **given)
+    saved = " and ".join(str(file) for file in (out, summary) if file)
+    _show(table, bool(saved))
     for file, reason in table.attrs["rejected"].items():
         screen.say(f"No emotion for {file} ({reason})", "yellow")
     if read_nothing(table):
-        raise XcError(f"None of the audio could be read{', so nothing is saved' if out else ''}.")
-    if out:
-        screen.say(f"\nSaved in {out}.")
+        raise XcError(f"None of the audio could be read{', so nothing is saved' if saved else ''}.")
+    if saved:
+        screen.say(f"\nSaved in {saved}.")
 
 
 def _show(table: "pd.DataFrame", saved: bool) -> None:
@@ -149,7 +183,16 @@ def _show(table: "pd.DataFrame", saved: bool) -> None:
             for name in ("start", "end", "speaker", "channel")
             if table[name].isna().to_numpy().all()
         ]
+        shown = shown.iloc[:, : list(shown).index("channel") + 1].join(_own(shown))
         screen.show_frame(f"{len(shown)} of {len(table)} rows", shown.drop(columns=empty))
+
+
+def _own(table: "pd.DataFrame") -> "pd.DataFrame":
+    """Give as much of the input's own columns as a screen has room for."""
+    own = table.iloc[:, list(table).index("channel") + 1 :].iloc[:, :_MOST_OWN]
+    return own.map(
+        lambda cell: f"{cell[:_WIDEST]}…" if isinstance(cell, str) and cell[_WIDEST:] else cell
+    )
 
 
 class Train(Command):

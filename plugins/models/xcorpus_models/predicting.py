@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,8 @@ from xcorpus_models.model_file import load_model
 from xcorpus_models.outputs import forms
 from xcorpus_models.outputs.turns import Predictions
 from xcorpus_models.priors import Priors
-from xcorpus_recordings import Batch, Listener, Row
+from xcorpus_recordings import Batch, Row
+from xcorpus_recordings.turns.choosing import listening
 
 
 @xcorpus.typed
@@ -28,9 +30,11 @@ def predict(
     *inputs: Any,
     rate: float | None = None,
     out: str | os.PathLike[str] | None = None,
+    summary: str | os.PathLike[str] | None = None,
     priors: str | Mapping[str, float] | None = None,
     timeline: bool | None = None,
     segmenter: str | None = None,
+    turns: str | os.PathLike[str] | None = None,
     max_seconds: float | None = None,
     explain: bool = False,
     target: str | None = None,
@@ -46,13 +50,16 @@ def predict(
     and the result's `attrs["rejected"]` says why. `attrs["priors"]` has the shares that were
     assumed, and `attrs["warnings"]` says if the model is no better than chance. `attrs["notes"]`
     names gaps and unread tracks. A recording or row of over `max_seconds` is rejected. A
-    `segmenter` cuts every whole file. Threads may share a model.
+    `segmenter` cuts every whole file, and so do `turns`, a file or a folder of them. `summary`
+    names a CSV file for a row per recording and speaker. Threads may share a model.
     """
     model_name = "" if isinstance(model, Model) else Path(model).name
     model = model if isinstance(model, Model) else load_model(model)
-    owners = tuple(f"{part.name}." for part in model.card.features)
-    if moved := {key: value for key, value in (settings or {}).items() if key.startswith(owners)}:
-        model = model.with_settings(moved)
+    if turns is not None:
+        if segmenter not in (None, "turns"):
+            raise XcError("--turns and --segmenter each say how files are cut. Give only one.")
+        settings, segmenter = {**(settings or {}), "turns.path": os.fspath(turns)}, "turns"
+    model, components = model.taking(settings)
     classes, aim = model.card.classes, xcorpus.emotion_name(target) if target else None
     if model.card.scale and (explain or aim or priors):
         raise XcError(
@@ -65,19 +72,22 @@ def predict(
     if not inputs:
         raise XcError("Name an audio file, a folder or a table.")
     if out is not None:
-        forms.check(Path(out), inputs)
+        forms.check(Path(out), inputs, components)
+    if summary is not None:
+        forms.check_summary(Path(summary), None if out is None else Path(out))
     assumed = Priors.of(model.card.priors if priors is None else priors, classes)
     explain, features = explain or bool(aim), model.components()[0]
-    listener = Listener(
+    with listening(
         xcorpus_recordings.with_part(features, Manner()) if explain else features,
-        xcorpus.Components({k: v for k, v in (settings or {}).items() if k not in moved}),
+        components,
         Workers(jobs, scheduler, progress),
         segmenter=segmenter,
         timeline=timeline,
         max_seconds=max_seconds or math.inf,
-    )
-    parts = list(_judged(model, assumed, listener.batches(inputs, rate), explain=explain, aim=aim))
-    listener.components.check_all_used()
+    ) as listener:
+        batches = listener.batches(inputs, rate)
+        parts = list(_judged(model, assumed, batches, explain=explain, aim=aim))
+    components.check_all_used()
 
     rows = [row for judged_rows, _ in parts for row in judged_rows] + listener.unusable
     unjudged = np.full((len(listener.unusable), len(classes)), np.nan)
@@ -93,11 +103,15 @@ def predict(
     if not model.card.scale:
         table.attrs["priors"] = dict(zip(classes, assumed.shares.tolist(), strict=True))
     if progress:
-        screen.show_notes(listener.notes)
+        screen.show_notes(_gathered(listener.notes))
         grouped = sum(int((part.trust >= 0.5).sum()) for _, part in parts)
         _say_how(model, assumed, grouped, int(table.iloc[:, 1].count()))
-    if out is not None and not read_nothing(table):  # which must not replace earlier results
-        forms.save(Predictions(table, rows, shares, model, assumed, model_name), Path(out))
+    if not read_nothing(table):  # which must not replace earlier results
+        predictions = Predictions(table, rows, shares, model, assumed, model_name)
+        if out is not None:
+            forms.save(predictions, Path(out))
+        if summary is not None:
+            forms.save_summary(predictions, Path(summary))
     return table
 
 
@@ -150,6 +164,15 @@ def _table(model: Model, rows: list[Row], shares: Doubles) -> pd.DataFrame:
     ]
     table = pd.DataFrame(dict(enumerate(values for _, values in columns)))
     return table.set_axis([name for name, _ in columns], axis=1)
+
+
+def _gathered(notes: Iterable[str]) -> Iterator[str]:
+    """Say once what holds for several files."""
+    subjects = defaultdict[str, list[str]](list)
+    for note in notes:
+        subjects[note.partition(": ")[2] or note].append(note)
+    for first, *alike in subjects.values():
+        yield f"{first} The same holds for {len(alike)} more." if alike else first
 
 
 def _say_how(model: Model, priors: Priors, grouped: int, judged: int) -> None:

@@ -2,8 +2,10 @@
 
 import itertools
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -20,23 +22,31 @@ from xcorpus import (
     within_recordings,
 )
 from xcorpus_formats import audio_files, is_table
+from xcorpus_formats.tables.own_columns import own_columns
 
 _COLUMNS = {"file": TEXT, "start": "float64", "end": "float64", "speaker": TEXT, "emotion": TEXT}
+_DESCRIPTIONS = (".textgrid", ".eaf", ".table", ".toml", ".scp", ".gz")
 
 
 def load_inputs(
-    arguments: Iterable[CorpusArgument], components: Components | None = None
+    arguments: Iterable[CorpusArgument],
+    components: Components | None = None,
+    *,
+    cutting: Mapping[str, Any] | None = None,
 ) -> Corpora:
     """List the clips of audio files, folders and CORPUS arguments in order, without labels.
 
     Each CORPUS is a corpus of its own, and so is each run of files and folders between them. The
-    column `loose` marks the clips of those.
+    column `loose` marks the clips of those, and `columns` has what else a corpus says of each clip.
+    With `cutting`, which holds `workers` and other choices of a `Listener`, recordings are cut as
+    `xc predict` cuts them.
     """
+    components = components or Components()
     tables, sources, notes, skipped = [], list[Source](), list[str](), []
-    named = (
+    named = [
         xcorpus.parse_source(a).argument if isinstance(a, pd.DataFrame) else os.fspath(a)
         for a in arguments
-    )
+    ]
     for loose, group in itertools.groupby(named, _is_audio):
         for first, *more in [list(group)] if loose else [[argument] for argument in group]:
             path = Path(first).absolute()
@@ -50,8 +60,10 @@ def load_inputs(
                 loaded = Corpora([], table[list(_COLUMNS)], pd.DataFrame(), [], None)
                 loaded = loaded.without(lost.assign(reason="left out"))
             else:
-                loaded = xcorpus.load_corpora([first], None, components, labels="ignored")
+                loaded = _without_labels(first, components)
             filled = loaded.utterances.assign(emotion=None, corpus=source.name, loose=loose)
+            own = own_columns(loaded.utterances).astype(object)
+            filled["columns"] = own.where(own.notna(), None).to_dict("records") or None
             tables.append(filled.astype(_COLUMNS | {"corpus": TEXT}))
             skipped.append(loaded.skipped)
             notes += loaded.notes
@@ -60,13 +72,42 @@ def load_inputs(
     utterances = pd.concat(tables, ignore_index=True)
     persons = utterances["corpus"] + ":" + within_recordings(utterances, utterances["speaker"])
     utterances = utterances.assign(scope=utterances["corpus"], person=persons)
-    return Corpora(sources, utterances, pd.concat(skipped, ignore_index=True), notes, None)
+    whole = Corpora(sources, utterances, pd.concat(skipped, ignore_index=True), notes, None)
+    if cutting is None:
+        return whole
+    from xcorpus_recordings.cutting import cut  # whose listener lists its inputs here
+
+    return cut(whole, named, components, cutting)
+
+
+class _Unlabelled(Components):
+    """Reads a table's labels as one more column, so that nothing about them can be in doubt."""
+
+    def __init__(self, components: Components) -> None:
+        self._components = components
+
+    def get(self, kind: str, name: str) -> Any:
+        component = self._components.get(kind, name)
+        if (kind, name) == ("corpus", "table") and component.emotion is None:
+            return replace(component, emotion="")
+        return component
+
+
+def _without_labels(argument: str, components: Components) -> Corpora:
+    """Rows that contradict each other are left out with their reason. Missing files are refused."""
+    loaded = xcorpus.load_corpora(
+        [argument], None, _Unlabelled(components), labels="ignored", lenient=True
+    )
+    if (loaded.skipped["detail"] == "the file is missing").any():
+        raise XcError(loaded.errors[0])
+    return loaded
 
 
 def _is_audio(argument: str) -> bool:
     path = Path(argument)
-    described = is_table(path) or path.suffix.lower() in (".textgrid", ".eaf", ".table", ".toml")
-    return path.is_dir() or (path.is_file() and not described)
+    if path.is_dir():
+        return not (path / "wav.scp").is_file()
+    return path.is_file() and not (is_table(path) or path.suffix.lower() in _DESCRIPTIONS)
 
 
 def _files(argument: str) -> list[Path]:

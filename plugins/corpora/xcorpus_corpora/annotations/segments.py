@@ -1,6 +1,5 @@
 """Makes segments of annotation files: which tier holds the labels, and who is speaking."""
 
-import bisect
 import os
 import re
 import unicodedata
@@ -9,29 +8,45 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from xcorpus import Clip, XcError
-from xcorpus_corpora.annotations.files import Annotation, Mark, read_annotation
 from xcorpus_corpora.mappings.default import is_emotion
-from xcorpus_corpora.tables.column_roles import role_of, some_of
 from xcorpus_corpora.tables.file_cells import Finder
+from xcorpus_formats.annotations.files import Annotation, Mark, read_annotation
+from xcorpus_formats.annotations.tiers import (
+    OVERLAP,
+    covering,
+    named_tiers,
+    speaker_marks,
+    turn_tiers,
+)
+from xcorpus_formats.tables.column_roles import role_of, some_of
 
 _VIDEOS = (".mp4", ".mov", ".mpg", ".mpeg", ".mkv", ".avi", ".webm")  # cameras share one sound
 _EMOTION_TIER = re.compile(r"(?i)(?<![a-z])(?:emo(?:tions?|tionen)?|affect)(?![a-z])")
 
 
 def annotated_clips(
-    files: Iterable[Path], tiers: str | None, encoding: str | None, setting: str
+    files: Iterable[Path],
+    tiers: str | None,
+    encoding: str | None,
+    setting: str,
+    unit: str | None = None,
 ) -> list[Clip]:
     """List the labelled stretches of each annotation file's audio. Other files are passed over.
 
-    `tiers` names the tiers of labels, separated by commas, and `setting` is how users give it.
+    `tiers` names the tiers of labels, separated by commas, and `setting` is how users give it. If
+    it is empty, no labels are needed, so that any tiers of turns will do.
     """
     annotations = {
-        file: read for file in files if (read := read_annotation(file, encoding)) is not None
+        file: read for file in files if (read := read_annotation(file, encoding, unit)) is not None
     }
     marks = [mark for read in annotations.values() for mark in read.marks]
     if not marks:
         return []
-    chosen = _named_tiers(marks, tiers, setting) if tiers else _default_tiers(marks, setting)
+    chosen = (
+        named_tiers(marks, tiers, setting)
+        if tiers
+        else _default_tiers(marks, setting, needs_labels=tiers is None)
+    )
     finder, clips = Finder(Path()), list[Clip]()
     for file, annotation in annotations.items():
         audios = _audio(file, annotation, finder)
@@ -58,19 +73,7 @@ def label_tiers(marks: Iterable[Mark]) -> list[str]:
     ]
 
 
-def _named_tiers(marks: Sequence[Mark], tiers: str, setting: str) -> list[str]:
-    present = list(dict.fromkeys(mark.tier for mark in marks))
-    chosen = []
-    for name in [tiers] if tiers in present else [name.strip() for name in tiers.split(",")]:
-        if not (namesakes := [tier for tier in present if tier.casefold() == name.casefold()]):
-            raise XcError(
-                f"--set {setting}: no tier '{name}' has text. These do: {some_of(present)}."
-            )
-        chosen += namesakes
-    return chosen
-
-
-def _default_tiers(marks: Sequence[Mark], setting: str) -> list[str]:
+def _default_tiers(marks: Sequence[Mark], setting: str, *, needs_labels: bool) -> list[str]:
     present = list(dict.fromkeys(mark.tier for mark in marks))
     others = [tier for tier in present if role_of(tier.casefold(), {}) != "speaker"]
     named = [tier for tier in others if role_of(tier.casefold(), {}) == "emotion"]
@@ -79,6 +82,8 @@ def _default_tiers(marks: Sequence[Mark], setting: str) -> list[str]:
     one_each = all(who for _, who in speakers) and len({w for _, w in speakers}) == len(speakers)
     if len({tier.casefold() for tier in chosen}) == 1 or (chosen and one_each):
         return chosen
+    if not needs_labels:
+        return turn_tiers(marks) or present
     raise XcError(
         f"It is not clear which tier holds the labels: {some_of(chosen or present)}. Say so with "
         f"--set {setting}=TIER, or, for a tier of each speaker, with --set {setting}=TIER,TIER."
@@ -125,25 +130,14 @@ def _clips(
             audio, None, None, left_out=why if audio == file else f"{file.name} has no label"
         )
         return
-    turns = sorted(
-        (mark.start, mark.end, mark.text)
-        for mark in marks
-        if mark.start is not None and mark.end and role_of(mark.tier.casefold(), {}) == "speaker"
-    )
+    turns = speaker_marks(marks)
     several = len({tier.casefold() for tier in tiers}) > 1
     for tier, start, end, text, speaker in labels:
         if start is None or end is None or end <= start:
             why = f"a point or an unaligned label in {file.name}, not a stretch of time"
             yield Clip(audio, speaker or None, text, start, left_out=why)
             continue
-        speaker = speaker or _speaking(turns, start, end) or (tier if several else "")
+        speaker = (
+            speaker or covering(turns, start, end) or (OVERLAP.sub("", tier) if several else "")
+        )
         yield Clip(audio, unicodedata.normalize("NFC", speaker) or None, text, start, end)
-
-
-def _speaking(turns: Sequence[tuple[float, float, str]], start: float, end: float) -> str:
-    """Say whose turns cover most of a stretch."""
-    first, last = bisect.bisect(turns, (start,)), bisect.bisect(turns, (end,))
-    shares = defaultdict[str, float](float)
-    for begins, ends, speaker in turns[max(0, first - 1) : last]:
-        shares[speaker] += max(0.0, min(end, ends) - max(start, begins))
-    return max(shares, key=shares.__getitem__) if any(shares.values()) else ""

@@ -13,16 +13,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xcorpus import PARTITION, Clip, XcError, files_below, same_recording
-from xcorpus_corpora.annotations.files import EXTENSIONS, encoding_doubt, read_annotation
 from xcorpus_corpora.annotations.segments import annotated_clips, label_tiers
 from xcorpus_corpora.folders.name_patterns import Pattern, suggestion, with_fields
 from xcorpus_corpora.folders.named_files import best_copies_first
+from xcorpus_corpora.manifests.kaldi import kaldi_clips
 from xcorpus_corpora.mappings.default import is_emotion
-from xcorpus_corpora.tables.channels import NAMED
 from xcorpus_corpora.tables.file_cells import ANNOTATIONS, Finder
 from xcorpus_corpora.tables.hugging_face import is_parquet
 from xcorpus_corpora.tables.loader import table_clips
 from xcorpus_formats import is_audio
+from xcorpus_formats.annotations.files import EXTENSIONS, encoding_doubt, read_annotation
+from xcorpus_formats.folders import UnlabelledFolder
+from xcorpus_formats.tables.channels import NAMED
 
 if TYPE_CHECKING:
     from xcorpus_corpora.folders.loader import Folder
@@ -80,6 +82,8 @@ class FolderReader:
         ]
 
     def _clips(self) -> list[Clip]:
+        if (self._path / "wav.scp").is_file():
+            return list(kaldi_clips(self._path, self._loader.encoding))
         tables = [file for file in self._others if file.name.lower() in _METADATA]
         if not self._audio:
             if not (shards := list(filter(is_parquet, self._others))):
@@ -93,7 +97,7 @@ class FolderReader:
         if tables and not self._loader.pattern:
             return list(self._with_names(list(self._from_tables(tables)), named))
         if not named:
-            raise XcError(
+            raise UnlabelledFolder(
                 f"{self._path} is not a folder of class folders such as angry/ and happy/, so say "
                 f"what its names mean. {self._advice()} For class folders under other names "
                 "the pattern is {emotion}/*. If a table lists the files, give its path; for a "

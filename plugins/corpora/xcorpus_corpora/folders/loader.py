@@ -33,6 +33,8 @@ class Folder(Corpus):
         return FolderReader(path, self).why_garbled()
 
     def why_unlabelled(self, path: Path) -> str:
+        if (path / "wav.scp").is_file():
+            return f"No clip of {path} has a label. List the labels in a file utt2emotion."
         return f"No clip of {path} has a label. Put {{emotion}} into folder.pattern."
 
 

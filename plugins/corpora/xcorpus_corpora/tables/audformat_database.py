@@ -11,7 +11,7 @@ import yaml
 
 from xcorpus import DIMENSIONS, Clip, Columns, XcError, files_below, partition_name, read_columns
 from xcorpus_corpora.mappings.default import is_emotion
-from xcorpus_corpora.tables.times import segments
+from xcorpus_formats.tables.times import segments
 
 _Key: TypeAlias = tuple[str, float | None, float | None]
 _GENDER = ("gender", "sex")

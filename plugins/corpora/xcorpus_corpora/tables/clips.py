@@ -10,14 +10,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xcorpus import Clip, Columns, MissingColumn, XcError, audio_info, read_columns
-from xcorpus_corpora.annotations.files import encoding_doubt
 from xcorpus_corpora.annotations.segments import annotated_clips
+from xcorpus_corpora.manifests.kaldi import kaldi_clips
+from xcorpus_corpora.manifests.lhotse import is_lhotse, lhotse_clips
+from xcorpus_corpora.manifests.speechbrain import with_plain_files
 from xcorpus_corpora.tables import hugging_face, label_studio
-from xcorpus_corpora.tables.channels import channels
-from xcorpus_corpora.tables.column_roles import Roles, assign_roles, no_column, role_of
 from xcorpus_corpora.tables.file_cells import ANNOTATIONS, Finder, listed_files
 from xcorpus_corpora.tables.fragments import with_fragments_apart
-from xcorpus_corpora.tables.times import check_times_fit, segments
+from xcorpus_formats.annotations.files import encoding_doubt
+from xcorpus_formats.tables.channels import channels
+from xcorpus_formats.tables.column_roles import Roles, assign_roles, no_column, role_of
+from xcorpus_formats.tables.times import check_times_fit, segments
 
 if TYPE_CHECKING:
     from xcorpus_corpora.tables.loader import Table
@@ -30,14 +33,16 @@ def read_clips(path: Path, loader: Table, required: Sequence[str] = ("file",)) -
     """Read a table of clips, or the annotations of the audio file beside it."""
     if loader.first_channel not in (None, 0, 1):
         raise XcError(f"table.first_channel is 0 or 1, not {loader.first_channel}.")
+    if path.name == "wav.scp":
+        return kaldi_clips(path.parent, loader.encoding)
+    if is_lhotse(path):
+        return lhotse_clips(path, loader.emotion)
     if path.suffix.lower() in ANNOTATIONS:
-        return annotated_clips([path], loader.emotion, loader.encoding, "table.emotion")
+        return _annotated(path, loader)
     try:
         table, roles = _read(path, loader, required)
     except MissingColumn as error:
-        if Finder(path.parent).beside(path) and (
-            clips := annotated_clips([path], loader.emotion, loader.encoding, "table.emotion")
-        ):
+        if Finder(path.parent).beside(path) and (clips := _annotated(path, loader)):
             return clips
         if "no column 'file'" not in str(error) or required != ("file",):
             raise
@@ -45,8 +50,21 @@ def read_clips(path: Path, loader: Table, required: Sequence[str] = ("file",)) -
     return _clips(table, roles, loader)
 
 
+def _annotated(path: Path, loader: Table) -> list[Clip]:
+    return annotated_clips(
+        [path], loader.emotion, loader.encoding, "table.emotion", loader.time_unit
+    )
+
+
 def why_unlabelled(path: Path, loader: Table) -> str:
     """Say which column was looked for, and which there are."""
+    if path.name == "wav.scp":
+        return f"No clip of {path.parent} has a label. List the labels in a file utt2emotion."
+    if is_lhotse(path):
+        return (
+            f"No supervision of {path} has the custom field '{loader.emotion or 'emotion'}'. Name "
+            "the one that holds the labels with --set table.emotion=FIELD."
+        )
     table, roles = _read(path, loader)
     if name := roles.columns.get("emotion"):
         return f"The {name} column of {path} is empty."
@@ -95,7 +113,8 @@ def _read(path: Path, loader: Table, required: Sequence[str] = ("file",)) -> tup
     roles = assign_roles(table, settings)
     if "file" not in roles.columns:
         raise MissingColumn(no_column(table, "file"))
-    if (apart := with_fragments_apart(table, roles.columns)) is not table:
+    plain = with_plain_files(table, roles.columns["file"])
+    if (apart := with_fragments_apart(plain, roles.columns)) is not table:
         table, roles = apart, assign_roles(apart, settings)
     for name in embedded:
         if name.casefold() == roles.columns["file"]:

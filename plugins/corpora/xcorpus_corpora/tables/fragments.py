@@ -1,16 +1,11 @@
 """Reads the names that xc gives to parts of files, as `a.wav#t=0.25,1&channel=left`."""
 
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 
 from xcorpus import Columns
-
-_FRAGMENT = re.compile(
-    r"#(?=[tc])(?:t=(?P<start>[\d.e-]*)(?:,(?P<end>[\d.e-]+))?)?&?"
-    r"(?:channel=(?P<channel>[\w .-]+))?$"
-)
+from xcorpus_formats import FRAGMENT
 
 
 def with_fragments_apart(table: Columns, names: Mapping[str, str]) -> Columns:
@@ -19,7 +14,7 @@ def with_fragments_apart(table: Columns, names: Mapping[str, str]) -> Columns:
     fragments = {
         file: match
         for file in files
-        if (match := _FRAGMENT.search(file)) and not os.path.exists(table.folder / file)  # noqa: PTH110
+        if (match := FRAGMENT.search(file)) and not os.path.exists(table.folder / file)  # noqa: PTH110
     }
     if not fragments:
         return table

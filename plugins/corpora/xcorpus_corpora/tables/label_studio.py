@@ -8,7 +8,7 @@ from typing import Any
 
 from xcorpus import Columns, XcError
 
-_ANSWERS = ("choices", "labels", "taxonomy", "text", "rating", "number")
+_ANSWERS = ("choices", "labels", "taxonomy", "text", "rating", "number", "emo")  # SpeechBrain's
 _TIMES = ("start", "end")
 
 

@@ -10,9 +10,27 @@ from xcorpus import XcError, options, screen
 
 @options.method_flags("keep_pauses", "mapping", "settings")
 def extract(
-    corpus: options.Corpus,
+    inputs: Annotated[
+        list[str],
+        typer.Argument(metavar="CORPUS|AUDIO...", help="A corpus, or recordings or their folder."),
+    ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .parquet, .csv or .arff file.")],
     features: options.Features = None,
+    all_columns: Annotated[
+        bool,
+        typer.Option("--all-columns", help="Add start, end, channel and the table's own columns."),
+    ] = False,
+    timeline: Annotated[
+        bool | None,
+        typer.Option(
+            "--timeline/--no-timeline",
+            help="A row for each stretch of speech (default: for a plain recording of over 10 s).",
+        ),
+    ] = None,
+    turns: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE|FOLDER", help="A row for each turn, as in xc predict."),
+    ] = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     **flags: Any,
@@ -26,9 +44,12 @@ def extract(
             f"One file holds one feature set. To join them: --features {'+'.join(features)}"
         )
     found = exporting.extract(
-        corpus,
+        *inputs,
         features=features[0] if features else DEFAULT_FEATURES,
         out=out,
+        all_columns=all_columns,
+        timeline=timeline,
+        turns=turns,
         jobs=jobs,
         scheduler=scheduler,
         progress=True,

@@ -1,15 +1,44 @@
 """One corpus's features, for use outside xcorpus."""
 
+import contextlib
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 import xcorpus
-from xcorpus import DEFAULT_FEATURES, CorpusArgument, Features, MappingArgument, XcError, typed
-from xcorpus_formats.claims import claims, format_of
+from xcorpus import (
+    DEFAULT_FEATURES,
+    TEXT,
+    Components,
+    Corpora,
+    CorpusArgument,
+    Features,
+    MappingArgument,
+    XcError,
+    typed,
+)
+from xcorpus_formats.claims import claims, format_of, is_audio
+from xcorpus_formats.folders import UnlabelledFolder
+from xcorpus_formats.tables.own_columns import own_columns
+
+
+class _WithAllColumns(Features):
+    def about(self) -> pd.DataFrame:
+        """Give file, speaker, emotion, start, end, channel, and the corpus's own columns."""
+        utterances = self.corpora.utterances
+        place = utterances.reindex(
+            columns=["file", "speaker", "emotion", "start", "end", "channel"]
+        )
+        own, taken = own_columns(utterances).astype(TEXT), {*place, *self.feature_set.names()}
+        for name in [name for name in own if name in taken]:
+            free = f"own_{name}"
+            while free in own:
+                free = f"own_{free}"
+            own = own.rename(columns={name: free})
+        return pd.concat([place.astype({"channel": TEXT}), own], axis=1)
 
 
 @typed
@@ -18,21 +47,40 @@ def extract(
     features: str = DEFAULT_FEATURES,
     keep_pauses: bool = False,
     out: str | os.PathLike[str] | None = None,
+    all_columns: bool = False,
+    timeline: bool | None = None,
+    turns: str | os.PathLike[str] | None = None,
     mapping: MappingArgument = None,
     settings: Mapping[str, Any] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: bool = False,
 ) -> Features:
-    """Do what `xc extract` does. The result's `frame()` is the table that `out` would hold."""
+    """Do what `xc extract` does. The result's `frame()` is the table that `out` would hold.
+
+    Audio files and folders without labels get the rows that `xc predict` would give them. With
+    `timeline` or `turns`, any input does.
+    """
     if out is not None:
         form = _format(Path(out), "--out")
         xcorpus.check_file_free(Path(out))
-    components = xcorpus.Components(settings)
+    choices: dict[str, Any] = {"timeline": timeline}
+    if turns is not None:
+        settings, choices["segmenter"] = (
+            {**(settings or {}), "turns.path": os.fspath(turns)},
+            "turns",
+        )
+    components, workers = Components(settings), xcorpus.Workers(jobs, scheduler, progress)
     chosen = xcorpus.feature_set(features, components, keep_pauses=keep_pauses)
-    loaded = xcorpus.load_corpora(corpora, mapping, components, labels="optional")
+    loaded = None if timeline or turns is not None else _as_corpora(corpora, mapping, components)
+    if loaded is None:
+        if mapping is not None:
+            raise XcError("--mapping has no effect, as no labels are read from recordings.")
+        loaded = xcorpus.load_inputs(corpora, components, cutting=choices | {"workers": workers})
     components.check_all_used()
-    extracted = xcorpus.extract_features(loaded, chosen, xcorpus.Workers(jobs, scheduler, progress))
+    extracted = xcorpus.extract_features(loaded, chosen, workers)
+    if all_columns:
+        extracted = _WithAllColumns(**vars(extracted))
     if out is not None:
         table = extracted.frame()
         table.attrs["name"] = chosen.name
@@ -47,6 +95,19 @@ def read_features(file: str | os.PathLike[str]) -> pd.DataFrame:
     form = _format(Path(file), "A feature file")
     with xcorpus.blaming("format", form.name, f" on {file}"):
         return form.read(Path(file))
+
+
+def _as_corpora(
+    arguments: Sequence[CorpusArgument], mapping: MappingArgument, components: Components
+) -> Corpora | None:
+    """Give None for plain recordings."""
+    paths = [Path(each) for each in arguments if not isinstance(each, pd.DataFrame)]
+    if not any(is_audio(path) and path.is_file() for path in paths):
+        with contextlib.suppress(UnlabelledFolder):
+            return xcorpus.load_corpora(arguments, mapping, components, labels="optional")
+    if len(arguments) > 1 and any(_as_corpora([each], mapping, components) for each in arguments):
+        raise XcError("Extract corpora and plain recordings apart, so that no label is lost.")
+    return None
 
 
 def _format(path: Path, role: str) -> xcorpus.FeatureFormat:

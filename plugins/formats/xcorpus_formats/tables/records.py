@@ -168,7 +168,9 @@ def _objects(path: Path, text: str) -> Iterator[tuple[int, object]]:
 
 def _keyed(value: object) -> object:
     """Make a list of an object that holds an object, or a list of them, under each clip's `key`."""
-    if not isinstance(value, dict) or len(value) < 2:
+    if not isinstance(value, dict):
+        return value
+    if len(value) < 2 and not any(isinstance(own, dict) and "wav" in own for own in value.values()):
         return value
     rows = [
         (k, row) for k, own in value.items() for row in (own if isinstance(own, list) else [own])

@@ -5,30 +5,41 @@ import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 import xcorpus
-import xcorpus_formats
-from xcorpus import XcError
+from xcorpus import Components, XcError
+from xcorpus_models.outputs.summary import summary
 from xcorpus_models.outputs.turns import Predictions
 
 
-def check(path: Path, inputs: Sequence[object]) -> None:
+def check(path: Path, inputs: Sequence[Any], components: Components) -> None:
     """Raise `XcError` now if predictions for these inputs cannot be saved there."""
     if path.suffix.lower() not in _WRITERS:
         raise XcError(f"--out must end in .csv, .json, .TextGrid, .vtt or .html, unlike {path}.")
-    given, *more = inputs
-    if isinstance(given, str | os.PathLike):
-        single = Path(given).is_file() and xcorpus_formats.is_audio(Path(given))
-    else:
-        single = not isinstance(given, pd.DataFrame)
-    if path.suffix.lower() in (".textgrid", ".vtt") and (more or not single):
+    if path.suffix.lower() in (".textgrid", ".vtt") and not _is_one_recording(inputs, components):
         raise XcError(
             f"A {path.suffix} file describes one recording. Name one audio file, or save as .csv, "
             ".json or .html."
         )
     xcorpus.check_file_free(path)
+
+
+def check_summary(path: Path, out: Path | None) -> None:
+    """Raise `XcError` now if the summary cannot be saved there."""
+    if path.suffix.lower() != ".csv":
+        raise XcError(f"--summary must end in .csv, unlike {path}.")
+    if out and out.resolve() == path.resolve():
+        raise XcError(f"--out and --summary both name {path}. Give each its own file.")
+    xcorpus.check_file_free(path)
+
+
+def save_summary(predictions: Predictions, path: Path) -> None:
+    """Write a row for each recording and speaker."""
+    with xcorpus.publishing_file(path) as draft:
+        xcorpus.write_csv(summary(predictions), draft)
 
 
 def save(predictions: Predictions, path: Path) -> None:
@@ -38,6 +49,13 @@ def save(predictions: Predictions, path: Path) -> None:
             draft.write_text(write(predictions, path), encoding="utf-8", newline="\n")
         else:
             xcorpus.write_csv(predictions.table, draft)
+
+
+def _is_one_recording(inputs: Sequence[Any], components: Components) -> bool:
+    given, *more = inputs
+    if more or not isinstance(given, str | os.PathLike | pd.DataFrame):
+        return not more
+    return xcorpus.load_inputs([given], components).utterances["file"].nunique() == 1
 
 
 def _json(predictions: Predictions, _: Path) -> str:
@@ -57,6 +75,7 @@ def _vtt(predictions: Predictions, _: Path) -> str:
     cues = [
         f"{time(turn.start)} --> {time(turn.end)}\n"
         f"{f'<v {text(turn.speaker)}>' if turn.speaker else ''}{text(turn.words)}\n"
+        + (f"{text(turn.text)}\n" if turn.text.strip() else "")
         for recording in predictions.recordings()
         for turn in recording.turns
     ]

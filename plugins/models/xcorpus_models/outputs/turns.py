@@ -16,6 +16,9 @@ from xcorpus_recordings import Row
 
 THIRDS = ("low", "middle", "high")
 
+HEATED_ENOUGH = 0.5
+"""The heat with which a turn can begin a heated moment."""
+
 _TEXTS = ("text", "transcript", "transcription", "sentence")
 _MOMENT = 60.0  # seconds
 _HEATED = ("anger", "high", "arousal")  # the first of these that a model gives is its heat
@@ -36,6 +39,7 @@ class Turn(NamedTuple):
     """What was said, if that is known."""
     heat: float | None = None
     """From 0 to 1: the probability of anger, or else arousal. None if the model gives neither."""
+    dimension: str = ""
 
     @property
     def label(self) -> str:
@@ -53,6 +57,8 @@ class Moment(NamedTuple):
 
     start: float
     end: float
+    heat: float
+    """Its turns' heat × seconds."""
 
 
 class Recording(NamedTuple):
@@ -82,7 +88,9 @@ class Recording(NamedTuple):
         return tiers
 
 
-def heated_moments(turns: Sequence[Turn], most: int = 3, least: float = 0.5) -> list[Moment]:
+def heated_moments(
+    turns: Sequence[Turn], most: int = 3, least: float = HEATED_ENOUGH
+) -> list[Moment]:
     """Give the minutes with most heat × seconds, best first and without overlaps.
 
     Each starts with a turn whose heat is at least `least`, so calm turns have none.
@@ -94,9 +102,9 @@ def heated_moments(turns: Sequence[Turn], most: int = 3, least: float = 0.5) -> 
             limit = start + _MOMENT
             within = timed[first : bisect.bisect_left(timed, (limit,))]
             score = sum((min(end, limit) - begin) * each for begin, end, each in within)
-            scored.append((-score, Moment(start, min(limit, max(end for _, end, _ in within)))))
+            scored.append(Moment(start, min(limit, max(end for _, end, _ in within)), score))
     moments: list[Moment] = []
-    for _, moment in sorted(scored):
+    for moment in sorted(scored, key=lambda each: -each.heat):
         apart = all(moment.end <= other.start or other.end <= moment.start for other in moments)
         if apart and len(moments) < most:
             moments.append(moment)
@@ -151,7 +159,7 @@ class Predictions(NamedTuple):
             place = (value - card.scale[0]) / (card.scale[1] - card.scale[0] or 1)
             third, lane = THIRDS[min(int(3 * place), 2)], f"{speaker} {name}".strip()
             heat = place if name == heated else None
-            yield Turn(*times, lane, third, max(place, 0.03), value, text=text, heat=heat)
+            yield Turn(*times, lane, third, max(place, 0.03), value, text, heat, dimension=name)
 
 
 def _length(file: str, needed: bool) -> float:

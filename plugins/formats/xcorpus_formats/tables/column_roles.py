@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from xcorpus import Columns, XcError
-from xcorpus_corpora.tables.times import looks_like_times, without_unit
+from xcorpus import XcError
+from xcorpus_formats.tables.reading import Columns
+from xcorpus_formats.tables.times import looks_like_times, without_unit
 
 _TIME = "(?:seg(?:ment)?|time|t|utt(?:erance)?|turn|region|interval)?(?:{})(?:time|timestamp|at)?"
 _ID = "(?:id|name|no|nr|num|number|code|label)"

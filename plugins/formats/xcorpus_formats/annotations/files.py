@@ -7,9 +7,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from xcorpus import Columns, MissingColumn, XcError, read_columns, read_text
-from xcorpus_corpora.tables.column_roles import assign_roles, role_of
-from xcorpus_corpora.tables.times import seconds, segments
+from xcorpus import XcError
+from xcorpus_formats.tables.column_roles import assign_roles, role_of
+from xcorpus_formats.tables.delimited import read_text
+from xcorpus_formats.tables.reading import Columns, MissingColumn, read_columns
+from xcorpus_formats.tables.times import seconds, segments
 
 EXTENSIONS = (".textgrid", ".eaf", ".txt", ".tsv", ".csv", ".table", ".lab")
 
@@ -45,15 +47,18 @@ class Annotation(NamedTuple):
     media: tuple[Medium, ...] = ()
 
 
-def read_annotation(path: Path, encoding: str | None) -> Annotation | None:
-    """Read the marks that have text. None if the file is something else, such as a transcript."""
+def read_annotation(path: Path, encoding: str | None, unit: str | None = None) -> Annotation | None:
+    """Read the marks that have text. None if the file is something else, such as a transcript.
+
+    `unit` is that of a table's times, where their columns do not say.
+    """
     if path.suffix.lower() == ".eaf":
         return _elan(path)
     text, _ = read_text(path, encoding)
     if path.suffix.lower() == ".textgrid":
         marks: list[Mark] | None = list(_textgrid(path, text))
     else:
-        marks = _lines(path, text) or _table(path, encoding)
+        marks = _lines(path, text) or _table(path, encoding, unit)
     if marks is None:
         return None
     return Annotation(
@@ -209,7 +214,7 @@ def _is_elan_time(cell: str) -> bool:
     return re.fullmatch(r"\d\d:\d\d:\d\d\.\d{3}|\d+\.\d+|0|[1-9]\d+", cell) is not None
 
 
-def _table(path: Path, encoding: str | None) -> list[Mark] | None:
+def _table(path: Path, encoding: str | None, unit: str | None) -> list[Mark] | None:
     """Read a table with times: Praat's, of tier and text, or one with a column for each tier."""
     if not path.stat().st_size:
         return []
@@ -220,17 +225,19 @@ def _table(path: Path, encoding: str | None) -> list[Mark] | None:
     names = assign_roles(table, {"emotion": "", "file": "", "channel": ""}).columns
     if not names.keys() & {"end", "duration"}:
         return None
-    return list(_marks(table, names))
+    if unit == "samples":
+        raise XcError(f"To count in samples, {path} needs a column that names each row's file.")
+    return list(_marks(table, names, unit))
 
 
 def _role(name: str) -> str:
     return role_of(name, {})
 
 
-def _marks(table: Columns, names: dict[str, str]) -> Iterator[Mark]:
+def _marks(table: Columns, names: dict[str, str], unit: str | None) -> Iterator[Mark]:
     blank = [""] * len(table.numbers)
     speakers = table.column(names["speaker"]) if "speaker" in names else blank
-    times = segments(table, names, points=True)
+    times = segments(table, names, unit, points=True)
     if "text" in table.cells and table.cells.keys() <= {*names.values(), "text", "tier", "line"}:
         tiers = table.cells.get("tier", blank)
         for tier, time, text, who in zip(tiers, times, table.cells["text"], speakers, strict=True):

@@ -6,8 +6,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from xcorpus import MIX, Columns, UnusableAudio, XcError, audio_info
-from xcorpus_corpora.tables.times import is_unsaid
+from xcorpus import MIX, UnusableAudio, XcError, audio_info
+from xcorpus_formats.tables.reading import Columns
+from xcorpus_formats.tables.times import is_unsaid
 
 NAMED = {"left": 0, "l": 0, "a": 0, "right": 1, "r": 1, "b": 1, "mix": MIX, "both": MIX}
 

@@ -3,10 +3,12 @@
 import contextlib
 import itertools
 import re
+import statistics
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from xcorpus import Columns, UnusableAudio, XcError, audio_info, is_missing
+from xcorpus import UnusableAudio, XcError, audio_info, is_missing
+from xcorpus_formats.tables.reading import Columns
 
 Segments = list[tuple[float | None, float | None]]
 
@@ -23,6 +25,7 @@ _UNIT = re.compile(
     r")[\W_]*$"
 )
 _SECONDS = {"s": 1.0, "ms": 1e-3, "min": 60.0}
+_FEWEST_TICKS = {"ms": 200, "samples": 1600}  # in a usual row
 _FEW = 5  # rows, in which times may all be 0 or 1
 _PROBED = 12  # rows whose times are compared with their files
 _OVERSHOOT = 0.1  # seconds
@@ -78,6 +81,7 @@ def segments(
         role: table.column(names[role]) for role in ("start", "end", "duration") if role in names
     }
     _check_decimal_mark(table, list(cells.values()))
+    unit = unit or _unit_of_program(table)
     read = {
         role: _times(table, role, names[role], column, unit, rate_of)
         for role, column in cells.items()
@@ -118,6 +122,24 @@ def check_times_fit(table: Columns, files: Sequence[Path], times: Segments) -> N
             "already, add --set table.start= --set table.end= to read them whole. If the times "
             "are not seconds, add --set table.time_unit=ms, or =samples."
         )
+
+
+def _unit_of_program(table: Columns) -> str | None:
+    """Whisper's tables count milliseconds and SpeechBrain's count samples, without saying so.
+
+    Each is known by its header, and by whole numbers that as seconds would be far too long.
+    """
+    header = table.cells.keys()
+    if header - {"speaker"} == {"start", "end", "text"}:
+        unit, times = "ms", (table.cells["start"], table.cells["end"])
+    elif header >= {"wav", "start", "stop"} and header & {"id", "key"}:
+        unit, times = "samples", (table.cells["start"], table.cells["stop"])
+    else:
+        return None
+    if not times[0] or not all(map(str.isdecimal, itertools.chain(*times))):
+        return None
+    usual = statistics.median(float(end) - float(start) for start, end in zip(*times, strict=True))
+    return unit if usual >= _FEWEST_TICKS[unit] else None
 
 
 def _times(

@@ -1,0 +1,1 @@
+"""Time-aligned annotations, for corpora and for the turns of a recording."""

@@ -1,0 +1,46 @@
+"""A row for each recording and speaker."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from xcorpus_models.outputs.turns import HEATED_ENOUGH, Predictions, Turn, heated_moments, shares
+
+
+def summary(predictions: Predictions) -> pd.DataFrame:
+    """Give `file`, `speaker`, `seconds`, each class's share or mean rating, and `peak_start`.
+
+    Only turns with an answer count. A speaker or file without any has 0 seconds.
+    """
+    card, rows = predictions.model.card, []
+    for recording in predictions.recordings():
+        by_speaker = defaultdict[str, list[Turn]](list)
+        for turn in recording.turns:
+            by_speaker[turn.speaker.removesuffix(turn.dimension).strip()].append(turn)
+        unheard = {row.speaker for row in recording.rejected if row.speaker}
+        for speaker in sorted({*by_speaker, *unheard}) or [""]:
+            turns = by_speaker[speaker]
+            seconds = sum(t.end - t.start for t in turns if t.dimension == turns[0].dimension)
+            if not turns:
+                values = [np.nan] * len(card.classes)
+            elif card.scale:
+                values = [_mean_rating(turns, name) for name in card.classes]
+            else:
+                values = list(shares(turns, card.classes).values())
+            rows.append([recording.file, speaker or None, round(seconds, 3), *values, _peak(turns)])
+    return pd.DataFrame(rows, columns=["file", "speaker", "seconds", *card.classes, "peak_start"])
+
+
+def _mean_rating(turns: Sequence[Turn], dimension: str) -> float:
+    rated = [(t.rating or 0.0, t.end - t.start) for t in turns if t.dimension == dimension]
+    ratings, lengths = zip(*rated, strict=True)
+    return float(np.average(ratings, weights=lengths))
+
+
+def _peak(turns: Sequence[Turn]) -> float:
+    """A calm speaker's minute starts with the turn that is least calm."""
+    highest = max((turn.heat for turn in turns if turn.heat is not None), default=0.0)
+    moments = heated_moments(turns, most=1, least=min(HEATED_ENOUGH, highest))
+    return moments[0].start if moments else np.nan

@@ -1,0 +1,1 @@
+"""Turns that another program or a person has found."""

@@ -1,0 +1,36 @@
+"""Turns from the tiers of Praat and ELAN, and from Audacity's labels."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from xcorpus import XcError
+from xcorpus_formats.annotations import tiers
+from xcorpus_formats.annotations.files import Mark
+from xcorpus_formats.tables.column_roles import some_of
+from xcorpus_recordings.turns.turn import Turn
+
+
+def tier_turns(path: Path, marks: Sequence[Mark], named: str, notes: list[str]) -> Iterator[Turn]:
+    """Read the named tiers, or else each speaker's own.
+
+    A turn's speaker is its tier's participant, or whom a tier called `speaker` names, or else the
+    tier's name.
+    """
+    if not marks:
+        return
+    chosen = tiers.named_tiers(marks, named, "turns.tiers") if named else tiers.turn_tiers(marks)
+    used = [mark for mark in marks if mark.tier in chosen]
+    if not any(map(tiers.is_interval, used)):
+        raise XcError(f"{path} has only points or unaligned labels, and turns need intervals.")
+    if not named and (others := sorted({mark.tier for mark in marks} - set(chosen))):
+        notes.append(f"no turns are from the tiers {some_of(others)}; see --set turns.tiers")
+    if not all(map(tiers.is_interval, used)):
+        notes.append("its points and unaligned labels are not turns")
+    speaking = tiers.speaker_marks(marks)
+    for tier, start, end, text, participant in filter(tiers.is_interval, used):
+        turn = Turn(start or 0.0, end or 0.0).checked(f"{path}, tier '{tier}'")
+        if tiers.names_speakers(tier):
+            yield turn._replace(speaker=text)
+        else:
+            speaker = participant or tiers.covering(speaking, turn.start, turn.end)
+            yield turn._replace(speaker=speaker or tiers.tier_speaker(tier), text=text)
