@@ -77,7 +77,8 @@ def test_a_table_keeps_its_columns_whatever_its_labels_are(model, turns):
     assert rows["emotion"].count() == 6
     assert cells(rows, ["text", "turn"]) == [[text, str(n)] for n, text in enumerate(SAID)]
     assert rows["own_emotion"].fillna("").tolist() == labels
-    assert set(rows["label"]) == {"x"} and set(rows["arousal"]) == {"3.5?"}
+    assert set(rows["label"]) == {"x"}
+    assert set(rows["arousal"]) == {"3.5?"}
     assert textgrid.openTextgrid("t.TextGrid", False).tierNames == ("Ann", "Ann 2")
     assert cells(predict(model, "talk.wav", turns="t.TextGrid"), ["start"]) == cells(
         turns, ["start"]
@@ -95,7 +96,8 @@ def test_the_summary_agrees_with_the_rows(model, turns):
     rows = predict(model, ".", turns=".", summary="summary.csv").dropna(subset="emotion")
     summary = pd.read_csv("summary.csv")
     assert list(summary) == ["file", "speaker", "seconds", *THREE, "peak_start"]
-    assert summary["seconds"][2] == 0 and summary.loc[2, [*THREE, "peak_start"]].isna().all()
+    assert summary["seconds"][2] == 0
+    assert summary.loc[2, [*THREE, "peak_start"]].isna().all()
     rows["seconds"] = rows["end"] - rows["start"]
     times = rows.pivot_table("seconds", "speaker", "emotion", "sum", 0).reindex(columns=THREE)
     np.testing.assert_allclose(summary["seconds"][:2], times.sum(axis=1))

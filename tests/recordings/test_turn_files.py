@@ -192,7 +192,8 @@ def test_a_folder_s_turns_are_matched_by_name_and_subfolder(tmp_path):
         *(("c.wav", ""), ("c.wav", ""), ("d.wav", "ann"), ("e.wav", "bo")),
     ]
     lost, spoilt = corpora.skipped["detail"]
-    assert "lost.wav" in lost and "spoilt.vtt" in spoilt
+    assert "lost.wav" in lost
+    assert "spoilt.vtt" in spoilt
     assert "not the .srt" in corpora.notes[0]
 
 

@@ -104,8 +104,8 @@ class TurnSource:
         return named[_nearest(recording.name, list(named))[0]] if named else []
 
     def _namesakes(self, audio: str) -> list[Path]:
-        files = map(Path, _nearest(audio, self._by_name.get(_bare(audio), [])))
-        return sorted(files, key=lambda file: FORMS.index(file.suffix.lower()))
+        paths = [path for form in FORMS for path in self._by_name.get((_bare(audio), form), [])]
+        return list(map(Path, _nearest(audio, paths)))
 
     @functools.cached_property
     def _files(self) -> list[Path]:
@@ -117,11 +117,11 @@ class TurnSource:
         return [file for file in self._files if file.suffix.lower() in (".rttm", ".stm")]
 
     @functools.cached_property
-    def _by_name(self) -> dict[str, list[str]]:
+    def _by_name(self) -> dict[tuple[str, str], list[str]]:
         exact, shortened = defaultdict(list), defaultdict(list)
         for file in self._files:
-            exact[_bare(file.stem)].append(str(file))
-            shortened[_bare(_LANGUAGE.sub("", file.stem))].append(str(file))
+            exact[_bare(file.stem), file.suffix.lower()].append(str(file))
+            shortened[_bare(_LANGUAGE.sub("", file.stem)), file.suffix.lower()].append(str(file))
         return shortened | exact
 
 
