@@ -31,7 +31,8 @@ SAID = ["=1+1", "a <b> & c", '-so, "yes"', "größer", "03", "x --> y"]
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tables")
-    return xcorpus_models.train(*write_corpora(folder), features="pros", jobs=1)
+    xcorpus_models.train(*write_corpora(folder), features="pros", out=folder / "model", jobs=1)
+    return folder / "model"
 
 
 @pytest.fixture(scope="module")
@@ -165,14 +166,12 @@ def test_plain_recordings_are_extracted_in_the_rows_that_predict_gives(model, sp
     ],
 )
 def test_flags_that_cannot_all_be_obeyed_are_refused(model, turns, flags, message, xc):
-    model.save("model")
-    assert message in xc("predict", "model", *flags.split(), status=1).err
+    assert message in xc("predict", model, *flags.split(), status=1).err
 
 
 def test_many_recordings_get_one_progress_bar(model, speech, turns, xc):
     soundfile.write("more.wav", speech[0], RATE)
-    model.save("model")
-    assert xc("predict", "model", ".", "--timeline", "--speakers", "none").err.count("Listen") == 1
+    assert xc("predict", model, ".", "--timeline", "--speakers", "none").err.count("Listen") == 1
 
 
 def test_the_page_on_interviews(real_data, tmp_path, monkeypatch, xc):
