@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from xcorpus.corpus.labels import MappingArgument, Rule
 from xcorpus.corpus.sources import CorpusArgument, listed, parse_source
 from xcorpus.corpus.vocabulary import emotion_name
 from xcorpus.errors import XcError
-from xcorpus.features.sets import DEFAULT_FEATURES
+from xcorpus.features.sets import DEFAULT_FEATURES, FILES
+from xcorpus.hooks.registry import plugins
 from xcorpus.system.argument_types import typed
 
 DEFAULT_EVALUATORS = ("within", "pairwise", "pooled")
@@ -100,7 +102,7 @@ def declare(
     *corpora: CorpusArgument,
     train: CorpusArguments = None,
     test: CorpusArguments = None,
-    features: Names = None,
+    features: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     keep_pauses: bool = False,
     norm: Names = None,
     task: Names = None,
@@ -143,7 +145,8 @@ def declare(
     counts = _names(map(str, np.ravel(shots or [])))
     if not all(map(str.isdecimal, counts)):
         raise XcError(f"--shots takes numbers of clips, as in 0,20,40, not {','.join(counts)}.")
-    sets, method = _names(features) or Experiment.features, _one(method, PLAIN)
+    names, settings = plugins().get("format", FILES).declared(features, settings or {})
+    sets, method = _names(names) or Experiment.features, _one(method, PLAIN)
     if fuse:
         if len(sets) < 2 or "+" in "".join(sets):
             raise XcError("--fuse needs --features twice or more, with one set each time.")

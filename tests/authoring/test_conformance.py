@@ -46,7 +46,8 @@ def test_every_bundled_plugin_conforms(name, tmp_path):
     builders = stand_ins.BUILDERS | {"table": write_example_corpus, "folder": class_folders}
     data = builders[name](tmp_path) if name in builders else None
     allowed = {"passed"} if data else {"passed", "skipped"}
-    assert [finding for finding in examine(name, data) if finding.status not in allowed] == []
+    findings = examine(name, data, {"folds.column": "partition"})
+    assert [finding for finding in findings if finding.status not in allowed] == []
 
 
 @pytest.mark.parametrize("name", ["emodb", "ravdess", "nemo"])

@@ -286,3 +286,57 @@ def test_without_speaker_ids_only_sound_evaluations_run(tmp_path):
     score = run(train=train, test=test, norm="corpus").scores.iloc[0]
     assert score["uar"] > 0.9
     assert np.isnan(score["uar_low"])
+
+
+def elsewhere(table, name="x.parquet"):
+    """Save a corpus's features as if they had been made elsewhere."""
+    xcorpus.extract(*table, features="bands", out=table[0].parent / name, jobs=1)
+    return table[0].parent / name
+
+
+@pytest.mark.parametrize("way", ["file", "fusion", "sweep"])
+def test_outside_features_fusion_and_sweeps_owe_nothing_to_test_labels_or_order(tmp_path, way):
+    train, test = (write_corpus(tmp_path, n, 3, (*LABELS, "fear"), 4, blur=0.4) for n in "ab")
+    file = elsewhere([train, test])
+    flags = {
+        "file": {"features": file, "norm": ["speaker", "none"]},
+        "fusion": {"features": [file, "pros"], "fuse": True, "norm": ["auto", "none"]},
+        "sweep": {"sweep": {"svm.c": [0.001, 1]}, "norm": ["speaker", "none"]},
+    }[way]
+    rows = read_rows(test)
+    labels = random.Random(0).sample([row["emotion"] for row in rows], len(rows))
+    shuffled = [row | {"emotion": label} for row, label in zip(rows, labels, strict=True)]
+    before = run(train=train, test=test, classes=LABELS, **flags)
+    write_rows(train, read_rows(train)[::-1])
+    write_rows(test, sorted(shuffled, key=lambda row: row["emotion"]))
+    after = run(train=train, test=test, classes=LABELS, **flags)
+
+    both = before.predictions.merge(after.predictions, on=["evaluation", "clip"])
+    assert (both["truth_x"] != both["truth_y"]).mean() > 0.3
+    for column in ("prediction", *(f"score_{label}" for label in LABELS)):
+        assert both[f"{column}_x"].equals(both[f"{column}_y"])
+    assert before.scores["training_score"].notna().all() == (way == "sweep")
+    for column in ("training_score", "chosen"):
+        assert before.scores[column].equals(after.scores[column])
+
+
+def test_outside_features_and_fusion_still_lose_copies_and_shared_speakers(tmp_path):
+    train, test = write_corpus(tmp_path, "a", ["x", "y", "z"]), write_corpus(tmp_path, "b", ["z"])
+    shutil.copy(tmp_path / "b/0-0.wav", tmp_path / "a/0-0.wav")
+    flags = {"features": [elsewhere([train, test]), "pros"], "fuse": True}
+    scores = run(train=train, test=test, settings={"table.same_speakers": True}, **flags).scores
+    counts = scores[["n_train", "left_out_speaker", "left_out_recording"]]
+    assert counts.to_numpy().tolist() == [[17, 9, 1]] * 3
+
+
+def test_copies_under_other_speakers_cannot_lift_a_sweep_s_training_score(tmp_path):
+    noise, rows = np.random.default_rng(0), []
+    for number in range(72):
+        samples = noise.normal(0, 0.1, 3200)
+        for speaker in (number % 4, (number + 1) % 4):
+            soundfile.write(tmp_path / f"{number}-{speaker}.wav", samples, 16_000)
+            label = LABELS[number // 4 % 2]
+            rows.append({"file": f"{number}-{speaker}.wav", "speaker": speaker, "emotion": label})
+    sides = dict(train=write_rows(tmp_path / "t.csv", rows), test=write_corpus(tmp_path, "b"))
+    flags = dict(norm="none", settings={"bands.count": 400}, sweep={"svm.c": [1, 10]})
+    assert run(**sides, **flags).scores["training_score"].max() < 0.75

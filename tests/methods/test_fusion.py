@@ -97,8 +97,10 @@ def test_one_set_cannot_be_fused(tmp_path):
 
 @pytest.mark.usefixtures("unlevelled")
 def test_a_saved_model_answers_as_a_run_does(tmp_path, xc):
-    a, b = (write_corpus(tmp_path, name, 4, blur=0.3) for name in "ab")
-    model, out = tmp_path / "fused.model", tmp_path / "said.csv"
+    rows = read_rows(xcorpus.testing.write_example_corpus(tmp_path))
+    tested = [row for row in rows if row["speaker"] == rows[0]["speaker"]]
+    a = write_rows(tmp_path / "a.csv", [row for row in rows if row not in tested])
+    b, model, out = write_rows(tmp_path / "b.csv", tested), tmp_path / "model", tmp_path / "out.csv"
     xc("train", a, "--features", "bands", "--features", "pros", "--fuse", "--out", model)
     xc("predict", model, b, "--out", out)
     run = xcorpus.run(train=a, test=b, norm="auto", **BOTH).predictions.query("evaluation == 2")

@@ -15,11 +15,14 @@ from xcorpus.features.cache import FeatureCache, Outcome
 from xcorpus.features.extractor_calls import checked_vectors
 from xcorpus.hooks.component import Floats
 from xcorpus.hooks.feature_extractor import FeatureExtractor
+from xcorpus.hooks.registry import plugins
 from xcorpus.hooks.settings import Components
 from xcorpus.system.argument_types import typed
 
 DEFAULT_FEATURES = "is12"
 """The feature set without `--features`."""
+FILES = "feature-files"
+"""The component that reads features which were made elsewhere."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +103,7 @@ class FeatureSet:
 def feature_set(
     name: str, components: Components | None = None, *, keep_pauses: bool = False
 ) -> FeatureSet:
-    """Look up `is12`, or a joined set such as `is12+pros`.
+    """Look up `is12`, a file of features, or a joined set such as `is12+pros`.
 
     ```python
     vector = xcorpus.feature_set("pros").extract(np.sin(np.arange(8000) / 9), 16_000)
@@ -111,8 +114,12 @@ def feature_set(
     if len(set(names)) < len(names):
         raise XcError(f"--features {name} names a set twice.")
     components = components or Components()
-    parts = [components.get("features", part) for part in names]
-    for part in parts:
+    parts = []
+    for each in names:
+        if plugins().get("format", FILES).names_a_file(each):
+            parts.append(part := components.get("format", FILES).extractor(each))
+        else:
+            parts.append(part := components.get("features", each))
         with blaming("feature set", part.name):
             if not (list(part.names()) and part.version):
                 raise XcError(f"The feature set '{part.name}' needs names and a version.")

@@ -11,6 +11,7 @@ from xcorpus.corpus.ratings import RATINGS
 from xcorpus.corpus.utterances import DERIVED_COLUMNS, Corpora
 from xcorpus.errors import blaming
 from xcorpus.experiment import Experiment
+from xcorpus.features.sets import FILES
 from xcorpus.hooks.component import Use
 from xcorpus.hooks.registry import Entry
 from xcorpus.hooks.settings import Components
@@ -44,13 +45,17 @@ def record_of(
                 ),
             )
         )
+    digests = (
+        components.get("format", FILES).digests() if f"{FILES}.paths" in experiment.settings else {}
+    )
+    files = [PluginRecord("feature file", name, "", "", revision=d) for name, d in digests.items()]
     use = Use(experiment.tune, {corpus.name: corpus.speakers for corpus in described})
     return Record(
         xcorpus=metadata.version("xcorpus"),
         notes=tuple(dict.fromkeys(notes)),
         experiments=(experiment,),
         corpora=tuple(described),
-        plugins=tuple(map(_described, components.used())),
+        plugins=(*map(_described, components.used()), *files),
         descriptions=tuple(_descriptions(components, use)),
     )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -95,6 +96,24 @@ class OnnxEncoder(Pretrained):
                 f"{self.checkpoint.source}, not '{','.join(map(str, self.layers))}'."
             )
         return sorted(set(self.layers))
+
+    def covering(self, others: Sequence[FeatureExtractor]) -> FeatureExtractor:
+        """Give one pass that has the states of all who differ from this in `layers` alone."""
+        settings = xcorpus.settings_of(self)
+        siblings = [
+            other
+            for other in others
+            if isinstance(other, OnnxEncoder)
+            and other.layers != self.layers
+            and xcorpus.settings_of(other) | {"layers": self.layers} == settings
+        ]
+        if not siblings:
+            return self
+        wider = copy.copy(self)  # which keeps the checkpoint
+        wider.layers = tuple(
+            sorted({state for each in (self, *siblings) for state in each.states()})
+        )
+        return wider
 
     def set_up(self, workers: Workers) -> None:
         self._encoder().build(workers)

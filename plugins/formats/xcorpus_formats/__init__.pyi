@@ -3,6 +3,7 @@ from .claims import is_audio as is_audio
 from .claims import is_table as is_table
 from .features.cache_usage import cache_usage as cache_usage
 from .features.cache_usage import clear_cache as clear_cache
+from .features.clip_ids import ClipIds as ClipIds
 from .features.exporting import extract as extract
 from .features.exporting import read_features as read_features
 from .features.matching import FRAGMENT as FRAGMENT

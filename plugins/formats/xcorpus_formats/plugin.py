@@ -1,10 +1,13 @@
 """The plugin's entry point."""
 
+from typing import Any
+
 from xcorpus import Command, Format, hookimpl
 from xcorpus_formats.bundled import Media, ParquetTable, TextTable, Workbook
 from xcorpus_formats.features.cache_command import cache
 from xcorpus_formats.features.command import extract
 from xcorpus_formats.features.files import Arff, Csv, Parquet
+from xcorpus_formats.features.outside.naming import FeatureFiles
 
 
 @hookimpl
@@ -14,4 +17,22 @@ def xcorpus_commands() -> list[Command]:
 
 @hookimpl
 def xcorpus_formats() -> list[Format]:
-    return [Media(), TextTable(), Workbook(), ParquetTable(), Parquet(), Csv(), Arff()]
+    return [
+        Media(),
+        TextTable(),
+        Workbook(),
+        ParquetTable(),
+        Parquet(),
+        Csv(),
+        Arff(),
+        FeatureFiles(),
+    ]
+
+
+@hookimpl
+def xcorpus_check_plan(experiment: Any, utterances: Any, components: Any) -> list[str]:
+    if f"{FeatureFiles.name}.paths" not in experiment.settings:
+        return []
+    from xcorpus_formats.features.outside.plan_check import check_plan
+
+    return check_plan(experiment, utterances, components)

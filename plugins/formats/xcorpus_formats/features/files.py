@@ -1,11 +1,13 @@
-"""Features as Parquet, CSV or ARFF. pandas and Arrow are imported when one is used."""
+"""Features as Parquet, CSV, ARFF or NumPy's arrays. Their libraries are imported on use."""
 
 from __future__ import annotations
 
 import io
 import itertools
+import math
 import re
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +16,14 @@ import xcorpus
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+OWN_COLUMNS = ["file", "speaker", "emotion"]
+"""Those with which `xc extract` starts."""
+FILE_COLUMNS = "file files path paths filename file_name filepath file_path wav name key id".split()
+"""What others call the column of audio files, the likeliest first."""
+TIMES = ("start", "end")
+
 _ROWS_AT_ONCE = 4096
-_TEXT_COLUMNS = ["file", "speaker", "emotion"]
+_MATRIX, _NAMES = "features", "feature_names"
 _ARFF_ESCAPES = dict(zip("\\'\"%\n\r\t", "\\'\"%nrt", strict=True))
 _ARFF_ESCAPING = str.maketrans({plain: "\\" + letter for plain, letter in _ARFF_ESCAPES.items()})
 _ARFF_VALUE = r"'(?:[^'\\]|\\.)*'|[^,\s]+"
@@ -43,7 +51,8 @@ class Parquet(xcorpus.FeatureFormat):
     def read(self, file: Path) -> DataFrame:
         import pandas as pd
 
-        return pd.read_parquet(file)
+        table = pd.read_parquet(file)
+        return table.reset_index(drop=table.index.dtype.kind == "i" and not table.index.name)
 
 
 class Csv(xcorpus.FeatureFormat):
@@ -53,15 +62,68 @@ class Csv(xcorpus.FeatureFormat):
 
     def write(self, table: DataFrame, file: Path) -> None:
         text, numbers = _text_and_numbers(table)
+        further = text.select_dtypes(exclude="number").columns.difference(OWN_COLUMNS)
+        text = text.astype(dict.fromkeys(further, xcorpus.TEXT))
+        text = text.fillna(dict.fromkeys(further, ""))  # quoted, by which they are known as text
         xcorpus.write_csv(table.head(0), file)
         with file.open("ab") as stream:
             stream.writelines(map(_csv_lines, _blocks(xcorpus.defused(text), numbers)))
 
     def read(self, file: Path) -> DataFrame:
-        from xcorpus import read_csv
+        from xcorpus_formats.features.wide_csv import read_wide_csv
 
-        table = read_csv(file, _TEXT_COLUMNS).rename(columns=xcorpus.restored)
-        return table.astype(dict.fromkeys(table.select_dtypes("number"), "float32"))
+        return read_wide_csv(file)
+
+
+class Npz(xcorpus.FeatureFormat):
+    """Features as NumPy's arrays: `file` beside a matrix, or a vector under each file's name."""
+
+    name = "npz"
+    extensions: Sequence[str] = (".npz",)
+
+    def write(self, table: DataFrame, file: Path) -> None:
+        import numpy as np
+
+        text, numbers = _text_and_numbers(table)
+        arrays: dict[str, Any] = {
+            str(name): cells.to_numpy() if name in TIMES else np.array(cells.fillna(""), str)
+            for name, cells in text.items()
+        }
+        arrays |= {_MATRIX: numbers.to_numpy(), _NAMES: np.array(numbers.columns, str)}
+        with zipfile.ZipFile(file, "w") as archive:  # savez takes no array called `file`
+            for name, array in arrays.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as stream:
+                    np.save(stream, array)
+
+    def read(self, file: Path) -> DataFrame:
+        import numpy as np
+        import pandas as pd
+
+        try:
+            with np.load(file) as archive:
+                arrays = dict(archive)
+        except (ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
+            raise xcorpus.XcError(
+                f"{file} must hold arrays of numbers and text, and no pickled objects. Save it "
+                "with np.savez(path, files=np.array(names, str), features=matrix)."
+            ) from error
+        if all(array.dtype.kind == "f" for array in arrays.values()):
+            vectors = pd.Series([array.squeeze() for array in arrays.values()], dtype=object)
+            return pd.DataFrame({"file": list(arrays), _MATRIX: vectors})
+        names = arrays.pop(_NAMES, None)
+        if len({array.shape[:1] for array in arrays.values()}) > 1:
+            shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
+            raise xcorpus.XcError(f"Each array in {file} needs a row for each clip: {shapes}.")
+        columns = []
+        for name, array in arrays.items():
+            if name == _MATRIX and names is not None:
+                columns.append(pd.DataFrame(array, columns=names))
+            elif array.dtype.kind in "SU":
+                text = pd.DataFrame({name: array.astype(str)}, dtype=xcorpus.TEXT)
+                columns.append(text.mask(text == ""))
+            else:
+                columns.append(pd.DataFrame({name: array if array.ndim == 1 else list(array)}))
+        return pd.concat(columns, axis=1)
 
 
 class Arff(xcorpus.FeatureFormat):
@@ -71,12 +133,15 @@ class Arff(xcorpus.FeatureFormat):
 
     def write(self, table: DataFrame, file: Path) -> None:
         text, numbers = _text_and_numbers(table)
-        kinds = dict.fromkeys(text, "string")
+        kinds = {name: "numeric" if name in TIMES else "string" for name in text}
         if emotions := ",".join(map(_quoted, sorted(text["emotion"].dropna().unique()))):
             kinds["emotion"] = f"{{{emotions}}}"
         header = [
             f"@relation {_quoted(table.attrs.get('name', 'features'))}",
-            *(f"@attribute {name} {kind}" for name, kind in kinds.items()),
+            *(
+                f"@attribute {name if name in OWN_COLUMNS else _quoted(name)} {kind}"
+                for name, kind in kinds.items()
+            ),
             *(f"@attribute {_quoted(name)} numeric" for name in numbers),
             "@data\n",
         ]
@@ -93,6 +158,7 @@ class Arff(xcorpus.FeatureFormat):
         header, data = re.split(r"(?im)^@data\s*$", file.read_text("utf-8"), maxsplit=1)
         attributes = re.findall(rf"(?im)^@attribute\s+({_ARFF_VALUE})\s+(numeric|real)?", header)
         kinds = {_plain(name): "float32" if real else xcorpus.TEXT for name, real in attributes}
+        kinds |= {name: "float64" for name in TIMES if kinds.get(name) == "float32"}
         lines = (line for line in data.split("\n") if line and not line.startswith("%"))
         rows = [[*map(_plain, re.findall(_ARFF_VALUE, line))] for line in lines]
         return pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
@@ -109,7 +175,10 @@ def _blocks(text: DataFrame, numbers: DataFrame) -> Iterator[Any]:
 
     for at in range(0, len(text), _ROWS_AT_ONCE):
         rows = slice(at, at + _ROWS_AT_ONCE)
-        arrays = [pa.array(text[column].iloc[rows], pa.string()) for column in text]
+        arrays = [
+            pa.array(text[name].iloc[rows], pa.float64() if name in TIMES else pa.string())
+            for name in text
+        ]
         block = numbers.iloc[rows].to_numpy()
         values = pa.array(block.T.ravel())
         arrays += [values.slice(start, len(block)) for start in range(0, len(values), len(block))]
@@ -124,6 +193,8 @@ def _csv_lines(block: Any) -> bytes:
 
 
 def _quoted(text: object) -> str:
+    if isinstance(text, float) and not math.isnan(text):
+        return repr(text)
     return f"'{text.translate(_ARFF_ESCAPING)}'" if isinstance(text, str) else "?"
 
 

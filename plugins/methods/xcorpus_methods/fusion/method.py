@@ -19,7 +19,7 @@ class Fusion(Method):
     def for_run(self, experiment: Experiment, components: Components) -> Method:
         for name in experiment.features:
             parts, columns = xcorpus.FeatureSet.parse(name)
-            if len(parts) < 2 or columns:
+            if experiment.corpora and (len(parts) < 2 or columns):
                 raise XcError(
                     f"Fusion needs two or more whole feature sets, unlike {name}. Write "
                     "--features A --features B --fuse."

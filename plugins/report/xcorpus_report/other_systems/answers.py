@@ -1,22 +1,20 @@
 """Another system's table of answers: which column holds them, and which clip each row means."""
 
-import math
 import re
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from xcorpus import Clip, Components, XcError, emotion_name, fold
+from xcorpus_formats import match_clips
 
 TABLE_LOADER = "table"
 _PREDICTION = re.compile(r"predict|(?<![a-z])(?:pred|hyp|answer|guess|y_?hat)")
 _ANSWER_NAME = re.compile(f"^(?:emotion|output|system|model)$|{_PREDICTION.pattern}")
+_WORD = re.compile(r"[^\W\d_]{2}")
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*(?:e[-+]?\d+)?")
-_SAME_TIME = 0.0051  # seconds, so that times may be rounded to hundredths
 
 
 class Answers(NamedTuple):
@@ -26,6 +24,8 @@ class Answers(NamedTuple):
     labels: list[str]
     files: list[Path]
     places: list[int]
+    rivals: list[str]
+    """Other columns that could hold the answers, should the chosen one turn out to be the truth."""
 
 
 def read_answers(
@@ -61,7 +61,14 @@ def read_answers(
             f"{path} has no column '{chosen}' of answers. Name one of these with --column: "
             f"{', '.join(list(columns)[:12]) or 'none'}."
         )
-    return Answers(chosen, columns[chosen], [row.file for row in rows], places)
+    rivals = [
+        name
+        for name, cells in columns.items()
+        if name != chosen and name not in utterances and any(map(_WORD.search, cells))
+    ]
+    settled = column or _PREDICTION.search(chosen)
+    files = [row.file for row in rows]
+    return Answers(chosen, columns[chosen], files, places, [] if settled else rivals)
 
 
 def _answer_column(path: Path, columns: Mapping[str, list[str]], known: Collection[str]) -> str:
@@ -88,55 +95,9 @@ def _answer_column(path: Path, columns: Mapping[str, list[str]], known: Collecti
 
 
 def _places(rows: Sequence[Clip], path: Path, utterances: pd.DataFrame) -> list[int]:
-    """Find each row's clip: of those with its name, times and channel, the nearest by its path."""
-    files = [PurePosixPath(file.replace("\\", "/")) for file in utterances["file"]]
-    by_stem = defaultdict[str, list[int]](list)
-    for at, file in enumerate(files):
-        by_stem[file.stem].append(at)
-    namesakes = {stem: np.array(own) for stem, own in by_stem.items()}
-    parts = utterances.reindex(columns=["start", "end", "channel_index", "channel"])
-    starts, ends, channels = parts.iloc[:, :3].fillna({"start": 0.0}).to_numpy(float).T
-    written, whole = (
-        parts["channel"].astype(object).to_numpy(na_value=""),
-        (starts == 0) & np.isnan(ends),
-    )
-    places = []
-    for row in rows:
-        file, start, end, channel = _apart(row)
-        found = namesakes.get(file.stem, namesakes.get(file.name, np.zeros(0, int)))
-        channel = channel or str((row.columns or {}).get("channel") or "")
-        if channel and (row.channel is None or (written[found] == channel).any()):
-            found = found[written[found] == channel]
-        elif row.channel is not None:
-            found = found[(channels[found] == row.channel) | np.isnan(channels[found])]
-        apart = np.fmax(abs(starts[found] - start), abs(ends[found] - end))
-        near = (apart <= _SAME_TIME) & (np.isnan(ends[found]) | (not math.isnan(end)))
-        fits = {
-            at: (_alike(files[at].parts[-2::-1], file.parts[-2::-1]), close, -gap * close)
-            for at, close, gap in zip(
-                *(own[near | whole[found]].tolist() for own in (found, near, apart)), strict=True
-            )
-        }
-        nearest = max(fits.values(), default=None)
-        best = [at for at, fit in fits.items() if fit == nearest]
-        if len(best) > 1:
-            raise XcError(
-                f"In {path}, {file.name} may be any of several clips. Give its folder or channel."
-            )
-        places.append(best[0] if best else -1)
-    return places
-
-
-def _alike(one: Sequence[str], other: Sequence[str]) -> int:
-    return [*(a == b for a, b in zip(one, other, strict=False)), False].index(False)
-
-
-def _apart(row: Clip) -> tuple[PurePosixPath, float, float, str]:
-    """Give a row's file, start, end and channel, which a name such as `a.wav#t=1,2` may hold."""
-    name, start, end, channel = row.file.as_posix(), row.start, row.end, ""
-    part = r"(.+)#(?=t=|channel=)(?:t=(\d[\d.]*(?:e-\d+)?)?(?:,([\d.]+))?&?)?(?:channel=(.+))?"
-    if found := re.fullmatch(part, name):
-        name, first, last, channel = found.groups("")
-        start, end = pd.to_numeric([first or start, last or end], errors="coerce").tolist()
-    start = 0.0 if start is None or math.isnan(start) else start
-    return PurePosixPath(name), start, math.nan if end is None else end, channel
+    cells = [
+        (row.file.as_posix(), row.start, row.end, (row.columns or {}).get("channel"), row.channel)
+        for row in rows
+    ]
+    table = pd.DataFrame(cells, columns=["file", "start", "end", "channel", "channel_index"])
+    return list(match_clips(table, utterances, path).places.tolist())

@@ -15,9 +15,7 @@ from xcorpus import (
     Components,
     CorpusArgument,
     Evaluated,
-    FeatureExtractor,
     FeatureSet,
-    Floats,
     Fold,
     Labeller,
     MappingArgument,
@@ -38,24 +36,10 @@ from xcorpus import (
     score,
     typed,
 )
+from xcorpus_formats import ClipIds
 from xcorpus_report.other_systems.answers import read_answers
 
 _NO_ANSWER = "(no answer)"
-
-
-class _Nothing(FeatureExtractor):
-    """Extracting it finds the usable clips and their ids, as a run does."""
-
-    name, version = "clip ids", "1"
-
-    def names(self) -> list[str]:
-        return ["zero"]
-
-    def groups(self) -> list[str]:
-        return ["spectral"]
-
-    def extract(self, signal: Floats) -> Floats:
-        return np.zeros(1, np.float32)
 
 
 @typed
@@ -88,7 +72,7 @@ def score_system(
     components.get("corpus", "table")  # which reads the answers
     components.check_all_used()
     corpora = extract_features(
-        corpora, FeatureSet([_Nothing()]), Workers(jobs, None, progress)
+        corpora, FeatureSet([ClipIds()]), Workers(jobs, None, progress)
     ).corpora
     utterances = corpora.utterances
     problem = problem_of(experiment, utterances, components)
@@ -123,6 +107,13 @@ def score_system(
             f"{path} gives none of {', '.join(names)} for any clip of {corpora.sources[0].name}. "
             "Check its file column, and say what its labels mean with --mapping."
         )
+    truth = pd.Series([names[code] for code in problem.codes[scored]])
+    if given.rivals and ((answers == truth) | (answers == _NO_ANSWER)).all():
+        raise XcError(
+            f"In {path}, '{given.column}' holds the corpus's own labels, so the answers may be in: "
+            f"{', '.join(given.rivals[:12])}. Say which with --column NAME, and what free text "
+            "means with --mapping."
+        )
     counts = {
         "clips have no answer, which counts as wrong": (answers == _NO_ANSWER).sum(),
         "answers are outside the classes, and count as wrong": (
@@ -133,7 +124,7 @@ def score_system(
     notes = [f"{name}: {count} {words}." for words, count in counts.items() if count]
     if given.column != "emotion":
         notes.append(f"{name}: read '{given.column}' as the answers.")
-    if answers.tolist() == [names[code] for code in problem.codes[scored]]:
+    if (answers == truth).all():
         notes.append(
             f"{name}: '{given.column}' holds the corpus's own labels. If the answers are in "
             "another column, name it with --column."
