@@ -1,28 +1,66 @@
-"""One page with each recording's timeline, its speakers' shares, and a player."""
+"""One page with each recording's timeline and a player, behind an overview if there are several."""
 
 import itertools
 import os
-from collections import Counter
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePath
+from typing import NamedTuple
 from urllib.parse import quote
 
 import jinja2
+import numpy as np
 
-from xcorpus_models.outputs.turns import THIRDS, Predictions, shares
+from xcorpus_models.outputs.turns import (
+    THIRDS,
+    Moment,
+    Predictions,
+    Recording,
+    heated_moments,
+    shares,
+)
 
-# Okabe and Ito's colours, which readers with any kind of colour vision tell apart
-_USUAL = {"anger": "#d55e00", "joy": "#e69f00", "neutral": "#a9b0b8", "sadness": "#0072b2"}
-_USUAL |= dict(zip(THIRDS, ("#0072b2", "#a9b0b8", "#d55e00"), strict=True))
-_FURTHER = ("#009e73", "#cc79a7", "#56b4e9", "#f0e442", "#444444")
-_STEPS = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 36_000)  # seconds between ticks
+# These differ in lightness as well as in hue, for readers with any kind of colour vision.
+_RED, _YELLOW, _GREY, _BLUE = "#c9222f", "#f2c200", "#a0a8b2", "#2a7fd4"
+_USUAL = {"anger": _RED, "joy": _YELLOW, "neutral": _GREY, "sadness": _BLUE}
+_USUAL |= dict(zip(THIRDS, (_BLUE, _GREY, _RED), strict=True))
+_FURTHER = ("#009e73", "#cc79a7", "#7fd0f5", "#8455c4", "#94703a", "#f08a3c")
+_STRIPES = "repeating-linear-gradient({}deg, #000a 0 1px, #0000 1px 5px)"
+_DOTS = "radial-gradient(#000a 1px, #0000 1.5px) 0 0 / 5px 5px"
+_TEXTURES = (_STRIPES.format(45), _DOTS, *map(_STRIPES.format, (0, 135, 90)))
+_PART = re.compile(r"(.*?)(?:#((?:t|channel)=[^#/\\]*))?", re.DOTALL)  # as in `a.wav#t=1,2`
+
+
+class Place(NamedTuple):
+    """Where the page looks for a recording's audio."""
+
+    address: str
+    shown: str
+
+
+class Entry(NamedTuple):
+    """What the page says about a recording."""
+
+    recording: Recording
+    name: str
+    places: list[Place]
+    rejected: dict[str, list[str]]
+    """Each reason, with the parts that it holds for. It has none if it holds for the file."""
+    speech: float
+    speakers: int
+    guessed: bool
+    figures: list[float]
+    """Each emotion's share, or each dimension's mean rating."""
+    heated: list[Moment]
 
 
 def page(predictions: Predictions, folder: Path) -> str:
     """Give the HTML. The audio is not copied: the page points to it from `folder`."""
-    recordings, card = predictions.recordings(), predictions.model.card
-    names = Counter(PurePath(recording.file).name for recording in recordings)
+    card = predictions.model.card
     classes = THIRDS if card.scale else card.classes
-    further = itertools.cycle(_FURTHER)
+    further, textures = itertools.cycle(_FURTHER), itertools.cycle(_TEXTURES)
+    colours = [_USUAL.get(name) or next(further) for name in classes]
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("xcorpus_models"),
         autoescape=True,
@@ -30,20 +68,22 @@ def page(predictions: Predictions, folder: Path) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template("timeline.html").render(
-        recordings=recordings,
-        colours={name: _USUAL.get(name) or next(further) for name in classes},
+    corpora = ", ".join(corpus.name for corpus in card.corpora)
+    html = environment.get_template("timeline.html").render(
+        entries=list(_entries(predictions, folder)),
+        model_name=predictions.model_name or f"trained on {corpora}",
+        classes=classes,
+        columns=card.classes,
+        looks=[(colour, "none" if colour == _GREY else next(textures)) for colour in colours],
+        colours_repeat=len(set(colours)) < len(colours),
         rates=bool(card.scale),
         expect=card.expect,
         priors=predictions.priors,
         warnings=card.warnings(),
-        rejected=predictions.table.attrs["rejected"],
-        shares=lambda turns: shares(turns, classes),
-        address=lambda file: _address(file, folder),
-        name=lambda file: file if names[PurePath(file).name] > 1 else PurePath(file).name,
+        shares=shares,
         clock=clock,
-        ticks=_ticks,
     )
+    return html.encode(errors="replace").decode()  # a file's name may not be Unicode
 
 
 def clock(seconds: float) -> str:
@@ -54,14 +94,100 @@ def clock(seconds: float) -> str:
     )
 
 
-def _ticks(seconds: float) -> range:
-    step = next((step for step in _STEPS if seconds / step <= 7), _STEPS[-1])
-    return range(0, int(seconds * 0.95) + 1, step)
+def _entries(predictions: Predictions, folder: Path) -> Iterator[Entry]:
+    card, rejected = predictions.model.card, _rejected(predictions)
+    recordings = {recording.file: recording for recording in predictions.recordings()}
+    recordings |= {file: Recording(file, 1.0, []) for file in rejected if file not in recordings}
+    names, answered = _short_names(recordings), defaultdict(list)
+    folders = [PurePath(*_parts(file)[:-1]) for file in recordings]
+    shared_depth = len(PurePath(os.path.commonpath(folders)).parts)
+    for row in predictions.rows:
+        if not row.reason:
+            answered[row.file].append(row)
+    for file, recording in recordings.items():
+        turns_per_row = len(card.classes) if card.scale else 1
+        yield Entry(
+            recording=recording,
+            name=names[file],
+            places=_places(file, folder, names[file], shared_depth),
+            rejected=rejected.get(file, {}),
+            speech=sum(turn.end - turn.start for turn in recording.turns) / turns_per_row,
+            speakers=len({row.speaker for row in answered[file] if row.speaker}),
+            guessed=any(row.guessed for row in answered[file]),
+            figures=_figures(recording, card.classes, rates=bool(card.scale)),
+            heated=heated_moments(recording.turns),
+        )
 
 
-def _address(file: str, folder: Path) -> str | None:
+def _figures(recording: Recording, classes: Sequence[str], *, rates: bool) -> list[float]:
+    if not (rates and recording.turns):
+        return list(shares(recording.turns, classes).values())
+    # A row gives a turn for each dimension, and its lane is named after both speaker and dimension.
+    longest_first, rated = sorted(classes, key=len, reverse=True), defaultdict(list)
+    for turn in recording.turns:
+        dimension = next(name for name in longest_first if turn.speaker.endswith(name))
+        rated[dimension].append((turn.rating, turn.end - turn.start))
+    pairs = (np.array(rated[name]).T for name in classes)
+    return [float(np.average(ratings, weights=seconds)) for ratings, seconds in pairs]
+
+
+def _rejected(predictions: Predictions) -> dict[str, dict[str, list[str]]]:
+    """Gather by file the reasons of rows, and of what was left out before it became a row."""
+    faults = [
+        (row.file, row.reason, _span(row.start, row.end)) for row in predictions.rows if row.reason
+    ]
+    with_rows = {row.name for row in predictions.rows if row.reason}
+    for name, reason in predictions.table.attrs["rejected"].items():
+        if name not in with_rows and (match := _PART.fullmatch(name)):
+            faults.append((match[1], reason, match[2] or ""))
+    by_file: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    for file, reason, part in faults:
+        path = Path(file).absolute()
+        parts = by_file[file].setdefault(reason.replace(str(path), path.name), [])
+        if part:
+            parts.append(part)
+    return by_file
+
+
+def _span(start: float | None, end: float | None) -> str:
+    if start is None and end is None:
+        return ""
+    return f"{clock(start or 0)}–{'the end' if end is None else clock(end)}"
+
+
+def _absolute(file: str) -> Path:
+    """Drop `..` as a browser does, and keep the names of links."""
+    return Path(os.path.normpath(Path(file).absolute()))
+
+
+def _parts(file: str) -> tuple[str, ...]:
+    return _absolute(file).parts[1:]
+
+
+def _short_names(files: Iterable[str]) -> dict[str, str]:
+    """Name each file by as little of its path's end as tells it from the others."""
+    paths = {file: _parts(file) for file in files}
+    ends = Counter(path[at:] for path in set(paths.values()) for at in range(len(path)))
+    names = {}
+    for file, path in paths.items():
+        shortest_first = (path[at:] for at in reversed(range(len(path))))
+        names[file] = "/".join(next((end for end in shortest_first if ends[end] == 1), path))
+    return names
+
+
+def _places(file: str, folder: Path, name: str, shared_depth: int) -> list[Place]:
+    """List where the audio is, and where it would be if it, or its folder, were beside the page."""
     if not Path(file).is_file():
-        return None
-    if Path(file).anchor != folder.anchor:  # another drive has no relative path
-        return Path(file).absolute().as_uri()
-    return quote(os.fsencode(PurePath(os.path.relpath(file, folder)).as_posix()))
+        return []
+    path = _absolute(file)
+    if path.anchor != folder.anchor:  # another drive has no relative path
+        first = Place(path.as_uri(), f"…/{name}")
+    else:
+        relative = PurePath(os.path.relpath(path, folder)).as_posix()
+        spells_out_the_path = f"/{relative}".endswith(path.as_posix().removeprefix(path.drive))
+        first = Place(
+            quote(os.fsencode(relative)), f"../…/{name}" if spells_out_the_path else relative
+        )
+    below_shared = "/".join(_parts(file)[max(shared_depth - 1, 1) :])
+    beside = [Place(quote(os.fsencode(end)), end) for end in (below_shared, name) if end]
+    return list(dict.fromkeys([first, *beside]))
