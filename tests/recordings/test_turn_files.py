@@ -52,6 +52,8 @@ FORMS = [
         BOTH,
     ),
     ("srt", SRT.format("<i>", "{\\an8}"), WORDS),
+    ("srt", SRT.format("", "").replace("\n", " \n"), WORDS),
+    ("srt", SRT.format("", "").replace("first\n", ""), [(1, 3, "", ""), WORDS[1]]),
     ("srt", SRT.format("[ann]: ", "[bo]: "), BOTH),
     ("srt", SRT.format("ann: ", "bo: "), BOTH),
     ("srt", SRT.format("Note: ", ""), [(1, 3, "", "Note: first"), WORDS[1]]),
@@ -116,7 +118,7 @@ def test_the_forms_agree_on_any_times(tmp_path_factory, spans):
         ("json", {"segments": [{"start": 1}]}, "segment 1"),
         ("json", {"segments": [{"start": -1, "end": 2}]}, "from -1"),
         ("json", "{", "not JSON"),
-        ("csv", "start,speaker\n1,ann\n", "no end"),
+        ("csv", "start,speaker\n1,ann\n", "lacks a start or an end"),
         ("docx", "x", "ends in one of"),
     ],
 )

@@ -98,6 +98,10 @@ def predict(
             help="A row for each stretch of speech (default: for a file of over 10 s).",
         ),
     ] = None,
+    speakers: Annotated[
+        str | None,
+        typer.Option(metavar="auto|N|none", help="Tell apart the voices that share a channel."),
+    ] = None,
     turns: Annotated[
         Path | None,
         typer.Option(
@@ -132,6 +136,7 @@ def predict(
         "out": out,
         "summary": summary,
         "timeline": timeline,
+        "speakers": speakers,
         "turns": turns,
         "segmenter": segmenter,
         "max_seconds": max_seconds,

@@ -33,6 +33,7 @@ def predict(
     summary: str | os.PathLike[str] | None = None,
     priors: str | Mapping[str, float] | None = None,
     timeline: bool | None = None,
+    speakers: str | int | None = None,
     segmenter: str | None = None,
     turns: str | os.PathLike[str] | None = None,
     max_seconds: float | None = None,
@@ -51,7 +52,8 @@ def predict(
     assumed, and `attrs["warnings"]` says if the model is no better than chance. `attrs["notes"]`
     names gaps and unread tracks. A recording or row of over `max_seconds` is rejected. A
     `segmenter` cuts every whole file, and so do `turns`, a file or a folder of them. `summary`
-    names a CSV file for a row per recording and speaker. Threads may share a model.
+    names a CSV file for a row per recording and speaker. `speakers` is `auto`, `none` or the number
+    of voices to tell apart. Threads may share a model.
     """
     model_name = "" if isinstance(model, Model) else Path(model).name
     model = model if isinstance(model, Model) else load_model(model)
@@ -82,6 +84,7 @@ def predict(
         components,
         Workers(jobs, scheduler, progress),
         segmenter=segmenter,
+        speakers=speakers,
         timeline=timeline,
         max_seconds=max_seconds or math.inf,
     ) as listener:

@@ -27,6 +27,10 @@ def extract(
             help="A row for each stretch of speech (default: for a plain recording of over 10 s).",
         ),
     ] = None,
+    speakers: Annotated[
+        str | None,
+        typer.Option(metavar="auto|N|none", help="Tell apart the voices that share a channel."),
+    ] = None,
     turns: Annotated[
         Path | None,
         typer.Option(metavar="FILE|FOLDER", help="A row for each turn, as in xc predict."),
@@ -49,6 +53,7 @@ def extract(
         out=out,
         all_columns=all_columns,
         timeline=timeline,
+        speakers=speakers,
         turns=turns,
         jobs=jobs,
         scheduler=scheduler,

@@ -49,6 +49,7 @@ def extract(
     out: str | os.PathLike[str] | None = None,
     all_columns: bool = False,
     timeline: bool | None = None,
+    speakers: str | int | None = None,
     turns: str | os.PathLike[str] | None = None,
     mapping: MappingArgument = None,
     settings: Mapping[str, Any] | None = None,
@@ -59,12 +60,15 @@ def extract(
     """Do what `xc extract` does. The result's `frame()` is the table that `out` would hold.
 
     Audio files and folders without labels get the rows that `xc predict` would give them. With
-    `timeline` or `turns`, any input does.
+    `timeline`, `speakers` or `turns`, any input does.
     """
     if out is not None:
         form = _format(Path(out), "--out")
         xcorpus.check_file_free(Path(out))
-    choices: dict[str, Any] = {"timeline": timeline}
+    choices: dict[str, Any] = {
+        "timeline": timeline,
+        "speakers": "none" if speakers is None else speakers,
+    }
     if turns is not None:
         settings, choices["segmenter"] = (
             {**(settings or {}), "turns.path": os.fspath(turns)},
@@ -72,7 +76,8 @@ def extract(
         )
     components, workers = Components(settings), xcorpus.Workers(jobs, scheduler, progress)
     chosen = xcorpus.feature_set(features, components, keep_pauses=keep_pauses)
-    loaded = None if timeline or turns is not None else _as_corpora(corpora, mapping, components)
+    is_cut = timeline or turns is not None or choices["speakers"] != "none"
+    loaded = None if is_cut else _as_corpora(corpora, mapping, components)
     if loaded is None:
         if mapping is not None:
             raise XcError("--mapping has no effect, as no labels are read from recordings.")

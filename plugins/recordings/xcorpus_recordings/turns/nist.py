@@ -9,7 +9,8 @@ from xcorpus_recordings.turns.turn import Turn
 
 _RTTM = re.compile(  # pyannote writes the spaces in names as they are
     r"SPEAKER\s+(?P<recording>.+?)\s+(?P<channel>\S+)\s+(?P<start>\S+)\s+(?P<length>\S+)"
-    r"\s+(?P<text><NA>|[^\d\s<]\S*)\s+(?:<NA>|lex|unknown)\s+(?P<speaker>.+?)(?:\s+(?:<NA>|[\d.]+)){0,2}"
+    r"\s+(?P<text><NA>|[^\d\s<]\S*)\s+(?:<NA>|lex|unknown)\s+(?P<speaker><NA>|[^<]+?)"
+    r"(?:\s+(?:<NA>|[\d.]+)){0,2}"
 )
 _OTHER_RTTM = re.compile(
     r"(?:SPKR-INFO|SEGMENT|NOSCORE|NO_RT_METADATA|(?:NON-)?LEX(?:EME)?|NON-SPEECH|FILLER|EDIT|IP|SU"

@@ -20,8 +20,8 @@ _ANSWER = re.compile(r".+ \(\d+%\)|-?\d+\.\d\d")  # as xc predict writes it
 
 def subtitle_turns(path: Path, text: str) -> list[Turn]:
     """Read a turn for each cue. Its speaker is its voice tag, or a name before a colon."""
-    form, lines = path.suffix[1:].lower(), text.strip().split("\n")
-    timings = [line.strip() for line in lines if _TIMING.fullmatch(line)]
+    form, lines = path.suffix[1:].lower(), [line.strip() for line in text.strip().split("\n")]
+    timings = [line for line in lines if _TIMING.fullmatch(line)]
     try:
         cues = webvtt.from_buffer(io.StringIO("\n".join([*lines, "", ""])), format=form).captions
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:

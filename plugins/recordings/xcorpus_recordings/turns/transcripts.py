@@ -67,7 +67,7 @@ def table_turns(path: Path, loader: Any) -> Iterator[Turn]:
     )
     texts = table.cells.get("text", blank)
     for row, (start, end) in enumerate(segments(table, names, unit, points=True)):
-        if end is None:
-            raise XcError(f"{table.place(row)} has no end. Fill it in, or delete the row.")
+        if start is None or end is None:
+            raise XcError(f"{table.place(row)} lacks a start or an end. Fill it in, or delete it.")
         columns = {name: table.cells[name][row] for name in further}
-        yield Turn(start or 0.0, end, speakers[row], texts[row], files[row], channels[row], columns)
+        yield Turn(start, end, speakers[row], texts[row], files[row], channels[row], columns)
