@@ -224,6 +224,16 @@ def test_channels_count_where_several_are_named(written_as, channels, tmp_path):
     assert (len(rows), rows["channel"].dropna().tolist()) == (2, channels)
 
 
+def test_a_diariser_s_names_do_not_join_recordings(tmp_path):
+    rows = [
+        f"{recording(tmp_path / f'{name}.wav')},{start},9,{who}"
+        for name in "ab"
+        for start, who in enumerate(["SPEAKER_00", "ann"])
+    ]
+    table = written(tmp_path / "t.csv", "\n".join(["file,start,end,speaker", *rows]))
+    assert xcorpus.load_inputs([table]).utterances["person"].factorize()[0].tolist() == [0, 1, 2, 1]
+
+
 def test_an_unusable_turn_costs_only_its_own_row(tmp_path):
     spans = [(1, 2), (3, 3), (4, 4.02), (50, 52)]
     file = written(tmp_path / "t.json", [dict(start=start, end=end) for start, end in spans])

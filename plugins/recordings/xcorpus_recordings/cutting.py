@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 import xcorpus
-from xcorpus import TEXT, Components, Corpora, CorpusArgument, Floats, XcError, within_recordings
+from xcorpus import TEXT, Components, Corpora, CorpusArgument, Floats, XcError
 from xcorpus_formats.tables.channels import NAMED
+from xcorpus_recordings.inputs import with_persons
 from xcorpus_recordings.rows import Row, in_order, row_columns
 from xcorpus_recordings.turns.choosing import listening
 
@@ -42,9 +43,7 @@ def cut(
     if not rows:
         first = listener.unusable[0]
         raise XcError(f"No input gives a row. The first is {first.file} ({first.reason}).")
-    table = _table([rows[at] for at in in_order(rows)])
-    persons = table["corpus"] + ":" + within_recordings(table, table["speaker"])
-    table = table.assign(scope=table["corpus"], person=persons)
+    table = with_persons(_table([rows[at] for at in in_order(rows)]))
     skipped = _table(listener.unusable).filter(["corpus", "file", "start", "end", "emotion"])
     reasons = [(row.reason or "").partition(": ") for row in listener.unusable]
     skipped = skipped.assign(reason=[r[0] for r in reasons], detail=[r[2] for r in reasons])

@@ -69,15 +69,21 @@ def load_inputs(
             notes += loaded.notes
     if not tables:
         raise XcError("Name an audio file, a folder or a table.")
-    utterances = pd.concat(tables, ignore_index=True)
-    persons = utterances["corpus"] + ":" + within_recordings(utterances, utterances["speaker"])
-    utterances = utterances.assign(scope=utterances["corpus"], person=persons)
+    utterances = with_persons(pd.concat(tables, ignore_index=True))
     whole = Corpora(sources, utterances, pd.concat(skipped, ignore_index=True), notes, None)
     if cutting is None:
         return whole
     from xcorpus_recordings.cutting import cut  # whose listener lists its inputs here
 
     return cut(whole, named, components, cutting)
+
+
+def with_persons(utterances: pd.DataFrame) -> pd.DataFrame:
+    """Add `scope` and `person`. pyannote's SPEAKER_00 is someone else in each recording."""
+    ids = within_recordings(utterances, utterances["speaker"])
+    diarised = utterances["end"].notna() & ids.str.fullmatch(r"SPEAKER_\d\d", na=False)
+    ids = ids.mask(diarised, ids + " of " + utterances["file"])
+    return utterances.assign(scope=utterances["corpus"], person=utterances["corpus"] + ":" + ids)
 
 
 class _Unlabelled(Components):

@@ -2,6 +2,7 @@
 
 import html
 import io
+import itertools
 import re
 from pathlib import Path
 
@@ -22,8 +23,13 @@ def subtitle_turns(path: Path, text: str) -> list[Turn]:
     """Read a turn for each cue. Its speaker is its voice tag, or a name before a colon."""
     form, lines = path.suffix[1:].lower(), [line.strip() for line in text.strip().split("\n")]
     timings = [line for line in lines if _TIMING.fullmatch(line)]
+    # The library drops an SRT cue without words, which Whisper writes now and then.
+    text = "".join(
+        f"{line}\n<i></i>\n" if not after and _TIMING.fullmatch(line) else f"{line}\n"
+        for line, after in itertools.pairwise([*lines, ""])
+    )
     try:
-        cues = webvtt.from_buffer(io.StringIO("\n".join([*lines, "", ""])), format=form).captions
+        cues = webvtt.from_buffer(io.StringIO(text), format=form).captions
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
         raise XcError(f"{path} is not in {form.upper()} form ({error}). Save it again.") from error
     if len(cues) < len(timings):  # the library passes over what it cannot read
