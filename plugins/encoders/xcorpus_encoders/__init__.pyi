@@ -6,3 +6,5 @@ from .pooling import Window as Window
 from .pooling import pooled as pooled
 from .pretrained import OnnxEncoder as OnnxEncoder
 from .pretrained import Pretrained as Pretrained
+from .waveform import credit_for as credit_for
+from .waveform import feature_nodes as feature_nodes

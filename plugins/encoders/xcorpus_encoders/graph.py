@@ -4,6 +4,7 @@ The inputs are `frames` (1 × frames × values), from the network's front end, a
 (1 × 1 × the states' frames). The output is each wanted state's weighted sum over frames, joined.
 """
 
+import itertools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -22,49 +23,102 @@ _ALIGNMENT = 65_536  # bytes, so that weights can be mapped into memory on any s
 _INLINE = 1024  # values; shapes and axes must be in the graph itself
 _RUNTIME = "com.microsoft"
 
+_Shapes = dict[str, list[Any]]
+
 
 def write_graph(
     folder: Path, network: Network, states: Sequence[int], products: Products, workers: Workers
 ) -> None:
     """Write the graph and its data. Only as many layers are added as the `states` need."""
-    depth, task = max(states), f"Preparing {network.title}, once"
-    weight = Weights(network.checkpoint, network.parts(depth), workers.progress)
     with (folder / _DATA).open("wb") as data:
-        graph = Graph(data, weight, products)
-        each, sums = network.states(graph, "frames"), []
-        for number in workers.track(range(depth + 1), depth + 1, task):
-            state = next(each)
-            if number in states:
-                sums.append(graph.node("MatMul", "weights", state))
-        graph.nodes.append(helper.make_node("Concat", sums, ["sums"], axis=2))
-    shapes: dict[str, list[Any]] = {"frames": [1, "given", "values"], "weights": [1, 1, "count"]}
-    inputs = [helper.make_tensor_value_info(k, TensorProto.FLOAT, v) for k, v in shapes.items()]
-    output = helper.make_tensor_value_info("sums", TensorProto.FLOAT, [1, 1, None])
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "encoder", inputs, [output], graph.tensors),
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)],
-        ir_version=8,
-    )
+        graph = Graph(data)
+        graph.name("sums", graph.encode(network, states, products, "frames", "weights", workers))
+    inputs: _Shapes = {"frames": [1, "given", "values"], "weights": [1, 1, "count"]}
+    model = graph.model(inputs, {"sums": [1, 1, None]})
     (folder / GRAPH).write_bytes(model.SerializeToString())
 
 
 class Graph:
     """Collects nodes, whose outputs are known by their names. `weight` gives a tensor by its name.
 
-    Large tensors go straight to the data file, which spares memory.
+    Large tensors go straight to the `data` file if there is one, which spares memory.
     """
 
-    def __init__(self, data: BinaryIO, weight: Callable[[str], Floats], products: Products) -> None:
+    weight: Callable[[str], Floats]
+
+    def __init__(self, data: BinaryIO | None = None) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.tensors: list[TensorProto] = []
-        self.weight, self._data, self._products = weight, data, products
+        self._data, self._numbers = data, itertools.count()
+
+    def encode(
+        self,
+        network: Network,
+        states: Sequence[int],
+        products: Products,
+        frames: str,
+        weights: str,
+        workers: Workers,
+    ) -> str:
+        """Add a network's layers, and give its states' weighted sums over frames, joined."""
+        depth, task = max(states), f"Preparing {network.title}"
+        self.weight = Weights(network.checkpoint, network.parts(depth), workers.progress)
+        self._products, self._frame_weights = products, weights
+        each, sums = network.states(self, frames), []
+        for number in workers.track(range(depth + 1), depth + 1, task):
+            state = next(each)
+            if number in states:
+                sums.append(self.node("MatMul", weights, state))
+        return str(self.node("Concat", *sums, axis=2))
+
+    def model(self, inputs: _Shapes, outputs: _Shapes) -> onnx.ModelProto:
+        """Give all nodes as a model, whose inputs and outputs are float32 of these shapes."""
+        given, made = (
+            [helper.make_tensor_value_info(k, TensorProto.FLOAT, v) for k, v in shapes.items()]
+            for shapes in (inputs, outputs)
+        )
+        return helper.make_model(
+            helper.make_graph(self.nodes, "xcorpus", given, made, self.tensors),
+            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)],
+            ir_version=8,
+        )
+
+    def name(self, name: str, value: str) -> None:
+        """Give a value the name that it has as an output."""
+        self.nodes.append(helper.make_node("Identity", [value], [name]))
 
     def node(self, operator: str, *inputs: Any, outputs: int = 1, **attributes: Any) -> Any:
         """Add an ONNX operator. An input is a name or a constant. Give its output, or a list."""
-        names = [f"{operator}_{len(self.nodes)}_{at}" for at in range(outputs)]
+        names = [f"{operator}_{next(self._numbers)}" for _ in range(outputs)]
         given = [each if isinstance(each, str) else self._tensor(each) for each in inputs]
         self.nodes.append(helper.make_node(operator, given, names, **attributes))
         return names if outputs > 1 else names[0]
+
+    def repeated(self, times: str, step: Callable[[str], str]) -> str:
+        """Add a loop. `step` adds its nodes, given the round's number. Stack what they give."""
+        outer, self.nodes = self.nodes, []
+        number, going = (f"{word}_{next(self._numbers)}" for word in ("round", "going"))
+        made, info = step(number), helper.make_tensor_value_info
+        inputs = [info(number, TensorProto.INT64, []), info(going, TensorProto.BOOL, [])]
+        still = info(self.node("Identity", going), TensorProto.BOOL, [])
+        body = helper.make_graph(
+            self.nodes, number, inputs, [still, info(made, TensorProto.FLOAT, None)]
+        )
+        self.nodes = outer
+        return str(self.node("Loop", times, np.True_, body=body))
+
+    def mel_powers(self, signal: str, transform: Any, step: int, filters: Floats) -> str:
+        """Give frames × bands. The complex `transform`, as samples × bins, is a frame's spectrum.
+
+        In float32, its rounding would drown the faint bands.
+        """
+        last = self.node("Sub", self.node("Size", signal), len(transform) - 1)
+        starts = self.node("Unsqueeze", self.node("Range", 0, last, step), [1])
+        frames = self.node("Gather", signal, self.node("Add", starts, np.arange(len(transform))))
+        frames = self.node("Cast", frames, to=TensorProto.DOUBLE)
+        parts = self.node("MatMul", frames, np.hstack([transform.real, transform.imag]))
+        parts = self.node("Cast", parts, to=TensorProto.FLOAT)
+        return str(self.node("MatMul", self.node("Mul", parts, parts), np.vstack([filters] * 2)))
 
     def fused(self, operator: str, *inputs: Any, **attributes: Any) -> str:
         """Add one of ONNX Runtime's own operators."""
@@ -72,7 +126,7 @@ class Graph:
 
     def count(self) -> str:
         """Give the number of a state's frames, as a tensor of one element."""
-        return str(self.node("Shape", "weights", start=2))
+        return str(self.node("Shape", self._frame_weights, start=2))
 
     def norm(self, state: str, name: str) -> str:
         """Add the layer normalisation of this name."""
@@ -110,7 +164,7 @@ class Graph:
 
     def _tensor(self, values: Any) -> str:
         array, name = np.asarray(values), f"tensor_{len(self.tensors)}"
-        if array.size <= _INLINE:
+        if self._data is None or array.size <= _INLINE:
             self.tensors.append(onnx.numpy_helper.from_array(array, name))
             return name
         self._data.write(bytes(-self._data.tell() % _ALIGNMENT))

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from xcorpus import Floats
+from xcorpus import Floats, XcError
 from xcorpus_encoders.checkpoints import Checkpoint
 
 if TYPE_CHECKING:
@@ -23,6 +23,8 @@ class Network:
     checkpoint: Checkpoint
 
     title: ClassVar[str]
+    licences: ClassVar[Mapping[str, str]] = {}
+    """Of its makers' own weights, by how their names on the hub begin."""
     version: ClassVar[int] = 1
     """Raise it when `states` adds other nodes, and the feature set's `recipe` if values change."""
     hop: ClassVar[int] = 320
@@ -42,6 +44,14 @@ class Network:
     def front_end(self, window: Floats) -> Floats:
         """Give the graph's input, as frames × values."""
         raise NotImplementedError
+
+    def count_nodes(self, graph: Graph, samples: str) -> str:
+        """Add nodes that do what `count_frames` does. Only `xc export` needs them."""
+        raise XcError(f"{self.title} cannot be exported: its network has no `count_nodes`.")
+
+    def front_end_nodes(self, graph: Graph, window: str) -> str:
+        """Add nodes that do what `front_end` does. Only `xc export` needs them."""
+        raise XcError(f"{self.title} cannot be exported: its network has no `front_end_nodes`.")
 
     def parts(self, depth: int) -> Sequence[str]:
         """Give the starts of the tensors' names that the first `depth` layers use."""

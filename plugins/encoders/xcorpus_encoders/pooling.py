@@ -8,7 +8,7 @@ import numpy as np
 
 from xcorpus import Floats
 
-_PAUSE = 10 ** (-35 / 10)  # a frame 35 dB below its clip's loudest is a pause
+PAUSE = 10 ** (-35 / 10)  # a frame 35 dB below its clip's loudest is a pause
 
 
 class Window(NamedTuple):
@@ -51,6 +51,6 @@ def _weighted(
         for piece in pieces
     ]
     loudest = max(energy.max() for energy in energies)
-    sounding = [energy >= _PAUSE * loudest for energy in energies]
+    sounding = [energy >= PAUSE * loudest for energy in energies]
     share = np.float32(1 / sum(map(np.count_nonzero, sounding)))
     return [Window(piece, heard * share) for piece, heard in zip(pieces, sounding, strict=True)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -29,6 +29,7 @@ class W2vBertNetwork(Network):
     """Whether a layer's state is what its heads gather, and not its output."""
 
     title, layer_size = "w2v-BERT", 23
+    licences: ClassVar = {"facebook/w2v-bert-2.0": "MIT"}
     longest = 10 * SAMPLE_RATE  # attention costs the square of it
 
     def __post_init__(self) -> None:
@@ -44,6 +45,23 @@ class W2vBertNetwork(Network):
 
     def front_end(self, window: Floats) -> Floats:
         return filter_bank(window)[: 2 * self.count_frames(len(window))].reshape(-1, 2 * _BANDS)
+
+    def count_nodes(self, graph: Graph, samples: str) -> str:
+        return str(graph.node("Div", graph.node("Sub", samples, _FRAME - _STEP), self.hop))
+
+    def front_end_nodes(self, graph: Graph, window: str) -> str:
+        node, tiny = graph.node, np.finfo(np.float32).eps
+        peak = node("Max", node("ReduceMax", node("Abs", window)), np.float32(1e-30))
+        scaled = node("Mul", window, node("Div", np.float32(2**15), peak))
+        emphasis = np.eye(_FRAME) - _EMPHASIS * np.eye(_FRAME, k=1) - float(1 - _EMPHASIS) / _FRAME
+        powers = graph.mel_powers(scaled, np.fft.rfft(emphasis * _POVEY, _FFT), _STEP, _filters())
+        logs = node("Log", node("Max", powers, tiny))
+        logs = node("Sub", logs, node("ReduceMean", logs, axes=[0]))
+        others = node("CastLike", node("Sub", node("Shape", logs, end=1), 1), logs)
+        variance = node("Div", node("ReduceSumSquare", logs, axes=[0]), others)
+        bank = node("Div", logs, node("Sqrt", node("Add", variance, np.float32(1e-7))))
+        paired = node("Mul", self.count_nodes(graph, node("Shape", window)), 2)
+        return str(node("Reshape", node("Slice", bank, [0], paired), [-1, 2 * _BANDS]))
 
     def parts(self, depth: int) -> list[str]:
         layers = [f"layers.{n}." for n in range(depth)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -26,6 +26,7 @@ class WhisperNetwork(Network):
     """Two convolutions over a log-mel spectrogram, then transformer layers."""
 
     title, layer_size = "Whisper", 12
+    licences: ClassVar = {"openai/whisper-": "MIT from OpenAI; Apache-2.0 or MIT on the hub"}
 
     def __post_init__(self) -> None:
         self.checkpoint.require(activation_function="gelu")
@@ -39,6 +40,19 @@ class WhisperNetwork(Network):
 
     def front_end(self, window: Floats) -> Floats:
         return log_mel(window, self.checkpoint.size("num_mel_bins"))
+
+    def count_nodes(self, graph: Graph, samples: str) -> str:
+        return str(graph.node("Div", graph.node("Add", samples, _STEP), self.hop))
+
+    def front_end_nodes(self, graph: Graph, window: str) -> str:
+        node, filters = graph.node, _filters(self.checkpoint.size("num_mel_bins"))
+        padded = node("Pad", window, [_FRAME // 2] * 2, mode="reflect")
+        transform = np.fft.rfft(np.diag(_HANN).astype(float), norm="ortho")
+        powers = node("Slice", graph.mel_powers(padded, transform, _STEP, filters), [0], [-1])
+        logs = node("Log", node("Max", powers, np.float32(1e-10)))
+        bels = node("Div", logs, np.float32(np.log(10)))
+        bels = node("Max", bels, node("Sub", node("ReduceMax", bels), np.float32(_RANGE)))
+        return str(node("Div", node("Add", bels, np.float32(4)), np.float32(4)))
 
     def parts(self, depth: int) -> list[str]:
         ends = ["conv1.", "conv2.", "embed_positions.", "layer_norm."]
