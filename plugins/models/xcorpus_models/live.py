@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike
 
 from xcorpus import (
     SAMPLE_RATE,
-    Components,
     Floats,
     Segment,
     Side,
@@ -46,14 +45,10 @@ def predict_live(
     each rating. Where the model gives none, those are None and `reason` says why. The model is
     ready when this returns, so open a microphone afterwards, or in the generator of `blocks`.
     """
-    model = model if isinstance(model, Model) else load_model(model)
-    owners, settings = tuple(f"{part.name}." for part in model.card.features), settings or {}
-    if moved := {key: value for key, value in settings.items() if key.startswith(owners)}:
-        model = model.with_settings(moved)
+    model, components = (model if isinstance(model, Model) else load_model(model)).taking(settings)
     if model.card.scale and priors:
         raise XcError("--priors is for models of emotions. This one gives ratings.")
     assumed = Priors.of(model.card.priors if priors is None else priors, model.card.classes)
-    components = Components({key: settings[key] for key in settings if key not in moved})
     stretches = heard(blocks, rate, components)
     components.check_all_used()
 
@@ -99,10 +94,8 @@ def _answers(
     model: Model, priors: Priors, stretches: Iterable[Segment]
 ) -> Iterator[dict[str, Any]]:
     """Judge each stretch as the last of a file's would be: with those before it, if they count."""
-    features, latest = (
-        model.components()[0],
-        deque[Floats](maxlen=GROUP if model.usual_voice else 1),
-    )
+    features = model.components()[0]
+    latest = deque[Floats](maxlen=GROUP if model.usual_voice else 1)
     for stretch in stretches:
         assert stretch.signal is not None
         try:

@@ -75,7 +75,7 @@ def _margins(graph: Graph, model: Model, centred: str) -> str:
 
     if (hidden := arrays.get("hidden_layer")) is None:
         return _mapped(graph, centred, *_measured(margins, *arrays["scaling"]))
-    scaled = _scaled(graph, model, centred)
+    scaled = _scaled(graph, model, centred, head.method.weights)
     if "columns" in arrays:
         scaled = graph.node("Gather", scaled, arrays["columns"].astype(np.int64), axis=1)
     units = graph.node("Relu", _mapped(graph, scaled, hidden[:, :-1], hidden[:, -1]))
@@ -113,21 +113,19 @@ def _weighed(graph: Graph, model: Model, logits: str) -> str:
 def _ratings(graph: Graph, model: Model, centred: str) -> str:
     assert model.card.scale
     arrays, limits = model.heads["alone"].arrays, xcorpus.limited(_floats([-np.inf, np.inf]))
-    limited = graph.node("Clip", _scaled(graph, model, centred), *limits)
+    scaled = _scaled(graph, model, centred, model.components()[0].weights())
+    limited = graph.node("Clip", scaled, *limits)
     ratings = _mapped(graph, limited, arrays["weights"], arrays["intercepts"])
     return str(graph.node("Clip", ratings, *_floats(model.card.scale)))
 
 
-def _scaled(graph: Graph, model: Model, centred: str) -> str:
-    moments, weights = (
-        Moments(*model.heads["alone"].arrays["scaling"]),
-        model.components()[0].weights(),
-    )
+def _scaled(graph: Graph, model: Model, centred: str, weights: Floats | None) -> str:
+    moments = Moments(*model.heads["alone"].arrays["scaling"])
     factors = moments.mean[None] + 1
     moments.standardize(factors, out=factors)
-    return str(
-        graph.node("Mul", centred, _floats(factors if weights is None else factors * weights))
-    )
+    if weights is not None:
+        factors *= weights
+    return str(graph.node("Mul", centred, _floats(factors)))
 
 
 def _mapped(graph: Graph, given: str, weights: Floats | Doubles, intercepts: Doubles) -> str:
