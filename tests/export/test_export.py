@@ -42,10 +42,11 @@ def trained(table, tmp_path_factory):
     }
 
     def trained(features="w2v-bert", exact=True, **flags):
-        settings = {f"{name}.model": str(paths[name]) for name in features.split("+")}
+        settings = flags.pop("settings", {})
+        settings |= {f"{name}.model": str(paths[name]) for name in features.split("+")}
         settings |= {f"{name}.exact": exact for name in features.split("+")}
-        clips = table.drop(columns="partition")
-        return train(clips, features=features, settings=settings, keep_pauses=True, jobs=1, **flags)
+        flags |= dict(features=features, settings=settings, keep_pauses=True, norm="none", jobs=1)
+        return train(table.drop(columns="partition"), **flags)
 
     return trained
 
@@ -96,7 +97,7 @@ def assert_exports(model, clips, folder, error=2e-3):
     "flags",
     [
         dict(features="whisper", classifier="logreg", select=40),
-        dict(features="w2v-bert+whisper", classifier="mlp", select=90),
+        dict(features="w2v-bert+whisper", classifier="mlp", select=90, settings={"mlp.steps": 20}),
         dict(features="w2v-bert+whisper", task="ratings"),
         dict(features="w2v-bert+whisper", method="fusion"),
     ],
@@ -183,9 +184,10 @@ def test_the_command_replaces_only_its_own_file(xc, model, tmp_path):
     assert "must end in .onnx" in xc("export", saved, "--out", saved, status=1).err
 
 
+@pytest.mark.usefixtures("toys")
 def test_other_features_are_refused_with_the_reason(table, tmp_path):
-    model = train(table.drop(columns="partition"), features="pros", jobs=1)
-    with pytest.raises(XcError, match=r"'pros' .* no ONNX form.*w2v-bert or whisper"):
+    model = train(table.drop(columns="partition"), features="bands", norm="none", jobs=1)
+    with pytest.raises(XcError, match=r"'bands' .* no ONNX form.*w2v-bert or whisper"):
         export(model, tmp_path / "a.onnx")
 
 

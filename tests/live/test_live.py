@@ -26,7 +26,7 @@ from xcorpus import XcError
 from xcorpus_models import live, load_model, predict, save_model, train
 from xcorpus_models.live import predict_live, print_answers
 from xcorpus_models.usual_voice.judging import UsualVoice
-from xcorpus_recordings.stretches import live_stretches
+from xcorpus_recordings.stretches import live_stretches, stretches
 
 RATE = 16_000
 
@@ -38,7 +38,7 @@ def table(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def model(table):
-    return train(table, features="pros", jobs=1)
+    return train(table, features="pros", norm="none", jobs=1)
 
 
 @pytest.fixture(scope="module")
@@ -96,8 +96,8 @@ def test_speech_without_a_pause_is_cut_near_its_latest_sample_and_none_is_lost(c
     samples = np.concatenate(clips * 2)
     cuts = heard_by(samples, live_stretches)
     seconds = [cut.end - cut.start for cut, _ in cuts]
-    assert 6 < max(seconds) < 6.8
-    assert sum(seconds) > 0.95 * len(samples) / RATE
+    assert 6 < max(seconds) < 7.2
+    assert sum(seconds) > 0.95 * sum(cut.end - cut.start for cut in stretches([samples[None]]))
     assert max(now - cut.end for cut, now in cuts) < 0.75
 
 

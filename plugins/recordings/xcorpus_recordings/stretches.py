@@ -22,7 +22,7 @@ _SHORTEST = 7
 _MARGIN = 12  # around a stretch, in which the core's cut finds its very ends
 _WINDOW, _LONGEST = 160, 256  # a longer stretch is cut at a quiet frame near the shorter length
 _LIVE_STEP = 2  # that are heard at once. More would delay an answer, and fewer cost more time.
-_LIVE_LONGEST = _WINDOW * 5 // 4
+_LIVE_LONGEST = 200  # whose features must still be ready within a second of its end
 
 _SPEECH = 0.4  # the detector's probability
 _OWN_FRAMES = 0.2  # of a stretch, in which its channel must be the stronger for it to be apart
@@ -103,11 +103,6 @@ class _Cutter:
         self._detect = detector.follow if live else detector.probabilities
         self._pause = math.ceil(pause * SAMPLE_RATE / _FRAME)
         self._wait = self._pause - 1 if live else max(2 * _MARGIN, self._pause)
-        self._cuts = (  # the frames of a long stretch, among which the quietest ends it
-            (_LIVE_LONGEST - _MARGIN, _LIVE_LONGEST)
-            if live
-            else (_WINDOW * 3 // 4, _WINDOW * 5 // 4)
-        )
         self._first = 0  # the number of the first frame that is held
         self._samples = np.zeros((0, _FRAME), np.float32)
         self._facts = np.zeros((0, 4), np.float32)  # probability, power, others' power, leak
@@ -125,7 +120,9 @@ class _Cutter:
             start, stop = speech[0], speech[breaks[0] if len(breaks) else -1] + 1
             after = speech[breaks[0] + 1] if len(breaks) else len(self._facts)
             if stop - start > (_LIVE_LONGEST if self._live else _LONGEST):
-                near = slice(start + self._cuts[0], start + self._cuts[1])
+                near = slice(start + _WINDOW * 3 // 4, start + _WINDOW * 5 // 4)
+                if self._live:
+                    near = slice(stop - _MARGIN, stop)
                 stop = until = near.start + int(self._facts[near, 1].argmin())
             elif len(breaks) or ended or after - stop > self._wait:
                 until = min(stop + _MARGIN, (stop + after + 1) // 2 if len(breaks) else after)

@@ -47,7 +47,10 @@ def export(
     check_graph(model, exported.SerializeToString())
     del exported.graph.output[1:]
     onnx.helper.set_model_props(exported, metadata)
-    exported.producer_name, exported.producer_version = "xcorpus", importlib.metadata.version("xcorpus")
+    exported.producer_name, exported.producer_version = (
+        "xcorpus",
+        importlib.metadata.version("xcorpus"),
+    )
     with xcorpus.publishing_file(path) as draft:
         draft.write_bytes(exported.SerializeToString())
 
