@@ -10,8 +10,8 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 import jinja2
-import numpy as np
 
+from xcorpus_models.outputs.summary import _mean_rating
 from xcorpus_models.outputs.turns import (
     THIRDS,
     Moment,
@@ -120,15 +120,9 @@ def _entries(predictions: Predictions, folder: Path) -> Iterator[Entry]:
 
 
 def _figures(recording: Recording, classes: Sequence[str], *, rates: bool) -> list[float]:
-    if not (rates and recording.turns):
-        return list(shares(recording.turns, classes).values())
-    # A row gives a turn for each dimension, and its lane is named after both speaker and dimension.
-    longest_first, rated = sorted(classes, key=len, reverse=True), defaultdict(list)
-    for turn in recording.turns:
-        dimension = next(name for name in longest_first if turn.speaker.endswith(name))
-        rated[dimension].append((turn.rating, turn.end - turn.start))
-    pairs = (np.array(rated[name]).T for name in classes)
-    return [float(np.average(ratings, weights=seconds)) for ratings, seconds in pairs]
+    if rates and recording.turns:
+        return [_mean_rating(recording.turns, name) for name in classes]
+    return list(shares(recording.turns, classes).values())
 
 
 def _rejected(predictions: Predictions) -> dict[str, dict[str, list[str]]]:
