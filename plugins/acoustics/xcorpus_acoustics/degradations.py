@@ -6,7 +6,7 @@ import io
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from xcorpus import SAMPLE_RATE, Degradation, Floats, hookimpl
+from xcorpus import SAMPLE_RATE, Degradation, Floats, Use, hookimpl
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -18,6 +18,9 @@ class Noise(Degradation):
 
     name, unit, limits = "noise", "dB", (-20, 80)
     colour: Literal["white", "pink"] = "white"
+
+    def describe_use(self, use: Use) -> str:
+        return f"{self.colour} Gaussian noise {{amount}} below the clip's mean power"
 
     def degrade(self, signal: Floats, amount: float, random: Generator) -> Any:
         import numpy as np
@@ -34,6 +37,9 @@ class Reverb(Degradation):
 
     name, unit, limits = "reverb", "s", (0.05, 5)
 
+    def describe_use(self, use: Use) -> str:
+        return "a synthetic room with an RT60 of {amount}, as strong as the direct sound"
+
     def degrade(self, signal: Floats, amount: float, random: Generator) -> Any:
         return _in_room(signal, _decayed(random.normal(size=round(amount * SAMPLE_RATE))), 0)
 
@@ -42,6 +48,9 @@ class Telephone(Degradation):
     """A telephone line: 300 to 3,400 Hz, at 8 kHz in G.711's µ-law."""
 
     name = "telephone"
+
+    def describe_use(self, use: Use) -> str:
+        return "a telephone line (300 to 3,400 Hz, at 8 kHz in G.711's µ-law)"
 
     def degrade(self, signal: Floats, amount: float, random: Generator) -> Any:
         import soundfile
@@ -59,6 +68,9 @@ class Opus(Degradation):
     """The Opus codec at so many kbit/s."""
 
     name, unit, limits = "opus", "kbit/s", (6, 128)
+
+    def describe_use(self, use: Use) -> str:
+        return "the Opus codec at {amount}"
 
     def degrade(self, signal: Floats, amount: float, random: Generator) -> Any:
         import av
