@@ -2,11 +2,14 @@ import ast
 import importlib
 import inspect
 import pkgutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from numba.core.dispatcher import Dispatcher
 
+import xcorpus
 import xcorpus_acoustics
 from acoustics.voices import utterance
 from xcorpus_acoustics.dsp import compilation
@@ -45,3 +48,16 @@ def test_with_nowhere_to_cache_a_kernel_still_works_and_says_what_to_do():
     compilation._warn_of_no_cache.cache_clear()
     with pytest.warns(UserWarning, match="NUMBA_CACHE_DIR"):
         assert compilation.kernel(homeless)(1) == 2
+
+
+def test_compiled_kernels_give_the_same_values_in_a_process_that_sets_up_no_compiler():
+    script = """
+import sys, numpy, xcorpus
+signal = numpy.frombuffer(sys.stdin.buffer.read(), "f4")
+sys.stdout.buffer.write(xcorpus.feature_set("is12+supra1406").extract(signal, 16_000))
+assert "scipy.linalg" not in sys.modules
+"""
+    signal = utterance().astype(np.float32)
+    expected = xcorpus.feature_set("is12+supra1406").extract(signal, 16_000)
+    found = subprocess.check_output([sys.executable, "-c", script], input=signal.tobytes())
+    assert found == expected.tobytes()

@@ -113,3 +113,36 @@ def test_the_path_is_the_cheapest_of_all(seed, count):
     subharmonics._cheapest_states(extra, 1.5, on)
     paths = np.array(list(itertools.product([False, True], repeat=count)))
     assert on.tolist() == paths[np.argmin(paths @ extra + 1.5 * np.diff(paths).sum(1))].tolist()
+
+
+@pytest.mark.filterwarnings("ignore:.*pkg_resources")
+@pytest.mark.parametrize("seed", range(3))
+def test_the_refinement_is_stonemask_s(seed):
+    import pyworld
+
+    from xcorpus_acoustics.descriptors.refinement import refined_pitch
+
+    random = np.random.default_rng(seed)
+    phase = np.cumsum(np.geomspace(60, 800, 16_000)) / 16_000
+    samples = phase % 1 - 0.5 + random.normal(0, 10.0**-seed, len(phase))
+    samples[5000:7000] = 0
+    centres = np.arange(0, 16_001, 160)
+    rough = np.geomspace(60, 800, len(centres)) * random.choice([0, 0.8, 1, 1, 1.1], len(centres))
+    expected = pyworld.stonemask(samples, rough, centres / 16_000, 16_000)
+    np.testing.assert_allclose(refined_pitch(samples, rough, centres, 16_000), expected, rtol=1e-9)
+
+
+@pytest.mark.filterwarnings("ignore:.*pkg_resources")
+@pytest.mark.parametrize("size", [1590, 1601, 7167, 7168, 30_002, 30_003])
+def test_the_rough_pitch_is_dio_s(size):
+    import pyworld
+
+    from xcorpus_acoustics.descriptors.intervals import interval_pitch
+
+    random = np.random.default_rng(size)
+    phase = np.cumsum(np.geomspace(*random.uniform(70, 400, 2) * [1, size**0.05], size)) / 16_000
+    voiced = np.sin(np.arange(size) / 1100) > -0.6
+    samples = voiced * (phase % 1 - 0.5) + random.normal(0, 0.02, size)
+    expected, _ = pyworld.dio(samples, 16_000, 60.0, 800.0, frame_period=5.0, speed=4)
+    assert expected.any() or size < 2000
+    np.testing.assert_allclose(interval_pitch(samples), expected, rtol=1e-9)

@@ -38,7 +38,9 @@ def autocorrelation_pitch(signal: Floats) -> Doubles:
     for (block, waveform), (_, beats) in zip(*spectra, strict=True):
         total = waveform.sum(axis=0)
         power = waveform + beats * (total / (beats.sum(axis=0) + _FLAT * total + 1e-30))
-        correlations = np.fft.irfft(power.T, _FINE * _SIZE)[:, : len(_TAPER)] / _TAPER
+        wide = np.zeros((power.shape[1], _FINE * _SIZE // 2 + 1), np.complex128)
+        wide[:, : len(power)] = power.T  # NumPy uses SIMD only if it need not pad
+        correlations = np.fft.irfft(wide)[:, : len(_TAPER)].astype(np.float32) / _TAPER
         _best_peaks(np.ascontiguousarray(correlations, np.float64), hertz[block], strengths[block])
     peaks = envelope(signal)
     quiet = 2 - peaks / (peaks.max() + 1e-30) * (1 + _VOICING) / _SILENCE
@@ -68,7 +70,7 @@ def _best_peaks(correlations: Doubles, hertz: Doubles, strengths: Doubles) -> No
                 shift = slope / (2 * r[lag] - r[lag - 1] - r[lag + 1])
                 height, f0 = (r[lag] + slope * shift / 2) / r[0], _LAG_RATE / (lag + shift)
                 strength = min(height, 1 / height) - _OCTAVE_COST * np.log2(CEILING / f0)
-                weakest = 1 + strengths[t, 1:].argmin()
+                weakest = 1 + _place_of_least(strengths[t, 1:], 1.0)
                 if strength > strengths[t, weakest]:
                     hertz[t, weakest], strengths[t, weakest] = f0, strength
 
@@ -89,7 +91,16 @@ def _best_path(hertz: Doubles, totals: Doubles) -> Doubles:
                 if totals[t - 1, then] - cost > best:
                     best, before[t, now] = totals[t - 1, then] - cost, then
             totals[t, now] += best
-    state = totals[-1].argmax()
+    state = _place_of_least(totals[-1], -1.0)
     for t in range(len(hertz) - 1, -1, -1):
         pitch[t], state = hertz[t, state], before[t, state]
     return pitch
+
+
+@kernel
+def _place_of_least(values: Doubles, sign: float) -> int:
+    place = 0
+    for i in range(len(values)):
+        if sign * values[i] < sign * values[place]:
+            place = i
+    return place

@@ -46,7 +46,7 @@ def cycle_perturbation(signal: Floats, pitch: Floats) -> Perturbation:
         )
     periods = voiced * (SAMPLE_RATE / np.maximum(pitch, _LOWEST, dtype=np.float64))
     sums, counts = np.zeros((2, 5, len(pitch)))
-    _follow_cycles(signal, periods, STEP, sums, counts)
+    _follow_cycles(signal, periods, STEP, int(periods.max()), sums, counts)
     jitter, ddp, shimmer, correlation, mean_cycle_hnr = _held_means(sums, counts, periods)
     r = np.clip(correlation, 1 / 11, 1 - 1e-6, dtype=np.float64)
     hnr = 10 * np.log10(r / (1 - r)) * (correlation != 0)
@@ -55,10 +55,10 @@ def cycle_perturbation(signal: Floats, pitch: Floats) -> Perturbation:
 
 @kernel
 def _follow_cycles(
-    signal: Floats, periods: Doubles, step: int, sums: Doubles, counts: Doubles
+    signal: Floats, periods: Doubles, step: int, longest: int, sums: Doubles, counts: Doubles
 ) -> None:
     """Step from cycle to cycle, adding each measure to its frame, with correlation for `hnr`."""
-    work = np.empty((3, int(periods.max()) + 8), np.float32)
+    work = np.empty((3, longest + 8), np.float32)
     starts = np.empty(step + 1, np.int64)
     place, last, older = 0.0, 0.0, 0.0  # `last` and `older` are cycle lengths, or 0 if unknown
     for t in range(len(periods)):
@@ -69,7 +69,7 @@ def _follow_cycles(
         while place < (t + 1) * step and place + 3.5 * period + 8 < len(signal):
             if last == 0:
                 first = int(place) + int(_LEAD * size)
-                place += np.abs(signal[first : first + size]).argmax()
+                place += _loudest(signal[first : first + size])
             x = signal[int(place) :]
             length, correlation = _match(x, period, work)
             starts[cycles], starts[cycles + 1] = int(place), int(place) + int(length + 0.5)
@@ -153,6 +153,15 @@ def _slide(cycle: Floats, x: Floats, out: Floats) -> None:
             c += cycle[i] * y[i + 2]
             d += cycle[i] * y[i + 3]
         out[lag], out[lag + 1], out[lag + 2], out[lag + 3] = a, b, c, d
+
+
+@kernel
+def _loudest(x: Floats) -> int:
+    best = 0
+    for i in range(len(x)):
+        if abs(x[i]) > abs(x[best]):
+            best = i
+    return best
 
 
 @kernel

@@ -1,27 +1,23 @@
-"""Pitch from the WORLD vocoder: DIO, refined by StoneMask (Morise et al. 2016).
+"""Pitch by the WORLD vocoder's method: DIO, refined by StoneMask (Morise et al. 2016).
 
 DIO follows the lowest harmonic that it finds, and a telephone line removes the fundamental of most
 voices. The waveform still repeats at that frequency, so there the autocorrelation takes over.
 """
 
-import warnings
-
 import numpy as np
 
 from xcorpus import SAMPLE_RATE, Doubles, Floats, Rows
-from xcorpus_acoustics.descriptors.periodicity import CEILING, FLOOR, autocorrelation_pitch
+from xcorpus_acoustics.descriptors.intervals import interval_pitch
+from xcorpus_acoustics.descriptors.periodicity import FLOOR, autocorrelation_pitch
+from xcorpus_acoustics.descriptors.refinement import refined_pitch
 from xcorpus_acoustics.dsp.compilation import kernel
-from xcorpus_acoustics.dsp.frames import FRAME_RATE, STEP, checked_signal, frame_count
+from xcorpus_acoustics.dsp.frames import STEP, checked_signal, frame_count
 from xcorpus_acoustics.dsp.spectrum import FREQUENCIES, mean_spectrum
-
-with warnings.catch_warnings():
-    warnings.filterwarnings("ignore", message=".*pkg_resources")
-    import pyworld
 
 _REPEATS = 0.3
 """DIO finds a pitch in some noise. A frame's period must also recur with this correlation."""
 _COMPARED = 320  # samples
-_BLOCK = 1500  # frames: DIO's time and memory grow faster than its input
+_BLOCK = 1500  # frames at once
 _MARGIN = 50  # frames of context on each side of a block
 _BASS, _BASS_SHARE = 240.0, 0.06  # Hz, and a share of the power that telephone speech stays under
 _HUM = 70  # Hz
@@ -33,7 +29,7 @@ def world_pitch(signal: Floats, *, narrow_band: bool = True) -> Floats:
 
     With `narrow_band`, a voice whose fundamental was filtered out is tracked by autocorrelation.
     """
-    signal = checked_signal(signal)  # pyworld crashes on NaN and on a handful of samples
+    signal = checked_signal(signal)
     polarity = -1.0 if signal[(signal != 0).argmax()] < 0 else 1.0  # DIO is not quite symmetric
     pitch = np.empty(frame_count(signal), np.float32)
     for start in range(0, len(pitch), _BLOCK):
@@ -41,14 +37,13 @@ def world_pitch(signal: Floats, *, narrow_band: bool = True) -> Floats:
         first = max(block.start - _MARGIN, 0)
         piece = signal[first * STEP : (block.stop + _MARGIN) * STEP]
         samples = piece.astype(np.float64) * polarity
-        # DIO's voicing decision is better at a step of 5 ms than at 10
-        rough, _ = pyworld.dio(samples, SAMPLE_RATE, FLOOR, CEILING, frame_period=5.0, speed=4)
         centres = np.arange(block.start, block.stop) - first + 1
-        rough = rough[2 * centres]
+        # DIO's voicing decision is better at a step of 5 ms than at 10
+        rough = interval_pitch(samples)[2 * centres]
         lags = (1 / (np.maximum(rough, 1) / SAMPLE_RATE) + 0.5).astype(np.intp) * (rough > 0)
         starts = np.maximum(centres * STEP - (_COMPARED + lags) // 2, 0)
         rough[repetition(samples, starts, lags, _COMPARED) < _REPEATS] = 0
-        pitch[block] = pyworld.stonemask(samples, rough, centres / FRAME_RATE, SAMPLE_RATE)
+        pitch[block] = refined_pitch(samples, rough, centres * STEP, SAMPLE_RATE)
         if narrow_band and (_lacks_bass(voice := _without_hum(piece)) or _hums(pitch[block])):
             heard = autocorrelation_pitch(voice)[centres - 1]
             if _misses(pitch[block], heard):
