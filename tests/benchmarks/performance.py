@@ -2,16 +2,13 @@
 
     XC_TEST_DATA=DATA python tests/benchmarks/performance.py [PART...]
 
-The parts are extraction, w2v_bert, whisper, subsets, startup, scale, solvers and length.
+The parts are extraction, w2v_bert, whisper, subsets, startup, solvers and length.
 Needs the extra `peers`, and for the encoders the embeddings plugin.
 """
 
-import dataclasses
 import functools
 import itertools
-import json
 import os
-import resource
 import shutil
 import subprocess
 import sys
@@ -23,14 +20,12 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 import numpy as np
-import pandas as pd
 from sklearn.svm import SVC
 
 import xcorpus
 
 DATA = Path(os.environ["XC_TEST_DATA"]) / "corpora"
 EMODB, RAVDESS, NEMO = (f"{name}={DATA / name}" for name in ("emodb", "ravdess", "nemo"))
-FOUR = "anger,joy,neutral,sadness"
 XC = [sys.executable, "-m", "xcorpus"]
 OPENSMILE = """
 import pathlib, sys, opensmile
@@ -185,42 +180,6 @@ def startup(scratch):
         yield f"{name}: {wall:.2f} s wall; the imports {peer:.2f} s; {wall / peer:.2f}× as long"
 
 
-def scale(_):
-    xcorpus.extract(EMODB, RAVDESS, NEMO)
-    found = {}
-    for size in (10_000, 100_000):
-        done = subprocess.run(
-            [sys.executable, __file__, str(size)], check=True, stdout=subprocess.PIPE
-        )
-        found[size], peak, uar = json.loads(done.stdout)
-        yield f"{size:,} training clips: {found[size]:.1f} s CPU, peak {peak:.1f} GB, UAR {100 * uar:.1f}"
-    yield f"ten times the clips take {found[100_000] / found[10_000]:.1f}× as long"
-
-
-def train_on_many(size):
-    """Train on RAVDESS's and nEMO's vectors, repeated with noise as new speakers; test on EMO-DB."""
-    real = xcorpus.extract(RAVDESS, NEMO, EMODB)
-    clips = real.corpora.utterances
-    pool = np.flatnonzero((clips["corpus"] != "emodb") & clips["emotion"].isin(FOUR.split(",")))
-    rows = np.r_[np.sort(np.resize(pool, size)), np.flatnonzero(clips["corpus"] == "emodb")]
-    matrix, random = real.matrix[rows], np.random.default_rng(0)
-    spread = 0.5 * real.matrix[pool].std(axis=0)
-    for block in np.array_split(matrix[:size], size // 500):
-        block += spread * random.standard_normal(block.shape, np.float32)
-    many = clips.iloc[rows].reset_index(drop=True)
-    copy = pd.Series(rows).groupby(rows).cumcount().astype("str")
-    many = many.assign(**{key: many[key] + copy for key in ("person", "recording", "digest")})
-    corpora = dataclasses.replace(real.corpora, utterances=many)
-    features = dataclasses.replace(real, corpora=corpora, matrix=matrix)
-    experiment = xcorpus.declare(train=[RAVDESS, NEMO], test=EMODB, classes=FOUR)
-
-    xcorpus.evaluate(dataclasses.replace(experiment, settings={"svm.solver": "descent"}), real)
-    seconds, results = median_cpu(lambda: xcorpus.evaluate(experiment, features), 1)
-    unit = 1 if sys.platform == "darwin" else 1024
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
-    print(json.dumps([seconds, peak, results.scores["uar"].item()]))
-
-
 def solvers(_):
     gram, descent = (
         xcorpus.run(EMODB, RAVDESS, NEMO, task="shared", settings={"svm.solver": solver}).scores[
@@ -247,12 +206,10 @@ def length(_):
 
 PARTS = {
     part.__name__: part
-    for part in (extraction, w2v_bert, whisper, subsets, startup, scale, solvers, length)
+    for part in (extraction, w2v_bert, whisper, subsets, startup, solvers, length)
 }
 
 if __name__ == "__main__":
-    if sys.argv[1:] and sys.argv[1].isdigit():
-        sys.exit(train_on_many(int(sys.argv[1])))
     with tempfile.TemporaryDirectory() as folder:
         chosen = [PARTS[name](Path(folder)) for name in sys.argv[1:] or PARTS]
         for line in itertools.chain(*chosen):

@@ -10,14 +10,14 @@ CUES = ("length", "bandwidth", "noise_floor")
 """Columns of the utterance table: seconds of speech, hertz, and decibels below full scale."""
 
 _BLOCK = SAMPLE_RATE // 50
-_HERTZ, _BAND = 5, 250
+HERTZ, _BAND = 5, 250  # between the values of a spectrum, and in a band
 _EDGE = 1e-4  # of the median band's power below 3.5 kHz
 
 
-def cues_of(signal: Floats) -> tuple[float, float, float]:
-    """Give the `CUES` of 16 kHz audio that lasts 100 ms or more."""
-    power = folded_spectrum(signal, _HERTZ)[: SAMPLE_RATE // 2 // _HERTZ] ** 2
-    bands = power.reshape(-1, _BAND // _HERTZ).mean(axis=1)
+def cues_of(signal: Floats, power: Floats | None = None) -> tuple[float, float, float]:
+    """Give the `CUES` of 16 kHz audio of 100 ms or more, whose `Examined.power` may be at hand."""
+    power = folded_spectrum(signal, HERTZ) ** 2 if power is None else power
+    bands = power[:-1].reshape(-1, _BAND // HERTZ).mean(axis=1)
     heard = np.flatnonzero(bands >= _EDGE * np.sort(bands[: 3500 // _BAND])[1750 // _BAND])
     blocks = signal[: len(signal) // _BLOCK * _BLOCK].reshape(-1, _BLOCK)
     levels = np.sort(np.einsum("ij,ij->i", blocks, blocks)) / _BLOCK

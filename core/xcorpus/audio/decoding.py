@@ -1,6 +1,6 @@
 """Asks the registry for a file's decoder. The core itself knows no audio format."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from os import PathLike
 from typing import Protocol, TypeAlias, cast
 
@@ -8,6 +8,7 @@ import xcorpus
 from xcorpus.audio.blocks import AudioInfo, Block
 from xcorpus.audio.flaws import Flaw
 from xcorpus.hooks.component import Floats
+from xcorpus.system.digests import Seen, settled_stamp
 
 File: TypeAlias = str | PathLike[str] | bytes
 """A path, or a file's bytes."""
@@ -26,8 +27,15 @@ class Decoder(Protocol):
     def clip(
         self, file: File, start: float | None, end: float | None, channel: int | None
     ) -> Samples: ...
+    def flaws(self, channel: Floats, rate: int, power: Floats) -> list[Flaw]: ...
 
 
 def decoder_for(file: File) -> Decoder:
     """Go by the extension. The default format takes bytes, and the files that no other claims."""
     return cast(Decoder, xcorpus.plugins().get("format", "media").decoder_for(file))
+
+
+def seen_files(files: Sequence[str]) -> list[Seen]:
+    """Hash files. The default format may remember a digest under a settled stamp."""
+    stamps = [settled_stamp(file) for file in files]
+    return list(map(Seen, xcorpus.plugins().get("format", "media").digests(files, stamps), stamps))

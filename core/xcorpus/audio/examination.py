@@ -4,9 +4,10 @@ import filecmp
 from pathlib import Path
 from typing import NamedTuple
 
+from xcorpus.audio.cues import HERTZ
 from xcorpus.audio.decoding import Decoder, decoder_for
-from xcorpus.audio.fingerprints import fingerprint, recordings
-from xcorpus.audio.flaws import Flaw, flaws_of
+from xcorpus.audio.fingerprints import fingerprint, folded_spectrum, recordings
+from xcorpus.audio.flaws import Flaw
 from xcorpus.audio.preparation import prepare_audio, without_pauses
 from xcorpus.errors import UnusableAudio
 from xcorpus.hooks.component import Floats
@@ -27,6 +28,8 @@ class Examined(NamedTuple):
     """For `recordings`."""
     samples: Floats
     """The channel as it was decoded, at `rate`."""
+    power: Floats
+    """Of the speech, at every 5 Hz."""
 
 
 def examine_audio(
@@ -38,11 +41,17 @@ def examine_audio(
     decoder: Decoder | None = None,
 ) -> Examined:
     """Decode, prepare and check a file or a segment, as extraction does. Raises `UnusableAudio`."""
-    samples, rate, flaws = (decoder or decoder_for(file)).clip(file, start, end, channel)
+    decoder = decoder or decoder_for(file)
+    return examine_samples(decoder, *decoder.clip(file, start, end, channel))
+
+
+def examine_samples(decoder: Decoder, samples: Floats, rate: int, flaws: list[Flaw]) -> Examined:
+    """Go on from a decoded channel."""
     signal = prepare_audio(samples, rate, keep_pauses=True)
     speech = without_pauses(signal)
-    flaws += flaws_of(samples, rate, speech)
-    return Examined(signal, speech, rate, len(samples) / rate, flaws, fingerprint(speech), samples)
+    power, mark = folded_spectrum(speech, HERTZ) ** 2, fingerprint(speech)
+    flaws += decoder.flaws(samples, rate, power)
+    return Examined(signal, speech, rate, len(samples) / rate, flaws, mark, samples, power)
 
 
 def same_recording(one: Path, other: Path) -> bool | None:

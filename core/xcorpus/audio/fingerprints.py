@@ -44,8 +44,8 @@ def recordings(fingerprints: Sequence[str | None], files: Sequence[object]) -> l
     """
     first = {mark: row for row, mark in enumerate(fingerprints) if mark}
     marks = sorted(first)  # so that the order of the clips changes nothing
-    rows, ripples = [first[mark] for mark in marks], bytes.fromhex("".join(marks))
-    parents = list(range(len(marks)))
+    rows, parents = [first[mark] for mark in marks], list(range(len(marks)))
+    ripples = np.fromiter(map(bytes.fromhex, marks), f"V{_SIZE}", len(marks))
 
     def root(at: int) -> int:
         while parents[at] != at:
@@ -53,7 +53,7 @@ def recordings(fingerprints: Sequence[str | None], files: Sequence[object]) -> l
             at = parents[at]
         return at
 
-    for a, b in _copies(np.frombuffer(ripples, np.int8).reshape(-1, _SIZE)):
+    for a, b in _copies(ripples.view(np.int8).reshape(-1, _SIZE)):
         if files[rows[a]] != files[rows[b]]:
             low, high = sorted((root(a), root(b)))
             parents[high] = low

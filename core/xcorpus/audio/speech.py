@@ -6,7 +6,6 @@ cut at the same sample, which matters: a shift of one millisecond already moves 
 """
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from xcorpus.hooks.component import Floats
 from xcorpus.hooks.feature_extractor import SAMPLE_RATE
@@ -29,6 +28,7 @@ _APART = 80  # of quiet between a knock and the speech
 _STEADY = 60  # longer than a fricative
 _LONG_STEADY = 160  # longer than a vowel
 _BURIED = 20  # kept beside speech in loud noise, which hides its onset
+_AROUND = np.arange(_SUSTAINED)[:, None] - _SUSTAINED // 2
 
 
 def speech_span(signal: Floats, shortest: int = SAMPLE_RATE // 10) -> slice:
@@ -36,14 +36,14 @@ def speech_span(signal: Floats, shortest: int = SAMPLE_RATE // 10) -> slice:
 
     A signal in which nothing stands out, such as a tone or plain noise, is kept whole.
     """
-    offset = int(np.abs(np.diff(signal)).argmax()) % _BLOCK
+    steps = signal[1:] - signal[:-1]
+    offset = int(np.abs(steps, out=steps).argmax()) % _BLOCK
     count, rest = divmod(len(signal) - offset, _BLOCK)
     blocks = signal[offset : len(signal) - rest].reshape(count, _BLOCK)
     means = blocks @ np.full(_BLOCK, 1 / _BLOCK, np.float32)
     power = np.maximum(np.einsum("ij,ij->i", blocks, blocks) / _BLOCK - means**2, 0)
     level = np.convolve(power, np.full(_SMOOTHING, 1 / _SMOOTHING), "same").astype(np.float32)
-    padded = np.pad(level, _SUSTAINED // 2, "edge")
-    sustained = sliding_window_view(padded, count).min(axis=0)
+    sustained = level.take(np.arange(count) + _AROUND, mode="clip").min(axis=0)
     if not (peak := float(sustained.max())):
         return slice(0, len(signal))
     level, sustained = level / peak, sustained / peak
@@ -90,7 +90,7 @@ def _first(level: Floats, sustained: Floats, noise: float) -> int:
     """Give the first block that is speech in its own right, and not a knock far ahead of it."""
     loud = np.flatnonzero(sustained >= min(max(_SPEECH, 3 * noise), _SURE))
     first = 0
-    for last in np.flatnonzero(np.diff(loud) > _APART).tolist():
+    for last in (loud[1:] - loud[:-1] > _APART).nonzero()[0].tolist():
         sound = level[max(0, loud[first] - _SUSTAINED) : loud[last] + _SUSTAINED]
         if sound.sum() ** 2 > _THUMP * (sound @ sound):
             break
@@ -112,9 +112,10 @@ def _edge(
 
     start = offset + earliest * _BLOCK if earliest else 0
     piece = signal[max(0, start - _BLOCK) : offset + (first + _SMOOTHING) * _BLOCK].astype(float)
-    piece = np.concatenate([np.full(max(0, _BLOCK - start), piece[:_BLOCK].mean()), piece])
-    sums = np.cumsum(piece)
+    if start < _BLOCK:
+        piece = np.concatenate([np.full(_BLOCK - start, piece[:_BLOCK].mean()), piece])
+    sums = piece.cumsum()
     varying = piece[_BLOCK:] - (sums[_BLOCK:] - sums[:-_BLOCK]) / _BLOCK
     # The power exceeds the threshold by most, in sum, from the lowest point of this curve onwards.
-    excess = np.concatenate([[0], np.cumsum(varying**2 - threshold * peak)])
+    excess = np.concatenate([[0], (varying**2 - threshold * peak).cumsum()])
     return max(0, start + int(excess.argmin()) - _BURIED * _BLOCK * (noise > _FAINT))

@@ -5,6 +5,7 @@ It appears by renaming, so runs can share a cache, and a damaged one reads as ab
 """
 
 import contextlib
+import functools
 import hashlib
 import json
 import math
@@ -12,7 +13,6 @@ import re
 import uuid
 import zlib
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -40,30 +40,24 @@ class Outcome(NamedTuple):
     flaw_details: Sequence[Sequence[str]] = ()
 
 
-class FeatureCache:
-    """The entries of one extractor, at one version and with one choice of settings."""
+class Shelf:
+    """A folder of the cache, with an entry of bytes for each key."""
 
-    def __init__(self, extractor: FeatureExtractor, keep_pauses: bool) -> None:
-        label = re.sub(r"[^\w.-]", "_", extractor.name)
-        self._folder = cache_folder() / "features" / f"{label}-{identity(extractor, keep_pauses)}"
+    def __init__(self, *names: str) -> None:
+        self._folder = cache_folder().joinpath(*names)
         self._made = set[str]()
 
-    def get(self, key: str) -> Outcome | None:
-        """Return the stored outcome for a clip, if there is a whole one."""
+    def get(self, key: str) -> bytes | None:
+        """Return an entry, if there is a whole one."""
         try:
-            stored = self._path(key).read_bytes()
+            stored = self._folder.joinpath(key[:2], key[2:]).read_bytes()
         except OSError:
             return None
-        if stored[:4] != _checksum(key, stored[4:]):
-            return None
-        header, _, values = stored[4:].partition(b"\n")
-        return Outcome(np.frombuffer(values, "<f4") if values else None, *json.loads(header))
+        return stored[4:] if stored[:4] == _checksum(key, stored[4:]) else None
 
-    def put(self, key: str, outcome: Outcome) -> None:
-        """Store an outcome."""
-        values = b"" if outcome.vector is None else outcome.vector.astype("<f4").tobytes()
-        body = json.dumps(outcome[1:]).encode() + b"\n" + values
-        path = self._path(key)
+    def put(self, key: str, body: bytes) -> None:
+        """Store an entry."""
+        path = self._folder.joinpath(key[:2], key[2:])
         draft = path.with_name(f"{uuid.uuid4().hex}.draft")
         try:
             if key[:2] not in self._made:
@@ -81,15 +75,38 @@ class FeatureCache:
                 "Set XC_CACHE to a writable folder with free space, or run `xc cache --clear`."
             ) from error
 
-    def _path(self, key: str) -> Path:
-        return self._folder.joinpath(key[:2], key[2:])
+
+class FeatureCache:
+    """The entries of one extractor, at one version and with one choice of settings."""
+
+    def __init__(self, extractor: FeatureExtractor, keep_pauses: bool) -> None:
+        label = re.sub(r"[^\w.-]", "_", extractor.name)
+        self._shelf = Shelf("features", f"{label}-{identity(extractor, keep_pauses)}")
+
+    def get(self, key: str) -> Outcome | None:
+        """Return the stored outcome for a clip, if there is a whole one."""
+        if not (stored := self._shelf.get(key)):
+            return None
+        header, _, values = stored.partition(b"\n")
+        return Outcome(np.frombuffer(values, "<f4") if values else None, *json.loads(header))
+
+    def put(self, key: str, outcome: Outcome) -> None:
+        """Store an outcome."""
+        values = b"" if outcome.vector is None else outcome.vector.astype("<f4").tobytes()
+        self._shelf.put(key, json.dumps(outcome[1:]).encode() + b"\n" + values)
 
 
 def identity(extractor: FeatureExtractor, keep_pauses: bool) -> str:
     """Hash everything but the audio that an extractor's values depend on."""
-    facts = [extractor.name, extractor.version, settings_of(extractor), list(extractor.names())]
+    facts = [extractor.name, extractor.version, settings_of(extractor)]
     described = json.dumps([preparation.VERSION, keep_pauses, *facts], sort_keys=True, default=str)
-    return hashlib.sha256(described.encode()).hexdigest()[:16]
+    return _hashed(described, tuple(extractor.names()))
+
+
+@functools.lru_cache(16)  # writing thousands of names takes as long as extracting a clip
+def _hashed(facts: str, names: tuple[str, ...]) -> str:
+    """Hash a JSON list with the names as its last item."""
+    return hashlib.sha256(f"{facts[:-1]}, {json.dumps(names)}]".encode()).hexdigest()[:16]
 
 
 def clip_key(

@@ -5,12 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from xcorpus.audio.cues import CUES
-from xcorpus.audio.decoding import decoder_for
+from xcorpus.audio.decoding import decoder_for, seen_files
 from xcorpus.audio.fingerprints import recordings
 from xcorpus.corpus.utterances import Corpora, clip_names, clip_places
 from xcorpus.errors import XcError, blaming
@@ -20,7 +21,7 @@ from xcorpus.features.sets import FeatureSet
 from xcorpus.hooks.component import Floats, Rows
 from xcorpus.hooks.feature_extractor import FeatureExtractor
 from xcorpus.hooks.normalizer import Side
-from xcorpus.system.digests import Seen
+from xcorpus.system.matrices import new_matrix
 from xcorpus.system.text_columns import TEXT
 from xcorpus.system.workers import Workers
 
@@ -98,7 +99,7 @@ def extract_features(
         features = extract_features(corpora, whole, workers, lenient=lenient, beside=beside)
         return features.only(np.array(feature_set.columns))
     utterances = corpora.utterances
-    matrix = np.zeros((len(utterances), len(feature_set.names())), np.float32)
+    matrix = new_matrix(len(utterances), len(feature_set.names()))
     stops, extracted = np.cumsum([len(part.names()) for part in feature_set.parts])[:-1], set[int]()
     for _ in range(_ATTEMPTS):
         requests = _requests(utterances, workers)
@@ -121,7 +122,8 @@ def extract_features(
             else f"{file} keeps changing while it is read. Run again when it is complete."
         )
 
-    found = pd.DataFrame([outcomes[row] for row in range(len(requests))], columns=Outcome._fields)
+    rows = (outcomes[row][2:] for row in range(len(requests)))  # pandas would copy fingerprints
+    found = pd.DataFrame(rows, columns=Outcome._fields[2:])
     digests = [request.seen.digest for request in requests]
     fingerprints = [outcomes[row].fingerprint for row in range(len(requests))]
     described = utterances.assign(
@@ -147,11 +149,9 @@ def extract_features(
 
 def _requests(utterances: pd.DataFrame, workers: Workers) -> list[Request]:
     files = utterances["file"].unique().tolist()
-    seen: dict[str, Seen] = {}
     with ThreadPoolExecutor(workers.cores) as threads:
         shares = (files[at : at + _BATCH] for at in range(0, len(files), _BATCH))
-        for found in threads.map(lambda share: {file: Seen.of(file) for file in share}, shares):
-            seen |= found
+        seen = dict(zip(files, chain.from_iterable(threads.map(seen_files, shares)), strict=True))
     requests, decoders = [], {file: decoder_for(file) for file in files}
     for file, start, end, channel in clip_places(utterances):
         key = clip_key(seen[file].digest or file, start, end, channel, decoders[file].key)

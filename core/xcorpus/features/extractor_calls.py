@@ -1,13 +1,13 @@
 """Runs an extractor on audio and checks what it returns. This is all that a worker imports."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from xcorpus.audio.cues import cues_of
-from xcorpus.audio.decoding import Decoder
-from xcorpus.audio.examination import examine_audio
+from xcorpus.audio.decoding import Decoder, Samples
+from xcorpus.audio.examination import examine_samples
 from xcorpus.audio.preparation import prepare_as_saved
 from xcorpus.errors import UnusableAudio, XcError, blaming
 from xcorpus.features.cache import Outcome, identity
@@ -42,50 +42,72 @@ def describe_clips(
             f"A worker has another version of '{extractor.name}' or of xcorpus. Install the same "
             "everywhere; in a notebook, restart the kernel."
         )
-    outcomes: dict[int, Outcome] = {}
-    held: dict[int, Floats] = {}
+    outcomes: list[Outcome] = []
+    for batch in _decoded(requests, extractor.batch_size):
+        heard: dict[int, Floats] = {}
+        while batch:  # so that the samples are freed
+            decoder = requests[len(outcomes)].decoder
+            outcome, signal = _examined(decoder, batch.pop(0), keep_pauses, extractor.as_saved)
+            if signal is not None:
+                heard[len(outcomes)] = signal
+            outcomes.append(outcome)
+        files = [requests[row].file for row in heard]
+        vectors = checked_vectors(extractor, list(heard.values()), files) if heard else []
+        for row, vector in zip(heard, vectors, strict=True):
+            outcomes[row] = outcomes[row]._replace(vector=vector)
+    return outcomes
+
+
+def _decoded(requests: Sequence[Request], size: int) -> Iterator[list[Samples | Outcome]]:
+    """Decode batch by batch, so that each stage's code stays in the processor's caches."""
     verified = {request.seen for request in requests if request.seen.stamp}
-    for at, request in enumerate(requests):
+    batch, seconds = list[Samples | Outcome](), 0.0
+    for request in requests:
         stamp = file_stamp(request.file)
-        outcomes[at], signal = _load(request, keep_pauses, extractor.as_saved)
+        try:
+            clip = request.decoder.clip(request.file, request.start, request.end, request.channel)
+            seconds += len(clip[0]) / min(clip[1], SAMPLE_RATE)
+            batch.append(clip)
+            del clip  # or it would be held while features are extracted
+        except UnusableAudio as error:
+            batch.append(_fault(error))
         if not _unchanged(request, stamp, verified):
-            outcomes[at] = CHANGED
-        elif signal is not None:
-            held[at] = signal
-        seconds = sum(map(len, held.values())) / SAMPLE_RATE
-        full = len(held) >= extractor.batch_size or seconds > _BATCH_SECONDS
-        if held and (full or at == len(requests) - 1):
-            files = [requests[row].file for row in held]
-            vectors = checked_vectors(extractor, list(held.values()), files)
-            for row, vector in zip(held, vectors, strict=True):
-                outcomes[row] = outcomes[row]._replace(vector=vector)
-            held = {}
-    return [outcomes[at] for at in range(len(requests))]
+            batch[-1] = CHANGED
+        if len(batch) >= size or seconds > _BATCH_SECONDS:
+            yield batch
+            batch, seconds = [], 0.0
+    yield batch
 
 
-def _load(request: Request, keep_pauses: bool, as_saved: bool) -> tuple[Outcome, Floats | None]:
-    _, file, start, end, _, channel, decoder = request
+def _examined(
+    decoder: Decoder, decoded: Samples | Outcome, keep_pauses: bool, as_saved: bool
+) -> tuple[Outcome, Floats | None]:
+    if isinstance(decoded, Outcome):
+        return decoded, None
     try:
-        found = examine_audio(file, start, end, channel, decoder=decoder)
+        clip = examine_samples(decoder, *decoded)
     except UnusableAudio as error:
-        if error.fault == "truncated":  # skipped.csv has no such reason
-            return Outcome(None, fault="unreadable", detail=f"truncated: {error.detail}"), None
-        return Outcome(None, fault=error.fault, detail=error.detail), None
-    flaws = [flaw.summary for flaw in found.flaws]
-    heard, seconds = found.signal if keep_pauses else found.speech, len(found.signal) / SAMPLE_RATE
+        return _fault(error), None
+    heard = clip.signal if keep_pauses else clip.speech
     outcome = Outcome(
         None,
-        found.fingerprint,
-        seconds,
-        flaws=flaws,
-        cues=cues_of(heard),
-        rate=found.rate,
-        saved_seconds=found.seconds,
-        flaw_details=[(flaw.kind, flaw.detail) for flaw in found.flaws],
+        clip.fingerprint,
+        len(clip.signal) / SAMPLE_RATE,
+        flaws=[flaw.summary for flaw in clip.flaws],
+        cues=cues_of(heard, None if keep_pauses else clip.power),
+        rate=clip.rate,
+        saved_seconds=clip.seconds,
+        flaw_details=[(flaw.kind, flaw.detail) for flaw in clip.flaws],
     )
     if as_saved:
-        return outcome, prepare_as_saved(found.samples, found.rate, keep_pauses=keep_pauses)
+        return outcome, prepare_as_saved(clip.samples, clip.rate, keep_pauses=keep_pauses)
     return outcome, heard
+
+
+def _fault(error: UnusableAudio) -> Outcome:
+    if error.fault == "truncated":  # skipped.csv has no such reason
+        return Outcome(None, fault="unreadable", detail=f"truncated: {error.detail}")
+    return Outcome(None, fault=error.fault, detail=error.detail)
 
 
 def _unchanged(request: Request, before: Stamp, verified: set[Seen]) -> bool:

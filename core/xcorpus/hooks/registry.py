@@ -91,7 +91,7 @@ class Registry:
     def entry(self, kind: str, name: str) -> Entry:
         """Look one component up, or raise `XcError` with the reason that it cannot be used."""
         for entry in self._entries:
-            if (entry.kind, entry.name) == (kind, name):
+            if entry.name == name and entry.kind == kind:
                 if error := self._with_clash(entry).error:
                     raise XcError(error)
                 return entry
@@ -114,7 +114,7 @@ class Registry:
         return None
 
     def _with_clash(self, entry: Entry) -> Entry:
-        rivals = [e for e in self._entries if (e.kind, e.name) == (entry.kind, entry.name)]
+        rivals = [e for e in self._entries if e.name == entry.name and e.kind == entry.kind]
         if entry.error or len(rivals) == 1:
             return entry
         who = " and ".join(f"{rival.distribution} ({rival.origin})" for rival in rivals)

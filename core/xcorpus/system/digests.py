@@ -17,12 +17,6 @@ class Seen(NamedTuple):
     digest: str | None
     stamp: Stamp = None
 
-    @classmethod
-    def of(cls, file: str) -> "Seen":
-        """Hash a file."""
-        before = settled_stamp(file)
-        return cls(file_digest(file), before)
-
 
 def settled_stamp(file: str) -> Stamp:
     """Give a file's stamp, unless it is so new that it may change within its clock's tick."""

@@ -38,6 +38,12 @@ class Media(AudioFormat):
         form = self if isinstance(file, bytes) else format_of("audio", file) or self
         return Decoder(form, "" if type(form) is Media else f" format {form.name} {form.version}")
 
+    def digests(self, files: Any, stamps: Any) -> Any:
+        """Give the core the SHA-256 of files in any format, or None where one cannot be read."""
+        from xcorpus_formats.audio.stamps import remembered_digests
+
+        return remembered_digests(files, stamps)
+
 
 class TextTable(TableFormat):
     """Cells between commas, semicolons, tabs or bars, and JSON records."""

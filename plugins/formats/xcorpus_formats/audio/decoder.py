@@ -19,6 +19,7 @@ from xcorpus import (
     UnusableAudio,
     XcError,
 )
+from xcorpus_formats.audio.sound_flaws import flaws_of
 from xcorpus_formats.audio.streams import opened, segment
 
 LONGEST_CLIP = 30 * 60
@@ -95,6 +96,10 @@ class Decoder:
             raise UnusableAudio("unreadable", "no audio")
         flaws += _gaps(counts, rate)
         return Decoded(np.concatenate(kept) if kept[1:] else kept[0], rate, flaws)
+
+    def flaws(self, channel: Floats, rate: int, power: Floats) -> list[Flaw]:
+        """Give the flaws that show only in a usable clip's samples and `Examined.power`."""
+        return flaws_of(channel, rate, power)
 
 
 def _choose(info: AudioInfo, blocks: Iterable[Block], flaws: list[Flaw]) -> tuple[int, list[Block]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from xcorpus import AudioInfo, Block, UnusableAudio
+from xcorpus import AudioInfo, Block, Floats, UnusableAudio
 from xcorpus_formats.audio.containers import Container
 from xcorpus_formats.audio.ffmpeg import RUN_UP, FfmpegReader
 from xcorpus_formats.audio.headers import TOLERANCE, Part, Window, cut_short
@@ -22,6 +22,14 @@ class _Sound(soundfile.SoundFile):  # type: ignore[misc]
 
     def seekable(self) -> bool:
         return False
+
+    def floats(self, count: int) -> Floats:
+        """Read frames × channels. NumPy scales 16-bit samples faster than libsndfile does."""
+        if self.subtype != "PCM_16":
+            return np.asarray(self.read(count, dtype="float32", always_2d=True))
+        samples = self.read(count, dtype="int16", always_2d=True).astype(np.float32)
+        samples *= 2**-15
+        return np.asarray(samples)
 
 
 class NotForLibsndfile(Exception):
@@ -67,7 +75,7 @@ class LibsndfileReader:
                 sound.seek(at)
             while at < stop:
                 count = min(stop - at, _BLOCK // sound.channels)
-                if not len(samples := sound.read(count, dtype="float32", always_2d=True)):
+                if not len(samples := sound.floats(count)):
                     break
                 yield Block(samples, rate, at)
                 at += len(samples)
