@@ -8,10 +8,11 @@ import soundfile
 import soxr
 
 from corpora.stand_ins import write_text
-from tones import tone, write_corpus, write_rows, write_tone
-from xcorpus.audio.flaws import clipped_share
+from tones import read_rows, tone, write_corpus, write_rows, write_tone
 from xcorpus_acoustics import is_voiced
 from xcorpus_corpora import inspect_corpus
+from xcorpus_corpora.inspection import label_checks
+from xcorpus_formats.audio.sound_flaws import clipped_share
 
 
 def faults(audit):
@@ -141,3 +142,28 @@ def test_real_speech_in_odd_forms(real_data, tmp_path):
         "truncated": {"truncated"},
         "unreadable": {"zero_samples", "float_nan", "header_only", "lfs_pointer", "._original"},
     }
+
+
+@pytest.mark.usefixtures("empty_cache")
+def test_suspects_are_cached_until_a_label_a_sound_or_a_setting_changes(tmp_path, monkeypatch):
+    runs, contradicted = [], label_checks._contradicted
+    monkeypatch.setattr(
+        label_checks, "_contradicted", lambda *a: runs.append(a) or contradicted(*a)
+    )
+    monkeypatch.setattr(label_checks, "_FEWEST", 20)
+    table = write_corpus(tmp_path, "own")
+    rows = read_rows(table)
+    emotion, other = rows[0]["emotion"], rows[-1]["emotion"]
+
+    def suspects(**options):
+        return inspect_corpus(table, jobs=1, **options).doubts
+
+    suspects()
+    write_rows(table, [rows[0] | {"emotion": other}, *rows[1:]])
+    first, again = suspects(), suspects()
+    assert (len(runs), first["sounds like"][0]) == (2, emotion)
+    assert again.equals(first)
+    write_tone(table.parent / rows[0]["file"], other)
+    assert not suspects().equals(first)
+    suspects(settings={"table.channel": "mix"})
+    assert len(runs) == 4

@@ -127,7 +127,8 @@ def inspect_corpus(
     options = dict(
         mapping=mapping, settings=settings, jobs=jobs, scheduler=scheduler, progress=progress
     )
-    suspects = label_checks.suspect_labels(source.argument, clips if model else clips[:0], options)
+    judged = clips.assign(clip=heard["clip"]) if model and not corpora.errors else clips[:0]
+    suspects = label_checks.suspect_labels(source.argument, judged, options)
     names, skipped = clip_names(clips), corpora.skipped
     findings = [
         *(Finding("error", "", error) for error in corpora.errors),

@@ -1,5 +1,8 @@
 """Checks of a corpus's labels against its audio: shortcuts, and labels to listen to again."""
 
+import contextlib
+import hashlib
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,12 +11,14 @@ import pandas as pd
 
 import xcorpus
 from xcorpus import TEXT
+from xcorpus.features.cache import Shelf
 
 _SUSPECT_COLUMNS = ["clip", "emotion", "sounds like", "lead"]
 
 _FEWEST = 40  # labelled clips, for either check
 _FOLDS = 5
 _MOST_SUSPECTS = 10
+_VERSION = 1  # raise it when the same corpus would give other suspects
 
 
 def shortcuts(clips: pd.DataFrame) -> dict[str, float]:
@@ -29,20 +34,42 @@ def shortcuts(clips: pd.DataFrame) -> dict[str, float]:
 
 
 def suspect_labels(argument: str, clips: pd.DataFrame, options: Mapping[str, Any]) -> pd.DataFrame:
-    """List the clips that a model of the other speakers most firmly takes for another class."""
+    """List the clips that a model of the other speakers most firmly takes for another class.
+
+    The list is cached under all that it comes from: the table, whose `clip` stands for the audio,
+    the settings, and the versions of what is installed.
+    """
     if (clips["usable"] & clips["emotion"].notna()).sum() < _FEWEST:
         return pd.DataFrame(columns=_SUSPECT_COLUMNS)
+    installed = [
+        (entry.name, entry.version, getattr(entry.component, "version", None))
+        for entry in xcorpus.plugins().entries()
+    ]
+    facts = [_VERSION, clips.to_csv(), options["settings"], options["mapping"], installed]
+    key, shelf = (
+        hashlib.sha256(ascii(facts).encode()).hexdigest()[:40],
+        Shelf("remembered", "suspects"),
+    )
+    if stored := shelf.get(key):
+        return pd.DataFrame(json.loads(stored))
+    try:
+        suspects = _contradicted(argument, options).to_dict("list")
+    except xcorpus.XcError:  # the audit's other findings say why no experiment can run
+        return pd.DataFrame(columns=_SUSPECT_COLUMNS)
+    with contextlib.suppress(xcorpus.XcError):  # on a read-only disk it is merely slower
+        shelf.put(key, json.dumps(suspects).encode())
+    return pd.DataFrame(suspects)
+
+
+def _contradicted(argument: str, options: Mapping[str, Any]) -> pd.DataFrame:
     settings = {
         **(options["settings"] or {}),
         "within.most_speakers": _FOLDS,
         "within.groups": _FOLDS,
     }
-    try:
-        results = xcorpus.run(
-            argument, norm="auto", evaluator="within", **{**options, "settings": settings}
-        )
-    except xcorpus.XcError:  # the audit's other findings say why no experiment can run
-        return pd.DataFrame(columns=_SUSPECT_COLUMNS)
+    results = xcorpus.run(
+        argument, norm="auto", evaluator="within", **{**options, "settings": settings}
+    )
     table = results.predictions
     scores = table.filter(regex="^score_")
     truths = scores.columns.get_indexer(pd.Index("score_" + table["truth"].astype(TEXT)))
@@ -51,4 +78,4 @@ def suspect_labels(argument: str, clips: pd.DataFrame, options: Mapping[str, Any
     truth, prediction = table["truth"].astype(TEXT), table["prediction"].astype(TEXT)
     columns = [names, truth, prediction, lead.astype(float).round(2)]
     suspects = pd.DataFrame(dict(zip(_SUSPECT_COLUMNS, columns, strict=True)))
-    return suspects[lead > 0].nlargest(_MOST_SUSPECTS, "lead").reset_index(drop=True)
+    return suspects[lead > 0].nlargest(_MOST_SUSPECTS, "lead")
