@@ -23,7 +23,9 @@ from long_recordings import joined
 from synthetic_speech import THREE, utterance, write_corpora
 from xcorpus import XcError
 from xcorpus_models import predict
-from xcorpus_models.outputs.turns import Turn, heated_moments
+from xcorpus_models.outputs.summary import summary as summary_of
+from xcorpus_models.outputs.turns import Predictions, Turn, heated_moments
+from xcorpus_recordings import Row
 
 SAID = ["=1+1", "a <b> & c", '-so, "yes"', "größer", "03", "x --> y"]
 
@@ -107,6 +109,23 @@ def test_the_summary_agrees_with_the_rows(model, turns):
     for wrong in ({"summary": "s.xlsx"}, {"summary": "s.csv", "out": "s.csv"}):
         with pytest.raises(XcError, match="--summary"):
             predict(model, "talk.wav", **wrong)
+
+
+def test_the_summary_of_ratings_has_their_means_over_time():
+    card = types.SimpleNamespace(scale=(1, 5), classes=["arousal", "valence"])
+    rows = [Row(0, "a", "a", *times, "ann") for times in ((0, 3), (100, 101))]
+    rows.append(Row(1, "input 2", "input 2"))
+    ratings = np.array([[1.0, 2.0], [5.0, 4.0], [3.0, 3.0]])
+    table = summary_of(Predictions(None, rows, ratings, types.SimpleNamespace(card=card), None))
+    assert table.values.tolist()[0] == ["a", "ann", 4, 2, 2.5, 100]
+    np.testing.assert_equal(table.values.tolist()[1][2:], [np.nan, 3, 3, 0])
+
+
+def test_one_rater_s_label_does_not_stand_for_all(turns):
+    Path("t.csv").write_text("file,rater,emotion,ward\ntalk.wav,a,sad,7\ntalk.wav,b,angry,7\n")
+    assert xcorpus.load_inputs(["t.csv"]).utterances["columns"].tolist() == [
+        {"emotion": None, "ward": "7"}
+    ]
 
 
 @given(st.lists(st.tuples(st.integers(1, 40), st.integers(0, 40), st.floats(0, 1)), max_size=20))

@@ -9,6 +9,7 @@ import typer
 
 import xcorpus_models
 from xcorpus import Command, XcError, hookimpl, options, screen
+from xcorpus_formats.features.command import Speakers, Timeline, Turns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -91,24 +92,9 @@ def predict(
             help="How common each emotion is taken to be (default: everyday for starter).",
         ),
     ] = None,
-    timeline: Annotated[
-        bool | None,
-        typer.Option(
-            "--timeline/--no-timeline",
-            help="A row for each stretch of speech (default: for a file of over 10 s).",
-        ),
-    ] = None,
-    speakers: Annotated[
-        str | None,
-        typer.Option(metavar="auto|N|none", help="Tell apart the voices that share a channel."),
-    ] = None,
-    turns: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE|FOLDER",
-            help="Who speaks when: RTTM, STM, SRT, WebVTT, Whisper's JSON or TSV, TextGrid, ELAN.",
-        ),
-    ] = None,
+    timeline: Timeline = None,
+    speakers: Speakers = None,
+    turns: Turns = None,
     segmenter: Annotated[
         str | None, typer.Option(metavar="NAME", help="Cut every file with this plugin.")
     ] = None,

@@ -63,7 +63,8 @@ def load_inputs(
                 loaded = _without_labels(first, components)
             filled = loaded.utterances.assign(emotion=None, corpus=source.name, loose=loose)
             own = own_columns(loaded.utterances).astype(object)
-            filled["columns"] = own.where(own.notna(), None).to_dict("records") or None
+            records = own.where(own.notna(), None).to_dict("records") or [{}] * len(own)
+            filled["columns"] = pd.Series(records, filled.index, object)
             tables.append(filled.astype(_COLUMNS | {"corpus": TEXT}))
             skipped.append(loaded.skipped)
             notes += loaded.notes

@@ -52,7 +52,11 @@ def merged(table: pd.DataFrame, refuse: Callable[[str], None]) -> tuple[pd.DataF
         disputed = (most < total).astype(float).where(total > 1)
         if ties := int((tied & (total > 0)).sum()):
             notes.append(f"the raters' votes are tied for {ties} clips, which so have no emotion.")
-    clips["agreement"] = disputed.map({0: "clear", 1: "disputed"}).astype(TEXT)
+    if len(votes) or variances:
+        clips["agreement"] = disputed.map({0: "clear", 1: "disputed"}).astype(TEXT)
+    else:  # any labels are plain columns, in which one rater must not stand for all
+        further = clips.columns.difference([*place, "corpus", "speaker"])
+        clips[further] = clips[further].mask(by_clip[list(further)].nunique() > 1)
     notes.insert(
         0, f"{len(rows)} rows by {table['rater'].nunique()} raters make {len(clips)} clips."
     )

@@ -1,4 +1,4 @@
-"""`xc extract`."""
+"""`xc extract`, and the flags for cutting recordings that `xc predict` shares with it."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -6,6 +6,25 @@ from typing import Annotated, Any
 import typer
 
 from xcorpus import XcError, options, screen
+
+Timeline = Annotated[
+    bool | None,
+    typer.Option(
+        "--timeline/--no-timeline",
+        help="A row for each stretch of speech (default: for a file of over 10 s).",
+    ),
+]
+Speakers = Annotated[
+    str | None,
+    typer.Option(metavar="auto|N|none", help="Tell apart the voices that share a channel."),
+]
+Turns = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE|FOLDER",
+        help="Who speaks when: RTTM, STM, SRT, WebVTT, Whisper's JSON or TSV, TextGrid, ELAN.",
+    ),
+]
 
 
 @options.method_flags("keep_pauses", "mapping", "settings")
@@ -20,21 +39,9 @@ def extract(
         bool,
         typer.Option("--all-columns", help="Add start, end, channel and the table's own columns."),
     ] = False,
-    timeline: Annotated[
-        bool | None,
-        typer.Option(
-            "--timeline/--no-timeline",
-            help="A row for each stretch of speech (default: for a plain recording of over 10 s).",
-        ),
-    ] = None,
-    speakers: Annotated[
-        str | None,
-        typer.Option(metavar="auto|N|none", help="Tell apart the voices that share a channel."),
-    ] = None,
-    turns: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE|FOLDER", help="A row for each turn, as in xc predict."),
-    ] = None,
+    timeline: Timeline = None,
+    speakers: Speakers = None,
+    turns: Turns = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     **flags: Any,

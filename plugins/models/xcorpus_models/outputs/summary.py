@@ -23,6 +23,8 @@ def summary(predictions: Predictions) -> pd.DataFrame:
         for speaker in sorted({*by_speaker, *unheard}) or [""]:
             turns = by_speaker[speaker]
             seconds = sum(t.end - t.start for t in turns if t.dimension == turns[0].dimension)
+            if turns and not seconds:  # a whole clip in memory, whose length is not kept
+                turns, seconds = [turn._replace(end=1.0) for turn in turns], np.nan
             if not turns:
                 values = [np.nan] * len(card.classes)
             elif card.scale:

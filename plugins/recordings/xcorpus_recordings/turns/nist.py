@@ -53,5 +53,5 @@ def _turn(form: re.Pattern[str], line: str, place: str, example: str) -> Turn:
         end = float(cells.pop("end")) if "end" in cells else start + float(cells.pop("length"))
     except (KeyError, ValueError) as error:
         raise XcError(f"{place} is not a line such as '{example}'.") from error
-    words = (cells[name] for name in ("speaker", "text", "recording", "channel"))
-    return Turn(start, round(end, 9), *words).checked(place)
+    turn = Turn(start, round(end, 9), cells["speaker"], cells["text"])
+    return turn._replace(recording=cells["recording"], channel=cells["channel"]).checked(place)

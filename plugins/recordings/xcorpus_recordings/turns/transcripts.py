@@ -31,8 +31,10 @@ def json_turns(path: Path, text: str) -> Iterator[Turn]:
             start, end = _times(entry)
         except (LookupError, TypeError, ValueError) as error:
             raise XcError(f"{place} needs a `start` and an `end` in seconds.") from error
-        words = (as_text(entry.get(key)).strip() for key in ("speaker", "text", "file", "channel"))
-        yield Turn(start, end, *words).checked(place)
+        speaker, words, file, channel = (
+            as_text(entry.get(key)).strip() for key in ("speaker", "text", "file", "channel")
+        )
+        yield Turn(start, end, speaker, words, file, channel).checked(place)
 
 
 def _times(entry: Any) -> tuple[float, float]:
