@@ -165,5 +165,5 @@ def test_suspects_are_cached_until_a_label_a_sound_or_a_setting_changes(tmp_path
     assert again.equals(first)
     write_tone(table.parent / rows[0]["file"], other)
     assert not suspects().equals(first)
-    suspects(settings={"table.channel": "mix"})
+    suspects(settings={"table.speaker": "speaker"})
     assert len(runs) == 4
