@@ -23,6 +23,7 @@ def evaluation(train, test, skill=0.5, classes=("anger", "joy"), speakers=6, **m
     kind = "within" if train == test else "pooled" if "+" in train else "pairwise"
     norm = more.get("normalizer", "speaker")
     return parts_of(xcorpus.Experiment(()), "bands", norm) | dict(
+        sweep="", training_score=np.nan,
         split="", condition="clean", folds=1, chosen="", shortcut_uar=0.4, shortcut_cue="length",
         train=train, test=test, features="bands", normalizer=norm, task="common", classes=classes,
         method=f"bands, {norm}", kind=kind, evaluator=kind, target="emotion", skill=skill,

@@ -63,6 +63,21 @@ def test_degraded_audio_and_chosen_columns(run):
     assert "each normalised by itself." in text
 
 
+def test_a_degradation_is_stated_with_its_amount(run):
+    text = paragraph(run(degrade="noise:10", augment="reverb:0.3", evaluator="pairwise"))
+    assert "10 dB" in text
+    assert "0.3 s" in text
+    assert "so many" not in text
+
+
+def test_features_from_a_file_claim_nothing_of_the_audio(run, tables, tmp_path):
+    xcorpus.extract(*tables, features="bands", jobs=1).frame().to_parquet(tmp_path / "own.parquet")
+    text = paragraph(run(features=str(tmp_path / "own.parquet"), evaluator="pairwise"))
+    assert "Clips were described by 16 features that were made elsewhere" in text
+    assert "16 kHz" not in text
+    assert "room noise" not in text
+
+
 def test_the_stated_grid_is_the_one_that_is_searched(run, toys):
     searched = sorted(choice["C"] for choice in toys.get("classifier", "svm").grid(1))
     assert searched == [4.0**power for power in range(-3, 4)]

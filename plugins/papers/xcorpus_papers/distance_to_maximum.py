@@ -14,7 +14,7 @@ def distance_to_maximum(scores: pd.DataFrame) -> pd.DataFrame:
     `features` names the rest of the method too, since only the normaliser may differ.
     """
     scores = scores[(scores["metric"] == UAR.name) & (scores["condition"] == "clean")]
-    scores = scores[scores["kind"] != EXTERNAL]
+    scores = scores[(scores["kind"] != EXTERNAL) & ~scores["split"].str.contains("as published")]
     across = scores[scores["kind"] != "within"]
     scores = across if len(across) else scores
     alike = ["keep_pauses"] if scores["keep_pauses"].nunique() == 1 else []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,12 +11,14 @@ import typer
 
 from xcorpus import Command, Reporter, XcError, hookimpl, options
 from xcorpus_report.other_systems.command import score
+from xcorpus_report.settings import ReportSettings
 
 if TYPE_CHECKING:
-    from xcorpus import Results
+    from xcorpus import Components, Experiment, Results
 
 
-class Report(Reporter):
+@dataclass
+class Report(ReportSettings, Reporter):
     """One offline page, report.html, with its figures as PDF and its tables as LaTeX."""
 
     name = "report"
@@ -34,6 +37,9 @@ class Report(Reporter):
 def compare(
     runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders of earlier runs.")],
     out: options.OutFolder,
+    baseline: Annotated[
+        str | None, typer.Option(metavar="METHOD", help="What the main table compares with.")
+    ] = None,
 ) -> None:
     """Join earlier runs, and compare their methods on the clips that they share."""
     from xcorpus import show_results
@@ -41,7 +47,7 @@ def compare(
 
     if out.resolve() in [run.resolve() for run in runs]:
         raise XcError("--out is one of the runs to compare. Choose another folder.")
-    results = compare_runs(*runs)
+    results = compare_runs(*runs, baseline=baseline)
     results.save(out)
     show_results(results, out)
 
@@ -49,6 +55,16 @@ def compare(
 @hookimpl
 def xcorpus_reporters() -> list[Reporter]:
     return [Report()]
+
+
+@hookimpl
+def xcorpus_check_plan(experiment: Experiment, components: Components) -> list[str]:
+    """Check the report's settings before the run, and so have them recorded."""
+    if any(setting.startswith("report.") for setting in experiment.settings):
+        report = components.get("reporter", Report.name)
+        if report.projection != Report.projection and not report.map:
+            raise XcError("--set report.projection has no effect without --set report.map=true.")
+    return []
 
 
 @hookimpl

@@ -57,6 +57,18 @@ def with_interval(ends: Sequence[float], metric: str = "uar", *, signed: bool = 
     return f"{number(value, metric, signed=signed)} ({span(low, high, metric, signed=signed)})"
 
 
+def unit(metric: str) -> str:
+    """Name a score as an axis or a title does."""
+    return "UAR in %" if metric == "uar" else "CCC"
+
+
+def units(rows: Any) -> str:
+    """Say which scores a table's rows hold."""
+    if rows["metric"].nunique() > 1:
+        return "UAR is in percent, and CCC a fraction."
+    return f"Scores are {unit(rows['metric'].iloc[0])}."
+
+
 def scored(row: Mapping[Any, Any]) -> str:
     """Write a row's score with its interval."""
     return with_interval([row[key] for key in SCORE], row["metric"])
@@ -70,7 +82,7 @@ def difference(row: Mapping[Any, Any]) -> str:
 SCORE = ["score", "score_low", "score_high"]
 DIFFERENCE = ["difference", "difference_low", "difference_high"]
 INTERVALS = "In brackets: 95% interval over speakers."
-UNITS = "UAR is in percent, and CCC a fraction."
+BOLD = "The best of each column is bold."
 SEEDS = (
     "If a method draws random numbers, the interval also holds its variation over seeds, and is "
     "given only if --seed is repeated. McNemar's test is then left out."

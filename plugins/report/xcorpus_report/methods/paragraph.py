@@ -7,6 +7,7 @@ from xcorpus import Results
 from xcorpus_report.methods.described_run import DescribedRun, notes_of
 from xcorpus_report.methods.protocol import protocol, scoring
 from xcorpus_report.methods.training import features, learning
+from xcorpus_report.methods.variations import paper_analyses, target_labels
 from xcorpus_report.statistics.agreement import KRIPPENDORFF
 from xcorpus_report.wording import counted, listed, quoted
 
@@ -23,8 +24,8 @@ def methods(results: Results, *, averaged: bool) -> Methods:
     run = DescribedRun(results)
     sentences = [*_data(run), *notes_of(results, "synthetic")]
     if run.experiments:
-        sentences += [*features(run), *learning(run), *protocol(run)]
-    sentences += [*scoring(run, averaged), *_further(run)]
+        sentences += [*features(run), *learning(run), *protocol(run), *target_labels(run)]
+    sentences += [*scoring(run, averaged), *paper_analyses(run), *_further(run)]
     return Methods(" ".join(sentences), run.references)
 
 

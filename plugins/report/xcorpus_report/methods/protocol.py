@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from xcorpus import GIVEN, Experiment, plugins
 from xcorpus_report.methods.described_run import DescribedRun, notes_of
+from xcorpus_report.statistics.contrasts import is_published
 from xcorpus_report.wording import listed, quoted
 
 GILLICK_AND_COX = (
@@ -42,11 +43,19 @@ def protocol(run: DescribedRun) -> Iterator[str]:
             "For a test partition, the parameters were instead those of the classifier's grid "
             f"with the best UAR on the development partition: {values}."
         )
-    if ((scores["folds"] > 1) & (scores["train"] != scores["test"])).any():
+    apart = [name for e in run.experiments for name in e.apart]
+    if apart:
+        yield f"Further folds kept each value of {listed(apart)} to one side."
+    elif ((scores["folds"] > 1) & (scores["train"] != scores["test"])).any():
         yield "Where both sides were the same people, folds held out the test speakers in turn."
     yield (
         "Any clip whose speaker or audio was known to be on the test side was left out of training."
     )
+    if scores["split"].map(is_published).any():
+        yield (
+            "The only exception is the scores marked “as published”, for which the published folds "
+            "were also run unchanged; they enter no mean."
+        )
     for metric, opening in (("uar", "The classes to tell apart were"), ("ccc", "We predicted")):
         names = set(scores.loc[scores["metric"] == metric, "task"])
         tasks = [_task(run, name, e) for e in run.experiments for name in e.tasks if name in names]
@@ -87,9 +96,10 @@ def scoring(run: DescribedRun, averaged: bool) -> Iterator[str]:
                 "stratified by corpus, with Welch–Satterthwaite degrees of freedom."
             )
     if count := len(run.results.comparisons):
-        rules = "Holm and Bonferroni respectively" if run.classifies else "Bonferroni"
+        tested = run.results.comparisons["mcnemar_p"].notna().any()
+        rules = "Holm and Bonferroni respectively" if tested else "Bonferroni"
         corrected = f", corrected for {count:,} comparisons ({rules})"
-        test = run.classifies and f"by McNemar's exact test{run.cite(GILLICK_AND_COX)} and "
+        test = tested and f"by McNemar's exact test{run.cite(GILLICK_AND_COX)} and "
         yield (
             f"Methods were compared on the same clips {test or ''}by a paired interval over "
             f"speakers{corrected if count > 1 else ''}."

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from xcorpus import Experiment, FeatureSet
 from xcorpus_report.methods.described_run import DescribedRun
+from xcorpus_report.methods.variations import sweeping
 from xcorpus_report.wording import counted, listed, quoted
 
 
@@ -11,14 +12,22 @@ def features(run: DescribedRun) -> Iterator[str]:
     """Describe the audio and its features."""
     ran = [(name, e) for e in run.experiments for name in e.features]
     parsed = {name: FeatureSet.parse(name) for name, _ in ran}
-    sets = [run.named("features", part, e) for name, e in ran for part in parsed[name][0]]
+    given = [(part, e) for name, e in ran for part in parsed[name][0]]
+    from_files = [
+        (part, e) for part, e in given if part in e.settings.get("feature-files.paths", ())
+    ]
     for parts, columns in parsed.values():
         if columns:
             yield f"Of {'+'.join(parts)}, {len(columns)} chosen features were kept."
-    yield f"Audio was converted to 16 kHz mono and described by {listed(sets)}."
-    cut = "silence and room noise were first cut from each clip's ends"
-    yield from _each(run, lambda _, e: None if e.keep_pauses else cut)
-    if joined := [name for name, e in ran if len(parsed[name][0]) > 1 and not e.select]:
+    if extracted := [run.described("features", *p) for p in given if p not in from_files]:
+        yield f"Audio was converted to 16 kHz mono and described by {listed(extracted)}."
+        cut = "silence and room noise were first cut from each clip's ends"
+        yield from _each(run, lambda _, e: None if e.keep_pauses else cut)
+    if from_files:
+        sets = listed(run.described("format", "feature-files", e) for _, e in from_files)
+        yield f"Clips were {'also ' if extracted else ''}described by {sets}."
+    weighted = [name for name, e in ran if not e.select and "fusion" not in e.methods]
+    if joined := [name for name in weighted if len(parsed[name][0]) > 1]:
         yield f"In {listed(joined)}, the parts were weighted to equal total variance."
 
 
@@ -43,6 +52,7 @@ def learning(run: DescribedRun) -> Iterator[str]:
             yield f"Scores are means over the seeds {listed(seeds)}."
         else:
             yield f"The random seed was {' or '.join(map(str, seeds))}."
+    yield from sweeping(run)
     yield use_of_test_audio(run)
 
 
@@ -53,7 +63,11 @@ def use_of_test_audio(run: DescribedRun) -> str:
     blind = {key for key, plugin in run.plugins.items() if not plugin.uses_test_audio}
     steps = (
         ("normalizer", "normaliser", [name for e in run.experiments for name in e.normalizers]),
-        ("method", "method", [name for e in run.experiments for name in e.methods]),
+        (
+            "method",
+            "method",
+            [*(name for e in run.experiments for name in e.methods), *run.teachers],
+        ),
         ("adapter", "adapter", [e.adapt for e in run.experiments if e.adapt]),
     )
     seeing = {noun: [n for n in names if (kind, n) not in blind] for kind, noun, names in steps}
@@ -95,10 +109,7 @@ def _normalizer(run: DescribedRun, name: str, experiment: Experiment) -> str:
 
 
 def _method(run: DescribedRun, experiment: Experiment) -> str | None:
-    steps = (
-        run.its_words("method", name, experiment) or run.named("method", name, experiment)
-        for name in experiment.methods
-    )
+    steps = (run.described("method", name, experiment) for name in experiment.methods)
     return experiment.method and f"the method was {', around '.join(steps)}"
 
 
@@ -127,5 +138,5 @@ def _augmentation(run: DescribedRun, experiment: Experiment) -> str | None:
 
 
 def _adaptation(run: DescribedRun, experiment: Experiment) -> str | None:
-    adapter = experiment.adapt and run.named("adapter", experiment.adapt, experiment)
+    adapter = experiment.adapt and run.described("adapter", experiment.adapt, experiment)
     return adapter and f"the classifier was adapted to the test side by {adapter}"

@@ -42,25 +42,27 @@ def confusion_figure(results: Results, *evaluations: int) -> Figure:
 def speaker_figure(results: Results, method: str | None = None, task: str | None = None) -> Figure:
     """Draw each test speaker's UAR, within and across corpora."""
     digest = _digest(results, method=method, task=task)
-    return _sheet(speaker_panels(digest, speaker_scores(digest)), "test clips with speaker ids")
+    return sheet_of(speaker_panels(digest, speaker_scores(digest)), "test clips with speaker ids")
 
 
 @xcorpus.typed
 def class_count_figure(results: Results, method: str | None = None) -> Figure:
     """Draw box plots of UAR by number of classes, for each test corpus."""
-    return _sheet(class_count_panels(_digest(results, method=method)), "a run with --task subsets")
+    return sheet_of(
+        class_count_panels(_digest(results, method=method)), "a run with --task subsets"
+    )
 
 
 @xcorpus.typed
 def normalizer_figure(results: Results) -> Figure:
     """Draw each normaliser's mean distance to maximum."""
-    return _sheet(normalizer_panels(results), "a run with several --norm")
+    return sheet_of(normalizer_panels(results), "a run with several --norm")
 
 
 @xcorpus.typed
 def exhibit_figure(exhibit: Exhibit) -> Figure:
     """Draw an exhibit of the kind `bars` or `boxes`."""
-    return _sheet(exhibit_panels(exhibit), "an exhibit of bars or boxes with at least one row")
+    return sheet_of(exhibit_panels(exhibit), "an exhibit of bars or boxes with at least one row")
 
 
 def transfer_cells(view: View) -> tuple[list[str], list[str], dict[tuple[int, int], Evaluation]]:
@@ -216,7 +218,8 @@ def _digest(results: Results, **wanted: str | None) -> Digest:
     return Digest(results)
 
 
-def _sheet(panels: Sequence[Panel], needs: str) -> Figure:
+def sheet_of(panels: Sequence[Panel], needs: str) -> Figure:
+    """Draw panels, or say what it `needs` to have any."""
     if not panels:
         raise XcError(f"There is nothing to draw: this figure needs {needs}.")
     return sheet(panels)

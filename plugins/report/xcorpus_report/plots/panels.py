@@ -86,10 +86,10 @@ def text_width(texts: Iterable[str], size: float = SIZE) -> float:
     return max(map(_unit_width, texts), default=0) * size
 
 
-def sheet(panels: Sequence[Panel]) -> Figure:
+def sheet(panels: Sequence[Panel], most_columns: int | None = None) -> Figure:
     """Draw panels in rows, on a figure that pyplot knows nothing of."""
     width = max(panel.size[0] for panel in panels)
-    fitting = min(max(int(_SHEET_WIDTH // width), 1), len(panels))
+    fitting = min(max(int(_SHEET_WIDTH // width), 1), most_columns or len(panels))
     columns = math.ceil(len(panels) / math.ceil(len(panels) / fitting))
     rows = [panels[at : at + columns] for at in range(0, len(panels), columns)]
     heights = [max(panel.size[1] for panel in row) for row in rows]

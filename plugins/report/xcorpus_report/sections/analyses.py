@@ -12,7 +12,8 @@ from xcorpus_report.sections import variants
 from xcorpus_report.sections.blocks import Block, Cells, Section, table_block
 from xcorpus_report.statistics.agreement import rater_agreement
 from xcorpus_report.statistics.analyses import breakdown, group_gaps, grouping_columns, robustness
-from xcorpus_report.wording import INTERVALS, SCORE, UNITS, difference, number, scored
+from xcorpus_report.statistics.labels import labelled
+from xcorpus_report.wording import INTERVALS, SCORE, difference, number, scored, units
 
 
 @once
@@ -36,7 +37,8 @@ def _groups(results: Results) -> Iterator[Section]:
     tables, blocks = further_tables(results), []
     if "breakdown" not in tables:
         return
-    about = results.mean_scores.drop(columns=[*SCORE, "n_test", "n_speakers", "n_classes"])
+    about = labelled(results, results.mean_scores)
+    about = about.drop(columns=[*SCORE, "n_test", "n_speakers", "n_classes"])
     groups = breakdown(results, over_seeds=True) if about["spread"].count() else tables["breakdown"]
     for name, rows in about.merge(groups, on="evaluation").groupby("column", sort=False):
         file = re.sub("[^A-Za-z0-9]", "-", str(name))
@@ -48,14 +50,16 @@ def _groups(results: Results) -> Iterator[Section]:
         }
         if (rows.groupby("evaluation")["n_classes"].nunique() > 1).any():
             cells = {**cells, "its classes": "n_classes"}
-        caption = f"{UNITS} A group's UAR is over the classes that it has. {INTERVALS}"
+        caption = f"{units(rows)} {INTERVALS}"
+        if (rows["metric"] == "uar").any():
+            caption += " A group's UAR is over the classes that it has."
         blocks.append(table_block(f"by-{file}", f"Scores by {name}", caption, rows, cells))
         if "gaps" in tables and len(gaps := tables["gaps"][tables["gaps"]["column"] == name]):
             rows = about.merge(gaps, on="evaluation")
-            cells = {"a": "a", "b": "b", "b minus a": difference}
+            cells = {str(name): "b", "compared with": "a", "difference": difference}
             caption = (
-                f"On the classes that both groups have. {INTERVALS} It is not corrected for the "
-                "number of rows."
+                f"On the classes that both groups have. {units(rows)} {INTERVALS} It is not "
+                "corrected for the number of rows."
             )
             blocks.append(table_block(f"gaps-{file}", f"Gaps by {name}", caption, rows, cells))
     yield Section("groups", "Groups", (), blocks)
@@ -63,6 +67,7 @@ def _groups(results: Results) -> Iterator[Section]:
 
 def _robustness(results: Results) -> Iterator[Section]:
     if (rows := further_tables(results).get("robustness")) is not None:
+        rows = labelled(results, rows)
         cells: Cells = {
             "audio": "condition",
             "clean": lambda row: number(row["score_clean"], row["metric"]),
@@ -71,7 +76,7 @@ def _robustness(results: Results) -> Iterator[Section]:
         }
         whiskers = "Whiskers are 95% intervals over speakers."
         chart = Block("robustness", "", whiskers, severity_chart.panels(rows))
-        caption = f"The same fitted method on the same clips. {UNITS} {INTERVALS}"
+        caption = f"The same fitted method on the same clips. {units(rows)} {INTERVALS}"
         table = table_block("robustness", "Scores on degraded test audio", caption, rows, cells)
         yield Section("robustness", "Robustness", (), [chart, table])
 
@@ -85,10 +90,16 @@ def _raters(results: Results) -> Iterator[Section]:
             "alpha": lambda row: number(row["alpha"], "ccc"),
             "a listener against the others": scored,
         }
-        caption = (
-            "Krippendorff's alpha, and one listener's CCC against the others' mean, or UAR in "
-            "% against their majority. The UAR leaves out judgements where the others are "
-            f"tied, so it is on other, easier cases than a method's. {INTERVALS}"
-        )
+        ways = {
+            "ccc": "CCC against the others' mean",
+            "uar": "UAR in % against the others' majority",
+        }
+        used = ", or ".join(way for metric, way in ways.items() if metric in set(rows["metric"]))
+        caption = f"Krippendorff's alpha, and one listener's {used}. {INTERVALS}"
+        if (rows["metric"] == "uar").any():
+            caption += (
+                " The UAR leaves out judgements where the others are tied, so it is on other, "
+                "easier cases than a method's."
+            )
         block = table_block("raters", "The raters' agreement", caption, rows, cells)
         yield Section("raters", "Raters", (), [block])

@@ -31,6 +31,8 @@ class Block:
     panels: Sequence[Panel] = ()
     table: Table | None = None
     folded: bool = False
+    across: int | None = None
+    """The most panels in a row."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,9 @@ import math
 from typing import NamedTuple
 
 from xcorpus import Results
-from xcorpus_report.statistics.contrasts import Contrast, Digest, mean_chance
+from xcorpus_report.sections.paper import paper_tables
+from xcorpus_report.sections.published import gap_sentence
+from xcorpus_report.statistics.contrasts import Contrast, Digest, is_published, mean_chance
 from xcorpus_report.statistics.means import Interval, weighted_score
 from xcorpus_report.wording import counted, listed, number, span
 
@@ -47,12 +49,16 @@ def finding(digest: Digest) -> Finding:
         terms.append(f"Further tasks, below: {listed(others)}.")
     if splits := [view.split for view in digest.views if view.split not in ("", lead.view.split)]:
         terms.append(f"Further splits, below: {listed(splits)}.")
-    return Finding(_sentence(digest), " ".join(filter(None, terms)), figures)
+    sentence = _with_gap(
+        digest.results, _sentence(digest), [e.evaluation for e in lead.evaluations]
+    )
+    return Finding(sentence, " ".join(filter(None, terms)), figures)
 
 
 def rating_finding(results: Results) -> Finding:
     """Word a run that has only ratings, by its first method's hardest kind of split."""
     scores = results.mean_scores.query("condition == 'clean'")
+    scores = scores[~scores["split"].map(is_published).astype(bool)]
     scores = scores[scores["method"] == scores["method"].iloc[0]]
     for column, last in (("kind", "within"), ("split", "dev")):
         order = sorted(scores[column].unique(), key=last.__eq__)
@@ -69,7 +75,13 @@ def rating_finding(results: Results) -> Finding:
         f"Tested on {listed(scores['test'], 8)}; each corpus counts equally. Chance is 0. "
         f"Intervals are at 95%, over test speakers. Method: {scores['method'].iloc[0]}."
     )
-    return Finding(f"Concordance (CCC) {where} is {values}.", terms, figures)
+    sentence = f"Concordance (CCC) {where} is {values}."
+    return Finding(_with_gap(results, sentence, scores["evaluation"].tolist()), terms, figures)
+
+
+def _with_gap(results: Results, sentence: str, evaluations: list[int]) -> str:
+    gaps = paper_tables(results).get("published")
+    return sentence if gaps is None else f"{sentence} {gap_sentence(gaps, evaluations)}"
 
 
 def _sentence(digest: Digest) -> str:

@@ -31,7 +31,7 @@ def exhibits(results: Results) -> Iterator[Section]:
 
 def transfer(digest: Digest) -> Iterator[Section]:
     """Heat maps, the means of every method and task, and every score."""
-    views = [view for view in digest.views if len(view.evaluations) > 1]
+    views = [view for view in _drawn(digest) if len(view.evaluations) > 1]
     blocks, paragraphs = [], []
     if views:
         first, *others = [figures.transfer_panel(digest, view) for view in views[:_MOST_HEAT_MAPS]]
@@ -45,13 +45,13 @@ def transfer(digest: Digest) -> Iterator[Section]:
             cut = f" of {len(views) - 1}" if len(views) > _MOST_HEAT_MAPS else ""
             title = f"Other methods and tasks ({len(others)}{cut})"
             blocks.append(Block("transfer-others", title, "", others, folded=True))
-    if sum(len(view.evaluations) for view in digest.views) < len(digest.evaluations):
+    if digest.leaves_out_classes:
         paragraphs.append(
             "Where a task has several sets of classes, this section, the finding and the confusion "
             "matrices use the largest set that every train and test setting has, or else each "
             "setting's largest. Scores on different classes are not comparable."
         )
-    if views and len(digest.contrasts) > 1:
+    if views:
         blocks.append(_means(digest))
     blocks.append(_scores(digest, folded=bool(views) or len(digest.evaluations) > MOST_OPEN_ROWS))
     yield Section("transfer", "Train × test" if views else "Scores", paragraphs, blocks)
@@ -59,7 +59,7 @@ def transfer(digest: Digest) -> Iterator[Section]:
 
 def confusions(digest: Digest) -> Iterator[Section]:
     """The lead view's confusion matrices, and those of further views while they are few."""
-    lead, *others = (view.evaluations for view in digest.views)
+    lead, *others = (view.evaluations for view in _drawn(digest))
     lead, more = lead[:_MOST_MATRICES], list[Evaluation]()
     for evaluations in others:
         if len(lead) + len(more) + len(evaluations) <= _MOST_MATRICES:
@@ -117,6 +117,12 @@ def class_counts(digest: Digest) -> Iterator[Section]:
         )
         block = Block("class-counts", "", caption, panels)
         yield Section("class-counts", "By number of classes", (), [block])
+
+
+def _drawn(digest: Digest) -> list[View]:
+    """Leave out the steps of a sweep or a learning curve, which have their own plots."""
+    first, *others = digest.views
+    return [first, *(view for view in others if not view.evaluations[0].variant)]
 
 
 def _matrix(digest: Digest, view: View) -> Block:

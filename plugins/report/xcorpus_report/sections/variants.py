@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from xcorpus import Results
 from xcorpus_report.sections.blocks import Cells, Section, table_block
-from xcorpus_report.wording import INTERVALS, SEEDS, UNITS, difference, number, scored
+from xcorpus_report.statistics.labels import between_families, labelled
+from xcorpus_report.wording import INTERVALS, SEEDS, difference, number, scored, units
 
 
 def ratings(results: Results) -> Iterator[Section]:
@@ -19,14 +20,14 @@ def ratings(results: Results) -> Iterator[Section]:
         caption = f"CCC is the concordance correlation; 0 is chance. {INTERVALS}"
         if rows["method"].nunique() == 1:
             caption += f" Method: {rows['method'].iloc[0]}."
-        rows = rows.drop(columns="classes")
+        rows = labelled(results, rows.drop(columns="classes"))
         block = table_block("ratings", "Predicted ratings", caption, rows, cells)
         yield Section("ratings", "Ratings", (), [block])
 
 
 def on_average(results: Results) -> Iterator[Section]:
-    """The mean difference of two methods."""
-    if len(rows := results.mean_comparisons):
+    """The mean difference of two methods. Sweeps and learning curves have their own tables."""
+    if len(rows := labelled(results, between_families(results, results.mean_comparisons))):
         cells: Cells = {
             "splits": lambda row: f"{row['evaluations']} {row['kind']}",
             "target": "target",
@@ -35,9 +36,11 @@ def on_average(results: Results) -> Iterator[Section]:
             "b minus a": difference,
         }
         caption = (
-            f"Test corpora count equally. {UNITS} In brackets: intervals over speakers, which hold "
-            f"jointly at 95%. {SEEDS}"
+            f"Test corpora count equally. {units(rows)} In brackets: intervals over speakers, "
+            "which hold jointly at 95%."
         )
+        if results.comparisons["mcnemar_p"].hasnans:
+            caption += f" {SEEDS}"
         title = "Is one method better on average?"
         block = table_block("mean-comparisons", title, caption, rows, cells)
         yield Section("on-average", "On average", (), [block])
@@ -52,18 +55,18 @@ def seeds(results: Results) -> Iterator[Section]:
             "SD": lambda row: number(row["spread"], row["metric"]),
         }
         caption = (
-            f"SD is the standard deviation over seeds. {UNITS} In brackets: 95% interval over "
-            "speakers and seeds."
+            f"SD is the standard deviation over seeds. {units(rows)} In brackets: 95% interval "
+            "over speakers and seeds."
         )
         text = "Scores are means over seeds. Confusions are the first's."
-        block = table_block("seeds", "Scores over seeds", caption, rows, cells)
+        block = table_block("seeds", "Scores over seeds", caption, labelled(results, rows), cells)
         yield Section("seeds", "Seeds", [text], [block])
 
 
 def shortcuts(results: Results) -> Iterator[Section]:
     """What length, bandwidth and the noise floor alone achieve."""
     rows = results.mean_scores.query("condition == 'clean'").dropna(subset="shortcut_uar")
-    rows = rows.sort_values("n_classes", ascending=False, kind="stable")
+    rows = labelled(results, rows).sort_values("n_classes", ascending=False, kind="stable")
     rows = rows.drop_duplicates(["train", "test", "split", "target"]).sort_index()
     if len(rows):
         cells: Cells = {

@@ -11,7 +11,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from xcorpus import Ids, Results, method_names
+from xcorpus import Ids, Results
+from xcorpus_report.statistics.labels import labels_of, parts_of_name, variants_of
 from xcorpus_report.statistics.means import Interval, Weights, tallier_of, weighted_score
 from xcorpus_report.wording import listed
 
@@ -22,13 +23,16 @@ TRAINED_ON = {
     "external": "another system",
 }
 
+AS_PUBLISHED = "as published"
+"""In the name of a split that may have speakers on both sides."""
+
 CLASSES_ON_CLEAN = "metric == 'uar' and condition == 'clean'"
 
 Question = tuple[str, str, str, int]
 """What two evaluations must share for their scores to be comparable."""
 _QUESTION = ["test", "target", "classes", "n_test"]
 
-_FOR_TUNING = ("dev", "devel", "development", "val", "valid", "validation")
+FOR_TUNING = ("dev", "devel", "development", "val", "valid", "validation")
 
 
 Evaluation: TypeAlias = Any
@@ -79,23 +83,26 @@ class Digest:
     def __init__(self, results: Results) -> None:
         self.results = results
         scores = clean_classes(results)
-        self.short_names = _short_names(results.scores)
+        self.short_names = _short_names(results)
         sides = results.sides.set_index("evaluation").loc[scores["evaluation"]]
         scores = scores.assign(
             method=scores["method"].map(self.short_names),
+            variant=scores["method"].isin(variants_of(results)),
             corpora=sides["train"].map(tuple).to_numpy(),
             train_counts=sides["train_counts"].map(tuple).to_numpy(),
             question=pd.MultiIndex.from_frame(scores[_QUESTION]).to_numpy(),
         )
         order = {corpus.name: at for at, corpus in enumerate(results.record.corpora)}
         self.evaluations: list[Evaluation] = list(scores.itertuples(index=False))
-        within = {(e.method, e.question): e for e in self.evaluations[::-1] if e.train == e.test}
-        views = list(_views(self.evaluations, order))
+        standing = _standing(self.evaluations)
+        within = {(e.method, e.question): e for e in standing[::-1] if e.train == e.test}
+        views = list(_views(standing, order))
+        self.leaves_out_classes = sum(len(view.evaluations) for view in views) < len(standing)
         self.contrasts = [c for view in views for c in _contrasts(view, within)]
         self.lead = max(
             self.contrasts,
             key=lambda c: (
-                c.view.split.lower() not in _FOR_TUNING,
+                c.view.split.lower() not in FOR_TUNING,
                 bool(c.within),
                 c.kind != "external",
                 c.kind != "within",
@@ -151,6 +158,11 @@ class Digest:
         return f"various sets of {fewest}{f' to {most}' if most > fewest else ''} classes"
 
 
+def is_published(split: str) -> bool:
+    """Whether a split ran as published. Its score then enters no finding and no mean."""
+    return AS_PUBLISHED in split
+
+
 def clean_classes(results: Results) -> pd.DataFrame:
     """Give the scores of classes on clean audio, averaged over seeds."""
     return results.mean_scores.query(CLASSES_ON_CLEAN)
@@ -169,14 +181,24 @@ def mean_chance(evaluations: Sequence[Evaluation]) -> float:
     return sum(weights[e.evaluation] * e.chance for e in evaluations)
 
 
-def _short_names(scores: pd.DataFrame) -> dict[str, str]:
-    """Drop the settings from a method's name, unless they tell it from another's."""
-    scores = scores.drop_duplicates("method")
-    names = method_names(scores, without=["settings", "normalizer_settings", "seed"])
-    changed = (scores["settings"] != "") | (scores["normalizer_settings"] != "")
-    short = dict(zip(scores["method"], names.where(changed, scores["method"]), strict=True))
+def _short_names(results: Results) -> dict[str, str]:
+    """Drop the settings from a method's label, unless they are swept or tell it from another's."""
+    labels, short = labels_of(results), {}
+    for row in results.scores.drop_duplicates("method").to_dict("records"):
+        label, changed = labels[row["method"]], f"{row['settings']}, {row['normalizer_settings']}"
+        parts = [part for part in parts_of_name(label.family) if part not in parts_of_name(changed)]
+        short[row["method"]] = label._replace(family=", ".join(parts)).name
     uses = Counter(short.values())
-    return {method: name if uses[name] == 1 else method for method, name in short.items()}
+    return {m: name if uses[name] == 1 else labels[m].name for m, name in short.items()}
+
+
+def _standing(evaluations: Sequence[Evaluation]) -> list[Evaluation]:
+    """Leave out splits as published, and the steps between one source corpus and all."""
+    most = max(len(e.corpora) for e in evaluations)
+    steps = {
+        e.evaluation for e in evaluations if e.evaluator == "sources" and 1 < len(e.corpora) < most
+    }
+    return [e for e in evaluations if not is_published(e.split) and e.evaluation not in steps]
 
 
 def _views(evaluations: Iterable[Evaluation], order: dict[str, int]) -> Iterator[View]:

@@ -7,10 +7,13 @@ import numpy as np
 import pandas as pd
 
 from xcorpus import GIVEN, SAME_TEST, Results, XcError, combine, method_names, open_run, typed
+from xcorpus_report.statistics.labels import labelled
+from xcorpus_report.statistics.paper.main_table import unknown_baseline
+from xcorpus_report.statistics.paper.sources import side_comparisons
 
 
 @typed
-def compare_runs(*folders: str | os.PathLike[str]) -> Results:
+def compare_runs(*folders: str | os.PathLike[str], baseline: str | None = None) -> Results:
     """Do what `xc compare` does, without saving. See the result's `comparisons`."""
     runs = [open_run(folder) for folder in folders]
     if not runs:
@@ -35,23 +38,43 @@ def compare_runs(*folders: str | os.PathLike[str]) -> Results:
             f"Two runs evaluate '{twice['method'].iloc[0]}' on the same sides and task. Compare "
             "runs that differ in their method."
         )
-    if results.comparisons.empty and not results.scores.duplicated([*SAME_TEST, "method"]).any():
+    results = _with_baseline(results, baseline) if baseline else results
+    sides = side_comparisons(results)
+    seeded = results.scores.duplicated([*SAME_TEST, "method"]).any()
+    if results.comparisons.empty and sides.empty and not seeded:
         raise XcError(
-            "No two evaluations have the same training side, test clips, task and classes. Give "
-            "each run the same --task and --classes, and the same names for its corpora."
+            "No two evaluations have the same test clips, task and classes. Give each run the same "
+            "--task and --classes, and the same names for its corpora."
         )
     paired = results.scores.duplicated(SAME_TEST, keep=False) | results.scores["method"].isin(
         results.comparisons[["method_a", "method_b"]].to_numpy().ravel()
     )
+    evaluations = pd.MultiIndex.from_frame(
+        labelled(results, results.scores)[["test", "train", "method"]]
+    )
+    for end in "ab":
+        paired |= evaluations.isin(
+            pd.MultiIndex.from_frame(sides[["test", f"train_{end}", f"method_{end}"]])
+        )
     folder_of = np.repeat(np.arange(len(runs)), [len(run.scores) for run in runs])
     return results.noting(
         *(
-            f"{os.fspath(folder)} is compared with nothing: no other evaluation has its training "
-            "side, test clips, task and classes."
+            f"{os.fspath(folder)} is compared with nothing: no other evaluation has its test "
+            "clips, task and classes."
             for number, folder in enumerate(folders)
             if not paired[folder_of == number].any()
         )
     )
+
+
+def _with_baseline(results: Results, baseline: str) -> Results:
+    if complaint := unknown_baseline(results, baseline):
+        raise XcError(complaint)
+    experiments = tuple(
+        replace(experiment, settings={**experiment.settings, "report.baseline": baseline})
+        for experiment in results.record.experiments
+    )
+    return replace(results, record=replace(results.record, experiments=experiments))
 
 
 def _given_renamed(scores: pd.DataFrame) -> pd.DataFrame:

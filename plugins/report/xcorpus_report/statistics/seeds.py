@@ -32,7 +32,7 @@ def over_seeds(results: Results) -> pd.DataFrame:
     table = groups.head(1).assign(
         evaluations=groups["evaluation"].agg(tuple).tolist(), spread=groups["score"].std().tolist()
     )
-    for name in {"score", "uar", "war", "macro_f1", "pearson"} & set(scores):
+    for name in {"score", "uar", "war", "macro_f1", "pearson", "training_score"} & set(scores):
         table[name] = groups[name].mean().tolist()
     by_number, intervals = {row["evaluation"]: row for row in scores.to_dict("records")}, []
     for numbers, metric in zip(table["evaluations"], table["metric"], strict=True):

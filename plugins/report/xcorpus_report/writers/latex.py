@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from xcorpus_report.wording import MINUS, visible
-from xcorpus_report.writers.tables import Table
+from xcorpus_report.writers.tables import ABOVE, BELOW, Table
 
 _LONGEST_FLOAT = 40  # rows; a longer table has to break across pages
 
@@ -19,7 +19,7 @@ _ESCAPES = {
     "`": r"\textasciigrave{}", "–": "--", "—": "---", "“": "``", "”": "''", "…": r"\dots{}",
     "\N{LEFT SINGLE QUOTATION MARK}": "`", "\N{RIGHT SINGLE QUOTATION MARK}": "'", MINUS: "$-$",
     "→": r"$\rightarrow$", "×": r"$\times$", "±": r"$\pm$", "≤": r"$\leq$", "≥": r"$\geq$",
-    "Δ": r"$\Delta$",
+    "Δ": r"$\Delta$", ABOVE: r"$\uparrow$", BELOW: r"$\downarrow$",
 }  # fmt: skip
 _LATIN = "".join(c for c in map(chr, range(0xA0, 0x17F)) if c not in "ĦħĸĿŀŉŦŧ")
 _SPECIAL = re.compile(
@@ -42,8 +42,8 @@ def latex_table(frame: pd.DataFrame, caption: str = "") -> str:
 def latex(table: Table, caption: str, label: str = "") -> str:
     """Write a floating table, or a longtable if it is too long for a page."""
     columns = "".join("r" if numeric else "l" for numeric in table.numeric) or "l"
-    head = [r"\toprule", _row(table.header), r"\midrule"]
-    body = [*map(_row, table.rows), r"\bottomrule"]
+    head = [r"\toprule", _row(table.header, -1, table), r"\midrule"]
+    body = [*(_row(cells, at, table) for at, cells in enumerate(table.rows)), r"\bottomrule"]
     label = re.sub("[^A-Za-z0-9-]", "-", label)
     marked = rf"\label{{tab:{label}}}" if label else ""
     captions = [rf"\caption{{{escaped(caption)}}}{marked}"] if caption else []
@@ -80,5 +80,12 @@ def escaped(text: str) -> str:
     return _SPECIAL.sub(replacement, unicodedata.normalize("NFC", visible(text)))
 
 
-def _row(cells: Sequence[str]) -> str:
-    return " & ".join(map(escaped, cells)) + r" \\"
+def _row(cells: Sequence[str], at: int, table: Table) -> str:
+    """Write a row. A mark takes no room, so that the digits of a column stay in line."""
+    written = []
+    for column, cell in enumerate(cells):
+        mark = cell[-1] if cell.endswith((ABOVE, BELOW)) else ""
+        text = escaped(cell.removesuffix(mark))
+        text = rf"\textbf{{{text}}}" if (at, column) in table.bold else text
+        written.append(text + (rf"\rlap{{\scriptsize{escaped(mark)}}}" if mark else ""))
+    return " & ".join(written) + r" \\"

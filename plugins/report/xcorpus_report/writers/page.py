@@ -13,15 +13,24 @@ from xcorpus import Results
 from xcorpus_report.methods.described_run import DescribedRun, notes_of
 from xcorpus_report.methods.paragraph import methods
 from xcorpus_report.methods.training import use_of_test_audio
+from xcorpus_report.methods.variations import use_of_test_labels
 from xcorpus_report.plots.panels import save_figure, sheet, svg_content
 from xcorpus_report.sections import comparisons, data, scores, variants
 from xcorpus_report.sections.analyses import further_sections, further_tables
 from xcorpus_report.sections.blocks import Section
+from xcorpus_report.sections.feature_map import map_section, map_tables
 from xcorpus_report.sections.finding import finding, rating_finding
+from xcorpus_report.sections.paper import (
+    baseline_warnings,
+    leading_sections,
+    paper_tables,
+    source_sections,
+)
 from xcorpus_report.statistics.contrasts import Digest, clean_classes
 from xcorpus_report.statistics.swaps import swap_notes
 from xcorpus_report.wording import counted, listed, visible
 from xcorpus_report.writers.latex import latex
+from xcorpus_report.writers.tables import ABOVE, BELOW, LONG_CELL
 
 _MOST_ROWS = 200
 """Of a table on the page, unless it is a study's. Its LaTeX file has them all."""
@@ -33,8 +42,12 @@ def write_report(results: Results, folder: str | os.PathLike[str]) -> None:
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     digest = Digest(results) if len(clean_classes(results)) else None
+    described = DescribedRun(results)
     sections = list(_sections(results, digest))
-    for name, table in further_tables(results).items():
+    tables = further_tables(results) | paper_tables(results)
+    if isinstance(mapped := map_tables(results), dict):
+        tables |= mapped
+    for name, table in tables.items():
         xcorpus.write_csv(table, folder / f"{name}.csv")
     files, drawn = _save_blocks(sections, folder), itertools.count()
     environment = jinja2.Environment(
@@ -49,22 +62,31 @@ def write_report(results: Results, folder: str | os.PathLike[str]) -> None:
         corpora=listed((corpus.name for corpus in results.record.corpora), 6),
         size=counted(len(results.scores), "evaluation"),
         version=results.record.xcorpus,
-        warnings=notes_of(results, "synthetic", "shortcut")[:4] + swap_notes(results),
+        warnings=notes_of(results, "synthetic", "shortcut")[:4]
+        + swap_notes(results)
+        + baseline_warnings(results),
         finding=finding(digest) if digest else rating_finding(results),
-        test_audio=use_of_test_audio(DescribedRun(results)),
+        test_audio=f"{use_of_test_audio(described)} {use_of_test_labels(described)}".strip(),
         sections=sections,
         methods=methods(results, averaged=bool(digest and len(digest.lead.evaluations) > 1)),
         file_of=lambda block: files.get(id(block)),
         drawing=lambda panel: Markup(svg_content(sheet([panel]), str(next(drawn)))),
         most_rows=_MOST_ROWS,
+        long_cell=LONG_CELL,
+        marks=(ABOVE, BELOW),
     )
     (folder / "report.html").write_text(page, encoding="utf-8", newline="\n")
 
 
 def _sections(results: Results, digest: Digest | None) -> Iterator[Section]:
     yield from scores.exhibits(results)
+    yield from leading_sections(results)
     if digest:
-        for section in (scores.transfer, scores.confusions, scores.speakers, scores.class_counts):
+        yield from scores.transfer(digest)
+    yield from source_sections(results)
+    yield from map_section(results)
+    if digest:
+        for section in (scores.confusions, scores.speakers, scores.class_counts):
             yield from section(digest)
         yield from comparisons.normalizers(digest)
     yield from further_sections(results)
@@ -86,8 +108,9 @@ def _save_blocks(sections: list[Section], folder: Path) -> dict[int, str]:
         path = folder / files[id(block)]
         path.parent.mkdir(exist_ok=True)
         if block.table:
-            caption = f"{block.title.removesuffix('.')}. {block.caption}".strip()
+            stop = "" if block.title.endswith((".", "?", "!")) else "."
+            caption = f"{block.title}{stop} {block.caption}".strip()
             path.write_text(latex(block.table, caption, name), encoding="utf-8", newline="\n")
         else:
-            save_figure(sheet(block.panels), path)
+            save_figure(sheet(block.panels, block.across), path)
     return files

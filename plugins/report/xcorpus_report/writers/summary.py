@@ -7,15 +7,18 @@ import pandas as pd
 
 from xcorpus import Exhibit, Results, screen
 from xcorpus_report.sections.analyses import further_sections
-from xcorpus_report.sections.blocks import MOST_OPEN_ROWS
-from xcorpus_report.statistics.contrasts import clean_classes
+from xcorpus_report.sections.blocks import MOST_OPEN_ROWS, Block
+from xcorpus_report.sections.feature_map import map_section
+from xcorpus_report.sections.paper import baseline_warnings, leading_sections, source_sections
+from xcorpus_report.statistics.contrasts import clean_classes, is_published
+from xcorpus_report.statistics.labels import between_families, labelled, variants_of
 from xcorpus_report.statistics.swaps import swap_notes
-from xcorpus_report.wording import INTERVALS, MINUS, SEEDS, difference, number, scored
+from xcorpus_report.wording import BOLD, INTERVALS, MINUS, SEEDS, difference, number, scored
 
 
 def show_scores(results: Results) -> None:
     """Print a study's exhibits, or else the train × test tables."""
-    screen.show_notes(swap_notes(results))
+    screen.show_notes([*swap_notes(results), *baseline_warnings(results)])
     for exhibit in results.exhibits:
         show_exhibit(exhibit)
     if results.exhibits:
@@ -23,21 +26,28 @@ def show_scores(results: Results) -> None:
     if len(results.distances):
         caption = "0 means that the normaliser was the best in every evaluation."
         screen.show_frame("Distance to maximum, by number of classes", results.distances, caption)
-    _show_comparisons(results.comparisons.query("condition == 'clean'"), len(results.comparisons))
+    compared = between_families(results, results.comparisons.query("condition == 'clean'"))
+    _show_comparisons(labelled(results, compared), len(results.comparisons))
     sides = results.sides.set_index("evaluation")
-    views = clean_classes(results).groupby(["method", "task", "split"], sort=False)
+    scores = clean_classes(results)
+    elsewhere = scores["method"].isin(variants_of(results)) | scores["split"].map(is_published)
+    views = labelled(results, scores[~elsewhere]).groupby(["method", "task", "split"], sort=False)
     for (method, task, split), rows in views:
         title = f"{method}; task {task}" + (f"; split {split}" if split else "")
         if rows.duplicated(["train", "test"]).any():
             _show_sizes(title, rows)
         else:
             _show_grid(title, rows, sides.loc[rows["evaluation"]])
-    for block in (block for section in further_sections(results) for block in section.blocks):
-        if table := block.table:
-            rows_shown, caption = table.rows[:MOST_OPEN_ROWS], block.caption
-            if len(rows_shown) < len(table.rows):
-                caption += f" The report has all {len(table.rows)} rows."
-            screen.show_table(block.title, table.header, rows_shown, caption)
+    for section in further_sections(results):
+        if section.anchor != "seeds" or not results.scores["shots"].any():
+            for block in section.blocks:
+                _show_block(block)
+    for section in (*map_section(results), *source_sections(results), *leading_sections(results)):
+        for at, block in enumerate(block for block in section.blocks if block.table):
+            if at == 0 or not block.folded:
+                _show_block(block)
+        for paragraph in section.paragraphs:
+            screen.say(paragraph)
 
 
 def show_exhibit(exhibit: Exhibit) -> None:
@@ -55,6 +65,19 @@ def show_exhibit(exhibit: Exhibit) -> None:
         table = boxes.astype({"count": int}).reset_index()
         table = table.sort_values("panel", kind="stable").rename(columns={"panel": "", "x": " "})
     screen.show_frame(exhibit.title, table, exhibit.caption)
+
+
+def _show_block(block: Block) -> None:
+    """Print the start of a block's table, if it has one. A star stands in for bold."""
+    if table := block.table:
+        rows = [
+            [cell + "*" if (at, column) in table.bold else cell for column, cell in enumerate(row)]
+            for at, row in enumerate(table.rows[:MOST_OPEN_ROWS])
+        ]
+        caption = block.caption.replace(BOLD, "* is the best of its column.")
+        if len(rows) < len(table.rows):
+            caption += f" The report has all {len(table.rows)} rows."
+        screen.show_table(block.title, table.header, rows, caption)
 
 
 def _show_comparisons(table: pd.DataFrame, count: int) -> None:

@@ -11,7 +11,12 @@ import pandas as pd
 
 from xcorpus_report.wording import MINUS, MISSING
 
-_NUMBER = re.compile(rf"[-+{MINUS}<]? ?\d[\d.,e%+-]*( \(.*\)| ±\d+)?|{MISSING}|")
+LONG_CELL = 36
+"""Above so many characters, a cell may break anywhere."""
+ABOVE, BELOW = "↑", "↓"
+"""Marks that follow a number."""
+
+_NUMBER = re.compile(rf"[-+{MINUS}<]? ?\d[\d.,e%+-]*( \(.*\)| ±\d+|[{ABOVE}{BELOW}])?|{MISSING}|")
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,8 @@ class Table:
     rows: Sequence[Sequence[str]]
     tight: bool = False
     """Whether LaTeX sets it small and close, to fit one column."""
+    bold: frozenset[tuple[int, int]] = frozenset()
+    """Cells by row and column."""
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> "Table":
@@ -41,6 +48,15 @@ class Table:
             at > 0 and all(_NUMBER.fullmatch(row[at]) for row in self.rows)
             for at in range(len(self.header))
         ]
+
+    @property
+    def least_width(self) -> int:
+        """How many characters a row needs if text breaks between its words, and numbers do not."""
+        width = 0
+        for numeric, name, *cells in zip(self.numeric, self.header, *self.rows, strict=True):
+            unbroken = name.split() + (cells if numeric else " ".join(cells).split())
+            width += 2 + min(max(map(len, unbroken), default=0), LONG_CELL)
+        return width
 
     def if_varying(self, *names: str) -> "Table":
         """Keep each of these columns only if its rows differ."""

@@ -1,0 +1,47 @@
+"""Published folds beside the same folds without shared speakers."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from xcorpus import Results
+from xcorpus_report.sections.blocks import Cells, Section, table_block
+from xcorpus_report.statistics.labels import labelled
+from xcorpus_report.statistics.paper.published import GAP
+from xcorpus_report.wording import INTERVALS, listed, number, scored, units, with_interval
+
+
+def published(results: Results, gaps: pd.DataFrame) -> Iterator[Section]:
+    """The two scores and their gap."""
+    if len(gaps):
+        cells: Cells = {
+            "speaker-disjoint": scored,
+            "as published": lambda row: number(row["as_published"], row["metric"]),
+            "gap": lambda row: with_interval([row[k] for k in GAP], row["metric"], signed=True),
+            "shared clips": "left_out",
+        }
+        caption = (
+            "As published, the folds train on clips that share a speaker or audio with the test "
+            "side. The speaker-disjoint score leaves those out, so it also trains on fewer clips "
+            "unless the folds were dealt anew. Only that score says how the method does on new "
+            f"speakers, and only it enters any mean. {units(gaps)} {INTERVALS}"
+        )
+        title = "Published folds, with and without shared speakers"
+        block = table_block("published", title, caption, labelled(results, gaps), cells)
+        yield Section("published", "Published folds", (), [block])
+
+
+def gap_sentence(gaps: pd.DataFrame, evaluations: Sequence[int]) -> str:
+    """Word the gaps of the finding's evaluations, or else the first method's."""
+    rows = gaps[gaps["evaluation"].isin(evaluations)]
+    if rows.empty:
+        rows = gaps[gaps["method"] == gaps["method"].iloc[0]].drop_duplicates("test")
+    if not rows["left_out"].any() and not rows["gap"].any():
+        return f"The published folds of {listed(rows['test'], 3)} give the same score."
+    sizes = (
+        with_interval([row[key] for key in GAP], row["metric"], signed=True)
+        + (" points" if row["metric"] == "uar" else f" for {row['target']}")
+        + f" on {row['test']}"
+        for row in rows.to_dict("records")
+    )
+    return f"Run as published, without keeping speakers apart, it moves by {listed(sizes, 3)}."

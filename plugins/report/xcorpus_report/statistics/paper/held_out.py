@@ -1,0 +1,183 @@
+"""A method's scores on each held-out corpus and their mean, with paired differences.
+
+All the paper's tables are made of these.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from xcorpus import CCC, EXTERNAL, UAR, Estimate, Ids, Results, Tally, jackknife
+from xcorpus_report.once import once
+from xcorpus_report.statistics.contrasts import FOR_TUNING, is_published
+from xcorpus_report.statistics.labels import labels_of
+from xcorpus_report.statistics.means import Interval, tallier_of, weighted_tallies
+from xcorpus_report.statistics.pairing import LEAST_SHARED, judged_clips
+from xcorpus_report.statistics.seeds import varies
+
+MEAN = "(mean)"
+"""Stands in the column `test` for the mean over test corpora."""
+
+Row: TypeAlias = dict[Any, Any]
+"""A row of `mean_scores`, with its `label` and its number of `sources`.
+
+With `alone`, it stands for the same method trained on its shots alone.
+"""
+Tests: TypeAlias = Mapping[str, Sequence[Row]]
+"""For each test corpus, the evaluations whose mean is its score."""
+
+
+class Topic(NamedTuple):
+    """What the scores of one table have in common."""
+
+    task: str
+    target: str
+    split: str
+    metric: str
+
+
+TOPIC: list[str] = list(Topic._fields)
+
+
+@once
+def clean_rows(results: Results) -> list[Row]:
+    """Give the evaluations on clean audio."""
+    sources = dict(zip(results.sides["evaluation"], results.sides["train"].map(len), strict=True))
+    labels, scores = labels_of(results), results.mean_scores
+    return [
+        row | {"label": labels[row["method"]], "sources": sources[row["evaluation"]]}
+        for row in scores[scores["condition"] == "clean"].to_dict("records")
+    ]
+
+
+@once
+def topics(results: Results) -> dict[Topic, dict[str, list[Row]]]:
+    """Sort the speaker-disjoint evaluations by topic and method. A split for tuning comes last."""
+    rows = [row for row in clean_rows(results) if not is_published(row["split"])]
+    sorted_rows: dict[Topic, dict[str, list[Row]]] = {}
+    for row in sorted(rows, key=lambda row: row["split"].lower() in FOR_TUNING):
+        sorted_rows.setdefault(topic_of(row), {}).setdefault(row["method"], []).append(row)
+    return sorted_rows
+
+
+def topic_of(row: Row) -> Topic:
+    """Give an evaluation's topic."""
+    return Topic(*(row[key] for key in TOPIC))
+
+
+def held_out(rows: Sequence[Row]) -> Tests:
+    """Choose each test corpus's evaluations with the most sources, and then the most classes.
+
+    Those within a corpus count only if there are no others.
+    """
+    by_test = defaultdict(list)
+    for row in [row for row in rows if row["kind"] != "within"] or rows:
+        by_test[row["test"]].append(row)
+    tests = {}
+    for test, candidates in by_test.items():
+        first = min(candidates, key=lambda row: (-row["sources"], -row["n_classes"]))
+        tests[test] = [
+            row for row in candidates if all(row[k] == first[k] for k in ("sources", "classes"))
+        ]
+    return tests
+
+
+def counterparts(results: Results, rows: Sequence[Row], tests: Tests) -> Tests:
+    """Find among another method's rows those on the same sides and clips, where it has them all."""
+
+    def counterpart(of: Row) -> Row | None:
+        alike = (row for row in rows if of["train"] == row["train"] or row["kind"] == EXTERNAL)
+        return next((row for row in alike if same_clips(results, of, row)), None)
+
+    matched = {test: list(filter(None, map(counterpart, side))) for test, side in tests.items()}
+    return {test: side for test, side in matched.items() if len(side) == len(tests[test])}
+
+
+def same_clips(results: Results, a: Row, b: Row) -> bool:
+    """Whether two evaluations ask the same of the same clips, but for a few that one has lost."""
+    if any(a[key] != b[key] for key in ("test", "target", "classes")):
+        return False
+    rows, clips = tallier_of(results).rows, judged_clips(results)
+    ours, theirs = (clips[rows[row["evaluation"]]] for row in (a, b))
+    return bool(np.isin(ours, theirs).sum() >= LEAST_SHARED * max(len(ours), len(theirs)))
+
+
+def with_mean(tests: Tests, whole: Tests) -> Iterator[tuple[str, Tests]]:
+    """Yield each test corpus, and then the mean if they are several and all those of `whole`."""
+    for test, rows in tests.items():
+        yield test, {test: rows}
+    if len(tests) == len(whole) > 1:
+        yield MEAN, tests
+
+
+def mean_score(results: Results, tests: Tests) -> Interval:
+    """Average over test corpora, with an interval over speakers and any repeated seeds."""
+    terms = list(_terms(tests, 1))
+    estimate, seeds = _estimate(results, terms)
+    estimate = estimate.over_seeds(*(scores for scores in seeds if len(scores) > 1))
+    lowest = -1 if terms[0][1]["metric"] == CCC.name else 0
+    return Interval(estimate.value, *estimate.interval(limits=(lowest, 1)))
+
+
+def mean_difference(results: Results, tests: Tests, reference: Tests) -> Estimate:
+    """Subtract the reference's mean on the same test corpora, paired by speaker.
+
+    As in the paired comparisons, a method that draws random numbers needs several seeds.
+    """
+    same = {test: reference[test] for test in tests}
+    estimate, seeds = _estimate(results, [*_terms(tests, 1), *_terms(same, -1)])
+    return estimate.over_seeds(*seeds)
+
+
+def ends(difference: Estimate | None, among: int = 1) -> Interval:
+    """Give a difference its interval, of which `among` hold jointly at 95% (Bonferroni)."""
+    if difference is None:
+        return Interval(math.nan, math.nan, math.nan)
+    return Interval(difference.value, *difference.interval(1 - 0.05 / max(among, 1), (-1, 1)))
+
+
+def _terms(tests: Tests, sign: int) -> Iterator[tuple[float, Row]]:
+    return ((sign / (len(tests) * len(rows)), row) for rows in tests.values() for row in rows)
+
+
+def _estimate(
+    results: Results, terms: Iterable[tuple[float, Row]]
+) -> tuple[Estimate, list[list[float]]]:
+    """Sum weighted scores. Also give each seed's part in the sum, for methods that depend on it."""
+    weighted, by_number = [], _by_number(results)
+    parts = defaultdict[str, defaultdict[int, float]](lambda: defaultdict(float))
+    for weight, row in terms:
+        runs = [by_number[number] for number in row["evaluations"]]
+        if row.get("alone"):
+            tallies = [_alone(results, number) for number in row["evaluations"]]
+            scores = [tally.value for tally in tallies]
+        else:
+            tallies = [tally for _, tally in weighted_tallies(results, {row["evaluation"]: 1})]
+            scores = [run["score"] for run in runs]
+        weighted += [(weight / len(runs), tally) for tally in tallies]
+        if varies(runs):
+            for run, score in zip(runs, scores, strict=True):
+                parts[row["method"]][run["seed"]] += weight * score
+    return jackknife(weighted), [list(seeds.values()) for seeds in parts.values()]
+
+
+def _alone(results: Results, evaluation: int) -> Tally:
+    tallier = tallier_of(results)
+    rows = tallier.rows[evaluation]
+    return UAR.tally(tallier.truth[rows], _answers_alone(results)[rows], tallier.people[rows])
+
+
+@once
+def _answers_alone(results: Results) -> Ids:
+    answers = results.predictions["prediction_shots_alone"]
+    return np.asarray(pd.Index(tallier_of(results).classes).get_indexer(pd.Index(answers)))
+
+
+@once
+def _by_number(results: Results) -> dict[int, Row]:
+    runs = results.scores.filter(["evaluation", "seed", "score", "random"]).to_dict("records")
+    return {run["evaluation"]: run for run in runs}
