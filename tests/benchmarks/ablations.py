@@ -21,7 +21,7 @@ import real_corpora
 import xcorpus
 from real_corpora import FOUR, NAMES
 
-PAIRS = [("is12", "pros"), ("is12", "w2v-bert"), ("w2v-bert", "whisper")]
+PAIRS = [("is12", "pros"), ("is12", "w2v-bert"), ("pros", "w2v-bert")]
 
 
 def sampled(names, each):

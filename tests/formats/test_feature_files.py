@@ -13,6 +13,7 @@ import xcorpus_models
 from tones import read_rows, write_corpus, write_rows, write_tone
 from xcorpus import XcError
 from xcorpus_formats import read_features
+from xcorpus_formats.features.outside import vectors as reading
 
 pytestmark = pytest.mark.usefixtures("toys")
 
@@ -202,3 +203,10 @@ def test_files_join_and_fuse_with_other_sets(corpus, table, vectors, tmp_path):
     np.testing.assert_array_equal(matrix(corpus, f"bands+{one}")[:, 16:], vectors)
     names = run(corpus, [one, other, "bands"], fuse=True).scores["features"]
     assert names.tolist() == ["a/x.csv", "b/x.csv", "bands", "a/x.csv+b/x.csv+bands"]
+
+
+def test_a_sweep_reads_the_file_once(corpus, table, tmp_path, monkeypatch):
+    read = []
+    monkeypatch.setattr(reading, "read_features", lambda f: read.append(f) or read_features(f))
+    results = run(corpus, saved(table, tmp_path / "x.csv"), sweep={"svm.c": [0.1, 1, 10]})
+    assert (len(results.scores), len(read)) == (3, 1)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
+import rated_corpus
 import xcorpus
 import xcorpus_models
 from tones import read_rows, write_corpus, write_rows
@@ -97,10 +98,10 @@ def test_one_set_cannot_be_fused(tmp_path):
 
 @pytest.mark.usefixtures("unlevelled")
 def test_a_saved_model_answers_as_a_run_does(tmp_path, xc):
-    rows = read_rows(xcorpus.testing.write_example_corpus(tmp_path))
-    tested = [row for row in rows if row["speaker"] == rows[0]["speaker"]]
-    a = write_rows(tmp_path / "a.csv", [row for row in rows if row not in tested])
-    b, model, out = write_rows(tmp_path / "b.csv", tested), tmp_path / "model", tmp_path / "out.csv"
+    clips = rated_corpus.synthetic(tmp_path)[["file", "speaker", "emotion"]]
+    a, b, model, out = (tmp_path / name for name in ("a.csv", "b.csv", "model", "out.csv"))
+    clips[:36].to_csv(a, index=False)
+    clips[36:].to_csv(b, index=False)
     xc("train", a, "--features", "bands", "--features", "pros", "--fuse", "--out", model)
     xc("predict", model, b, "--out", out)
     run = xcorpus.run(train=a, test=b, norm="auto", **BOTH).predictions.query("evaluation == 2")

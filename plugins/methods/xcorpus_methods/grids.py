@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import xcorpus
-from xcorpus import CorpusArgument, Experiment, XcError
+from xcorpus import CorpusArgument, Experiment, FeatureSet, XcError
 
 DRAWS = 5
 """Seeds for `--shots`, unless the user names several."""
@@ -44,6 +44,7 @@ def declare_each(*corpora: CorpusArgument, **flags: Any) -> tuple[Experiment, ..
         experiments += [xcorpus.declare(*corpora, **variant | rated) for variant in variants]
     if any(map(_has_classifier, experiments)):  # then its flags are meant for those
         experiments = [e if _has_classifier(e) else _unclassified(e) for e in experiments]
+    experiments = [part for each in experiments for part in _by_swept_features(each, sweeps)]
     everyones = set().union(*map(_components, experiments))
     experiments = [_without(each, everyones - _components(each)) for each in experiments]
     experiments = [each for at, each in enumerate(experiments) if each not in experiments[:at]]
@@ -94,8 +95,18 @@ def _unclassified(experiment: Experiment) -> Experiment:
     return replace(experiment, **{name: getattr(Experiment, name) for name in _OF_THE_CLASSIFIER})
 
 
+def _by_swept_features(experiment: Experiment, sweeps: Iterable[str]) -> list[Experiment]:
+    """Part the feature sets by the swept ones in them, so that the others run only once."""
+    swept = {key.rpartition(".")[0] for key in sweeps}
+    groups: dict[frozenset[str], list[str]] = {}
+    for name in experiment.features:
+        groups.setdefault(frozenset(swept & set(FeatureSet.parse(name)[0])), []).append(name)
+    return [replace(experiment, features=tuple(names)) for names in groups.values()]
+
+
 def _components(experiment: Experiment) -> set[str | None]:
     names = {*experiment.normalizers, *experiment.tasks, *experiment.methods, experiment.adapt}
+    names |= {part for name in experiment.features for part in FeatureSet.parse(name)[0]}
     if _has_classifier(experiment):
         names |= {experiment.classifier, experiment.selector if experiment.select else None}
     return names

@@ -11,7 +11,7 @@ def check_plan(experiment: Experiment, clips: pd.DataFrame, components: Componen
     files: FeatureFiles = components.get("format", FeatureFiles.name)
     parts = dict.fromkeys(p for name in experiment.features for p in FeatureSet.parse(name)[0])
     extractors = [files.extractor(part) for part in parts if files.names_a_file(part)]
-    left_out = {name for each in extractors for name in each.vectors.left_out}
+    left_out = {name for file in files.paths for name in files.extractor(file).vectors.left_out}
     for name in set(files.without) - left_out:
         raise XcError(f"feature-files.without: no file in --features has a column '{name}'.")
     if experiment.keep_pauses and len(extractors) == len(parts):
