@@ -110,4 +110,5 @@ def _pairs(rows: pd.DataFrame, clips: pd.DataFrame) -> pd.DataFrame:
     close = (gap <= _SAME_TIME) & (pairs["end_clip"].isna() | pairs["end"].notna())
     other_index = abs(pairs["channel_index"] - pairs["channel_index_clip"]) > 0
     channel = np.where(pairs["by_name"], pairs["channel"] == pairs["channel_clip"], ~other_index)
-    return pairs.assign(gap=np.where(close, gap, np.inf))[channel & (close | pairs["whole"])]
+    fitting = np.flatnonzero(channel & (close | pairs["whole"]))
+    return pairs.assign(gap=np.where(close, gap, np.inf)).take(fitting)

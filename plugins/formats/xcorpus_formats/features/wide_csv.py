@@ -48,7 +48,8 @@ def read_wide_csv(file: Path) -> pd.DataFrame:
             f"Cannot read {file}: {error!s:.200}. It must be UTF-8, with the header in its first "
             "line and as many cells in each row."
         ) from error
-    columns, fractional = [], [pa.float64(), pa.null()]
+    columns: list[pd.Series] = []
+    fractional = [pa.float64(), pa.null()]
     if names[:3] == OWN_COLUMNS and names[0] in quoted:  # xc writes the feature 2.0 as 2
         fractional.append(pa.int64())
     for name, column in zip(table.column_names, table.columns, strict=True):

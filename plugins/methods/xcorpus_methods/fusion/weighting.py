@@ -7,8 +7,8 @@ from scipy import optimize, special
 
 from xcorpus import Doubles, Floats, Ids
 
-_PRIOR = 5.0
-"""The precision of each weight's normal prior around 1, in units of its part's spread."""
+_PRIOR = 0.1
+"""The precision of a weak normal prior around even weights, which keeps a faultless fit finite."""
 
 
 def even_weights(scores: Sequence[Floats]) -> Doubles:

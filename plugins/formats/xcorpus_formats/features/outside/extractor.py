@@ -20,6 +20,9 @@ class FromFile(FeatureExtractor):
     def __init__(self, name: str, vectors: Vectors) -> None:
         self.name, self.version, self.vectors = name, vectors.digest, vectors
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, FromFile) and vars(self) == vars(other)
+
     def names(self) -> list[str]:
         return self.vectors.names
 
@@ -106,7 +109,8 @@ class FromFile(FeatureExtractor):
         matched, clips = matched[folders == nearest[clips]], clips[folders == nearest[clips]]
         rows[clips] = matched
         for row, clip in zip(*(x[rows[clips] != matched] for x in (matched, clips)), strict=True):
-            if not np.array_equal(*self.vectors.matrix[[row, rows[clip]]], equal_nan=True):
+            one, other = self.vectors.matrix[[row, rows[clip]]]
+            if not np.array_equal(one, other, equal_nan=True):
                 raise XcError(
                     f"{self.vectors.source} has different vectors for "
                     f"{xcorpus.clip_names(utterances.iloc[[clip]])[0]}, in rows {row + 1} and "

@@ -127,8 +127,8 @@ def _read(file: Path, without: Collection[str]) -> Vectors:
 
 def _rows(table: pd.DataFrame, file: Path) -> tuple[pd.DataFrame, list[str]]:
     """Say where each row's audio is, and which columns tell that."""
-    columns = {xcorpus.fold(name): name for name in table}
-    texts = [name for name in table.head(1) if isinstance(table[name].iloc[0], str)]
+    columns = {xcorpus.fold(name): name for name in table.columns}
+    texts = [name for name in table.columns if isinstance(table[name].iloc[0], str)]
     naming = [columns[name] for name in FILE_COLUMNS if name in columns] or texts
     if not naming:
         raise XcError(f"{file} needs a column `file`. It has: {listed(table.columns)}.")
