@@ -140,7 +140,7 @@ def test_a_label_under_any_name_is_refused(corpus, table, vectors, tmp_path, dis
         (lambda t: t.drop(columns="file"), "needs a column `file`"),
         (lambda t: t[["file"]], "no columns of numbers"),
         (lambda t: t[:0], "no rows"),
-        (lambda t: pd.concat([t, t["emo_0"]], axis=1), "two columns called emo_0"),
+        (lambda t: pd.concat([t, t["emo_0"]], axis=1), "two columns called 'emo_0'"),
     ],
 )
 def test_a_faulty_file_is_refused_before_extraction(

@@ -91,8 +91,9 @@ def _read(file: Path, without: Collection[str]) -> Vectors:
     if table.empty:
         raise XcError(f"{file} has no rows of features.")
     if table.columns.has_duplicates:
+        twice = table.columns[table.columns.duplicated()][0]
         raise XcError(
-            f"{file} has two columns called {table.columns[table.columns.duplicated()][0]}."
+            f"{file} has two columns called '{twice}'. Its first line must name each once."
         )
     is_own = list(table.columns[:3]) == OWN_COLUMNS
     rows, placing = _rows(table, file)
@@ -189,7 +190,7 @@ def _side_by_side(column: "pd.Series[Any]", file: Path) -> Floats:
 def _check_text(column: "pd.Series[Any]", file: Path) -> None:
     """Refuse a feature that a few faulty cells have turned into text."""
     cells = column.dropna().astype(str)
-    faulty = pd.to_numeric(cells, errors="coerce").isna()
+    faulty = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").isna()
     if 0 < faulty.mean() < 0.5 and not _is_about_the_clip(str(column.name)):
         raise XcError(
             f"In {file}, '{column.name}' holds numbers, but also '{cells[faulty].iloc[0]:.40}' in "
