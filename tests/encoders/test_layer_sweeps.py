@@ -34,7 +34,7 @@ def test_other_settings_get_a_pass_of_their_own(tmp_path):
 
 def test_a_feature_set_beside_the_swept_one_runs_once():
     sweep = {"w2v-bert.layers": [1, 2]}
-    declared = xcorpus.declare_each("emodb", features=["w2v-bert", "pros"], sweep=sweep, fuse=True)
+    declared = xcorpus.declare_each(features=["w2v-bert", "pros"], sweep=sweep, fuse=True)
     assert [(*e.features, len(e.sweep)) for e in declared] == [
         ("w2v-bert", 1),
         ("pros", 0),
