@@ -7,9 +7,9 @@ from xcorpus_models.teaching.correction import (
     INTERCEPT_VARIANCE,
     SPEAKER_VARIANCE,
     WEIGHT_VARIANCE,
+    Learner,
 )
 from xcorpus_models.teaching.estimates import FEWEST_CHECKS
-from xcorpus_models.teaching.space import Space
 
 FIRST_CHECK, CHECK_EVERY = 40, 3
 """After so many rows, one in so many is drawn at random."""
@@ -44,7 +44,7 @@ def check_places(rows: int, checks: int, more: int) -> Mask:
 
 
 def choose(
-    space: Space,
+    learner: Learner,
     features: Floats,
     speakers: Ids,
     shares: Doubles,
@@ -68,7 +68,7 @@ def choose(
         candidates, weights = _sample(worth * allowed, random)
         known = np.r_[asked, picked][-_REMEMBERED:]
         rows = np.r_[candidates, known]
-        points, voices = space.place(features, rows), speakers[rows]
+        points, voices = learner.place(features[rows]), speakers[rows]
         shared = WEIGHT_VARIANCE * (points @ points.T) + np.float32(INTERCEPT_VARIANCE)
         same_voice = (voices[:, None] == voices) & (voices >= 0) | np.eye(len(rows), dtype=bool)
         labelled = shared + np.float32(SPEAKER_VARIANCE) * same_voice

@@ -13,11 +13,14 @@ import numpy as np
 
 from xcorpus import Doubles, Floats, Ids
 from xcorpus_models.calibration import softmax
-from xcorpus_models.teaching.space import Space
 
 # The priors, in logits. They were chosen on the starter's training corpora.
-WEIGHT_VARIANCE, INTERCEPT_VARIANCE, SPEAKER_VARIANCE = 60, 6, 12
+WEIGHT_VARIANCE, INTERCEPT_VARIANCE, SPEAKER_VARIANCE = 60, 6, 6
 _SLOPE, _SLOPE_DEVIATION = 1.5, 0.5  # on scores whose root mean square is 1
+_SHARPENING = 1.25
+"""The priors shrink the evidence, which would let the commonest class win too often."""
+_LEAST_RELEVANCE = 0.5  # beside the mean feature's 1
+_SAMPLE = 4096  # clips
 
 
 class Correction(NamedTuple):
@@ -50,27 +53,52 @@ class Examples(NamedTuple):
 class Learner(NamedTuple):
     """What a collection's clips tell without their labels."""
 
-    space: Space
-    mean_scores: Doubles
-    score_scale: float
+    mean: Floats
+    factors: Floats
+    """On centred features. They bring a clip's mean squared length to 1."""
+    sample: Floats
+    scores: Doubles
+    """The parent's, for the `sample` of clips."""
 
     @classmethod
-    def of(cls, features: Floats, scores: Floats | Doubles, speakers: Ids) -> "Learner":
-        """Take the clips' features, the parent's scores in any unit, and the speakers."""
-        mean = scores.mean(axis=0, dtype=float)
-        scale = np.sqrt((scores - mean).var(axis=1).mean())
-        return cls(Space.of(features, speakers), mean, float(scale) or 1.0)
+    def of(cls, features: Floats, scores: Floats | Doubles) -> "Learner":
+        """Take the clips' features, and the parent's scores in any unit.
 
-    def fit(self, examples: Examples, n_classes: int) -> Correction:
-        """Find the most probable correction."""
-        known = len(self.mean_scores)
-        mixing = np.eye(n_classes, known) @ (np.eye(known) - 1 / known) / self.score_scale
-        scores = (examples.scores - self.mean_scores) @ mixing.T
-        points = self.space.place(examples.features)
+        A standardised feature counts by how much of it those scores explain, as one that follows
+        them is likelier to carry emotion.
+        """
+        rows = np.sort(np.random.default_rng(0).permutation(len(features))[:_SAMPLE])
+        sample, scores = features[rows], scores[rows] - scores[rows].mean(axis=1, keepdims=True)
+        mean, spread = sample.mean(axis=0, dtype=float), sample.std(axis=0, dtype=float)
+        varies = spread > 1e-5 * np.abs(mean)
+        factors = varies / np.where(varies, spread, 1)
+        axes = np.linalg.svd(scores - scores.mean(axis=0), full_matrices=False)[0][:, :-1]
+        explained = np.square(axes.T.astype("f4") @ (sample - mean.astype("f4")) * factors).sum(0)
+        relevance = varies * (explained / (explained.mean() or 1) + _LEAST_RELEVANCE)
+        factors *= np.sqrt(relevance / (relevance.sum() or 1))
+        return cls(mean.astype("f4"), factors.astype("f4"), sample, scores.astype(float))
+
+    def place(self, features: Floats) -> Floats:
+        """Give the coordinates in which clips are compared."""
+        return (features - self.mean) * self.factors
+
+    def fit(self, examples: Examples, n_classes: int) -> tuple[Correction, Doubles]:
+        """Give the most probable correction, for equal priors, and the collection's class shares.
+
+        Those are the mean probabilities of its clips, and so not the shares among the labels.
+        """
+        usual, known = self.scores.mean(axis=0), self.scores.shape[1]
+        scale = np.sqrt((self.scores - usual).var(axis=1).mean()) or 1
+        mixing = np.eye(n_classes, known) @ (np.eye(known) - 1 / known) / scale
+        scores, points = (examples.scores - usual) @ mixing.T, self.place(examples.features)
         slope, weights, intercepts = _mode(points, scores, examples.speakers, examples.labels)
-        weights, shift = self.space.planes(weights)
-        intercepts += shift - slope * mixing @ self.mean_scores
-        return Correction(slope * mixing, weights.astype(np.float32), intercepts)
+        mixing, weights = slope * mixing, weights * self.factors
+        intercepts -= weights @ self.mean + mixing @ usual
+        fitted = Correction(mixing, weights.astype(np.float32), intercepts)
+        counts = softmax(fitted.logits(self.sample, self.scores)).sum(axis=0) + 0.5
+        shares = counts / counts.sum()
+        equal = fitted._replace(intercepts=intercepts - np.log(shares))
+        return Correction._make(_SHARPENING * part for part in equal), shares
 
 
 def _mode(

@@ -19,8 +19,9 @@ from xcorpus_models.teaching.correction import Correction, Examples, Learner
 from xcorpus_models.teaching.label_file import CHECK, TEACH, Label, Stretch
 from xcorpus_models.teaching.taught import Taught, Teaching
 
+_ALL = slice(None)
 _FOLDS = 10
-_SAME_CLIP = 1e-3  # a squared distance in the collection's `Space`
+_SAME_CLIP = 1e-3  # a squared distance, relative to the squared lengths
 
 
 class Known(NamedTuple):
@@ -54,7 +55,7 @@ class Lesson:
     def __post_init__(self) -> None:
         clips = self.collection
         self._rows = clips.rows()
-        self._learner = Learner.of(clips.features, clips.lone, clips.speakers)
+        self._learner = Learner.of(clips.features, clips.lone)
         self._shift = None
         if clips.trust.any():
             self._shift = (clips.grouped - clips.lone).sum(axis=0) / clips.trust.sum()
@@ -96,11 +97,10 @@ class Lesson:
         lessons = known.examples.take(
             np.delete(np.arange(len(known.examples.labels)), known.checks)
         )
-        correction = self._learner.fit(lessons, len(known.classes))
-        shares, chosen = self._shares(correction, slice(None)), taught[:0]
+        shares, chosen = self._shares(*self._learner.fit(lessons, len(known.classes))), taught[:0]
         for allowed in (free & ~reserved, free & reserved):  # the second only when nothing is left
             more = choosing.choose(
-                self._learner.space,
+                self._learner,
                 clips.features,
                 clips.speakers,
                 shares,
@@ -120,12 +120,7 @@ class Lesson:
     def taught(self, known: Known, parent_name: str, label_file: Path) -> Model:
         """Fit on all labels. The model's priors are the classes' expected shares."""
         card, (features, _, speakers, labels) = self.model.card, known.examples
-        correction = self._learner.fit(known.examples, len(known.classes))
-        shares = self._shares(correction, slice(None))
-        shares[known.rows] = np.eye(len(known.classes))[labels[: len(known.rows)]]
-        priors = (shares.sum(axis=0) + 0.5) / (len(shares) + len(known.classes) / 2)
-        correction = correction._replace(intercepts=correction.intercepts - np.log(priors))
-
+        correction, priors = self._learner.fit(known.examples, len(known.classes))
         counts = Counter(known.classes[label] for label in np.sort(labels))
         earlier = card.teaching or Teaching((), (), {}, card.classes, str(card.priors))
         teaching = replace(
@@ -151,13 +146,13 @@ class Lesson:
             return Trust(len(known.checks))
         examples, count = known.examples, len(known.classes)
         truth, rows = examples.labels[known.checks], known.rows[known.checks]
-        held_out, corrections = np.zeros((len(rows), count)), []
+        held_out = np.zeros((len(rows), count))
         for fold in range(_FOLDS):
             rest = np.delete(np.arange(len(examples.labels)), known.checks[fold::_FOLDS])
-            corrections.append(self._learner.fit(examples.take(rest), count))
-            held_out[fold::_FOLDS] = self._shares(corrections[-1], rows[fold::_FOLDS])
-        mean = Correction(*(np.mean(part, axis=0) for part in zip(*corrections, strict=True)))
-        unlabelled = np.delete(self._shares(mean, slice(None)), known.rows, axis=0)
+            fitted = self._learner.fit(examples.take(rest), count)
+            held_out[fold::_FOLDS] = self._shares(*fitted, rows[fold::_FOLDS])
+        everyone = self._shares(*self._learner.fit(examples, count))
+        unlabelled = np.delete(everyone, known.rows, axis=0)
 
         parent = self.model.parent.card
         weights = Priors.of(parent.priors, parent.classes).shares
@@ -171,15 +166,17 @@ class Lesson:
             pd.DataFrame(shares, known.classes),
         )
 
-    def _shares(self, correction: Correction, rows: Rows | slice) -> Doubles:
+    def _shares(
+        self, correction: Correction, priors: Doubles, rows: Rows | slice = _ALL
+    ) -> Doubles:
         """Give the probabilities that `xc predict` would."""
         clips, scores = self.collection, self.collection.grouped[rows]
         if self._shift is not None:
             scores = scores - clips.trust[rows, None] * self._shift
-        return softmax(correction.logits(clips.features[rows], scores))
+        return softmax(correction.logits(clips.features[rows], scores) + np.log(priors))
 
     def _among(self, features: Floats, others: Floats) -> Mask:
-        points, other_points = map(self._learner.space.place, (features, others))
+        points, other_points = map(self._learner.place, (features, others))
         lengths = np.square(points).sum(axis=1)[:, None] + np.square(other_points).sum(axis=1)
         distances = lengths - 2 * points @ other_points.T
         return np.asarray((distances <= _SAME_CLIP * lengths).any(axis=1))

@@ -28,13 +28,11 @@ class FewLabels(Method):
             return state
         parts = [clips for clips in (shots, unlabelled) if len(clips)]
         scores = [self._scores(state, clips) for clips in parts]
-        learner = Learner.of(
-            np.concatenate([clips.features for clips in parts]),
-            np.concatenate(scores),
-            np.concatenate([clips.speakers for clips in parts]),
-        )
+        features = np.concatenate([clips.features for clips in parts])
+        learner = Learner.of(features, np.concatenate(scores))
         examples = Examples(shots.features, scores[0], shots.speakers, labels)
-        return {**state, "correction": learner.fit(examples, scores[0].shape[1])._asdict()}
+        correction, _ = learner.fit(examples, scores[0].shape[1])
+        return {**state, "correction": correction._asdict()}
 
     def predict(self, state: State, test: Clips) -> Answer:
         from xcorpus import Answer
