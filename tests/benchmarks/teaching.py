@@ -24,7 +24,7 @@ import real_corpora
 import simulated_lessons
 import xcorpus
 from simulated_lessons import CALLS, FOUR, answered, at_random, heard, taught
-from xcorpus_models import load_model
+from xcorpus_models import load_model, teach
 from xcorpus_models.judging import Place, judge
 from xcorpus_models.priors import Priors
 
@@ -169,12 +169,11 @@ def coverage():
 
 def speed():
     """50,000 stretches of 1,000 recordings, whose features are noisy copies of real ones."""
-    from xcorpus_models.teaching import collection
     from xcorpus_recordings import Batch, Listener, Row
 
     real, random = corpus("nemo")[0], np.random.default_rng(0)
 
-    def batches(_, inputs):
+    def batches(_, inputs, rate=None):
         for number, file in enumerate(sorted(Path(inputs[0]).iterdir())):
             rows = [Row(number, str(file), str(file), at / 10, at / 10 + 3) for at in range(50)]
             noise = random.standard_normal((50, real.shape[1]), np.float32) * real.std(axis=0) / 4
@@ -186,8 +185,8 @@ def speed():
             soundfile.write(audio / f"{number}.wav", random.normal(0, 0.1, 64_000), 8000)
         time.sleep(2.1)  # newer files are not cached
         Listener.batches, os.environ["XC_CACHE"] = batches, _cache_with_models(Path(folder))
-        collection.remembered(STARTER, Listener(STARTER.components()[0]), [audio])
         labels = Path(folder, "labels.csv")
+        teach("starter", audio, labels=labels, ask=1)
         command = [sys.executable, "-m", "xcorpus", "teach", "starter", audio, "--labels", labels]
         figures = {}
         for flags in (["--ask", "100"], ["--ask", "20", "--out", f"{folder}/model"]):

@@ -1,21 +1,13 @@
 """A user's recordings as stretches, with their features and what the parent makes of them."""
 
-import contextlib
-import hashlib
 import itertools
-import json
-import os
-import uuid
-import zipfile
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from importlib import metadata
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-import xcorpus
 import xcorpus_recordings
 from xcorpus import Doubles, Floats, Ids, Side
 from xcorpus_models import judging
@@ -87,57 +79,6 @@ class Collection(NamedTuple):
         )
 
 
-def remembered(parent: Model, listener: Listener, inputs: Sequence[Any]) -> Collection:
-    """Give the collection from the cache, unless a file has changed.
-
-    Features are cached anyway, but finding the stretches again would mean decoding everything.
-    """
-    listed = xcorpus_recordings.load_inputs(inputs, listener.components)
-    clips = listed.utterances.filter(["file", "start", "end", "channel", "speaker", "person"])
-    stamps = [xcorpus.settled_stamp(file) for file in clips["file"].unique()]
-    if None in stamps:
-        return Collection.of(parent, listener, inputs)
-    named = [os.path.abspath(x) for x in inputs if not isinstance(x, pd.DataFrame)]  # noqa: PTH100
-    path = xcorpus.unpacked_folder() / f"collection-{_digest([named, parent.card.features])}.npz"
-    arrays = [array for head in parent.heads.values() for array in head.arrays.values()]
-    choices = {k: v for k, v in vars(listener).items() if isinstance(v, str | int | float)}
-    key = _digest(
-        [
-            *(
-                metadata.version("xcorpus"),
-                parent.card,
-                choices,
-                listener.components.settings(),
-                stamps,
-            ),
-            *(clips.to_json(double_precision=15), listed.skipped.to_json()),
-            *(array.tobytes() for array in arrays),
-        ]
-    )
-    with (
-        contextlib.suppress(OSError, ValueError, LookupError, EOFError, zipfile.BadZipFile),
-        path.open("rb") as stream,
-        np.lib.npyio.NpzFile(stream) as stored,
-    ):
-        if stored["key"] == key:
-            places, names, notes, rejected = json.loads(stored["text"].tobytes())
-            stretches = list(itertools.starmap(Stretch, places))
-            numbers = (stored[name] for name in Collection._fields[4:])
-            return Collection(stretches, names, notes, rejected, *numbers)
-
-    collection = Collection.of(parent, listener, inputs)
-    text = np.frombuffer(json.dumps(collection[:4]).encode(), np.uint8)
-    draft = path.with_name(f"{uuid.uuid4().hex}.npz")
-    with contextlib.suppress(OSError):  # on a full disk, the next round is merely slower
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            np.savez(draft, key=key, text=text, **dict(list(collection._asdict().items())[4:]))
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    return collection
-
-
 def lone_scores(parent: Model, features: Floats) -> Doubles:
     """Give the parent's `judging.log_odds` for each clip by itself."""
     nobody = np.full(len(features), -1)
@@ -161,8 +102,3 @@ def _scores(parent: Model, side: Side) -> tuple[Doubles, Doubles]:
 
 def _numbers(names: Sequence[object]) -> Ids:
     return pd.Series(names, dtype=object).factorize()[0]
-
-
-def _digest(facts: Iterable[object]) -> str:
-    parts = (fact if isinstance(fact, bytes) else ascii(fact).encode() for fact in facts)
-    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:32]

@@ -40,6 +40,12 @@ def teach(
     timeline: Annotated[
         bool | None, typer.Option("--timeline/--no-timeline", help="As for xc predict.")
     ] = None,
+    speakers: Annotated[
+        str | None, typer.Option(metavar="auto|N|none", help="As for xc predict.")
+    ] = None,
+    turns: Annotated[
+        Path | None, typer.Option(metavar="FILE|FOLDER", help="As for xc predict.")
+    ] = None,
     segmenter: Annotated[
         str | None, typer.Option(metavar="NAME", help="As for xc predict.")
     ] = None,
@@ -60,6 +66,8 @@ def teach(
         out=out,
         seed=seed,
         timeline=timeline,
+        speakers=speakers,
+        turns=turns,
         segmenter=segmenter,
         max_seconds=max_seconds,
         settings=options.parse_settings(settings),

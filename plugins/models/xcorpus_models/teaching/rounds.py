@@ -14,10 +14,11 @@ from xcorpus import Workers, XcError, screen
 from xcorpus_models.model import Model
 from xcorpus_models.model_file import load_model, save_model
 from xcorpus_models.teaching import label_file
-from xcorpus_models.teaching.collection import Collection, remembered
+from xcorpus_models.teaching.collection import Collection
 from xcorpus_models.teaching.estimates import FEWEST_CHECKS
 from xcorpus_models.teaching.label_file import CHECK, Label
 from xcorpus_models.teaching.lesson import Lesson, distinct
+from xcorpus_models.teaching.remembering import remembered
 from xcorpus_recordings import Listener
 
 
@@ -50,6 +51,8 @@ def teach(
     out: str | os.PathLike[str] | None = None,
     seed: int = 0,
     timeline: bool | None = None,
+    speakers: str | int | None = None,
+    turns: str | os.PathLike[str] | None = None,
     segmenter: str | None = None,
     max_seconds: float | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -68,7 +71,12 @@ def teach(
         xcorpus.check_file_free(Path(out))
         if Path(out).resolve() == path.resolve():
             raise XcError("--out and --labels name the same file. Give the model another name.")
-    model, components = (model if isinstance(model, Model) else load_model(model)).taking(settings)
+    settings = dict(settings or {})
+    if turns is not None:
+        if segmenter not in (None, "turns"):
+            raise XcError("--turns and --segmenter each say how files are cut. Give only one.")
+        settings["turns.path"], segmenter = os.fspath(turns), "turns"
+    model = (model if isinstance(model, Model) else load_model(model)).taking(settings)[0]
     if model.card.scale:
         raise XcError("xc teach is for models of classes. This one gives ratings: use xc train.")
     notes = list[str]()
@@ -76,21 +84,21 @@ def teach(
     if out is not None and not page and not any(row.has_class for row in rows):
         raise XcError(f"No row of {path} has an emotion yet. Fill some in, and then use --out.")
 
-    listener = Listener(
-        model.components()[0],
-        components,
-        Workers(jobs, scheduler, progress),
+    collection = remembered(
+        model.parent,
+        inputs,
+        settings,
+        workers := Workers(jobs, scheduler, progress),
         segmenter=segmenter,
         timeline=timeline,
+        speakers=speakers,
         max_seconds=math.inf if max_seconds is None else max_seconds,
     )
-    collection = remembered(model.parent, listener, inputs)
-    listener.components.check_all_used()
     if not collection.stretches:
         why = "".join(f" {file}: {why}." for file, why in list(collection.rejected.items())[:3])
         raise XcError(f"The inputs hold no speech that the model can judge.{why}")
     lesson = Lesson(model, collection, seed)
-    lesson.elsewhere = _elsewhere(lesson, listener, rows, notes)
+    lesson.elsewhere = _elsewhere(lesson, workers, rows, notes)
     if page:
         from xcorpus_models.teaching.page import serve
 
@@ -133,7 +141,7 @@ def _check_request(
 
 
 def _elsewhere(
-    lesson: Lesson, listener: Listener, rows: Sequence[Label], notes: list[str]
+    lesson: Lesson, workers: Workers, rows: Sequence[Label], notes: list[str]
 ) -> Collection | None:
     """Describe the labelled clips that are no stretches of the inputs."""
     others = [row for row in rows if row.has_class and lesson.row_of(row.stretch) is None]
@@ -147,7 +155,7 @@ def _elsewhere(
     table = (
         label_file.as_table(others).drop(columns=["emotion", "purpose"]).dropna(axis=1, how="all")
     )
-    whole = Listener(listener.features, workers=listener.workers, timeline=False)
+    whole = Listener(lesson.model.components()[0], workers=workers, timeline=False)
     clips = Collection.of(lesson.model.parent, whole, [table])
     described, why = clips.rows(), "; ".join(dict.fromkeys(clips.rejected.values()))
     if lost := [row.place for row in others if row.stretch.key() not in described]:
