@@ -35,9 +35,9 @@ class World:
 
     def __init__(self, seed, shares=(0.25,) * 4, speakers=12):
         self.random, self.shares = np.random.default_rng(seed), shares
-        self.means = 0.42 * self.random.normal(size=(len(shares), 24))
+        self.means = 0.55 * self.random.normal(size=(len(shares), 24))
         self.voices = 0.3 * self.random.normal(size=(speakers, 24))
-        self.planes = 0.7 * (self.means[:4] + 0.35 * self.random.normal(size=(4, 24)))
+        self.planes = 0.7 * (self.means[:4] + 0.6 * self.random.normal(size=(4, 24)))
         self.bias = 0.7 * self.random.normal(size=4)
 
     def clips(self, count):

@@ -21,7 +21,7 @@ def collection(tmp_path_factory):
     folder, rows, truth = tmp_path_factory.mktemp("collection"), [], {}
     for at, emotion in enumerate(np.random.default_rng(0).permutation([*THREE, "joy"] * 18)):
         file = folder / f"{at}.wav"
-        soundfile.write(file, utterance(emotion, (120, 150, 210)[at % 3], seed=at), 16_000)
+        soundfile.write(file, utterance(emotion, (140, 150, 160)[at % 3], seed=at), 16_000)
         rows.append({"file": file.name, "speaker": f"=s{at % 3}"})
         truth[str(file)] = str(emotion)
     return write_rows(folder / "clips.csv", rows), truth

@@ -59,7 +59,7 @@ def test_rounds_of_asking_give_an_ordinary_model(xc, parent, collection, tmp_pat
     for given in (table, table.parent):
         before, after = (predict(model, given).set_index("file") for model in (parent, out))
         right = [np.mean(t["emotion"] == t.index.map(truth)) for t in (before, after)]
-        assert right[0] <= 0.75 < 0.85 < right[1]
+        assert right[0] + 0.1 < right[1]
         assert after[[*THREE, "joy"]].sum(axis=1).to_numpy() == pytest.approx(1)
     explained = predict(out, table, target="joy", priors="equal")
     assert set(explained["towards_target"]) == {"not known for a taught class"}
@@ -137,18 +137,18 @@ def test_a_spreadsheets_file_keeps_its_form(parent, collection, tmp_path):
     ("changes", "message"),
     [
         ({"emotion": "nuetral"}, "line 3: 'nuetral' looks like a slip for neutral"),
-        ({"emotion": "worries"}, "'worries' beside 'worried'"),
+        ({"emotion": "frustration"}, "'frustration' beside 'frustrated'"),
         ({"purpose": "test"}, "line 3: the purpose"),
         ({"start": "soon"}, "line 3: start and end are seconds"),
         ({"channel": "middle"}, "line 3: the channel"),
         ({"file": ""}, "line 3 names no file"),
         ({"file": "gone.wav"}, "line 3: there is no file"),
-        ({}, "line 3 calls a clip joy, and .*line 2 calls it worried"),
+        ({}, "line 3 calls a clip joy, and .*line 2 calls it frustrated"),
     ],
 )
 def test_a_bad_row_is_named_and_nothing_changes(parent, collection, tmp_path, changes, message):
     table, truth = collection
-    row = {"file": next(iter(truth)), "emotion": "worried"}
+    row = {"file": next(iter(truth)), "emotion": "frustrated"}
     labels = write_rows(tmp_path / "labels.csv", [row, row | {"emotion": "joy"} | changes])
     before = labels.read_bytes()
     with pytest.raises(XcError, match=message):

@@ -5,7 +5,6 @@ import numpy as np
 from xcorpus import Doubles, Floats, Ids, Mask, Rows
 from xcorpus_models.teaching.correction import (
     INTERCEPT_VARIANCE,
-    SPEAKER_VARIANCE,
     WEIGHT_VARIANCE,
     Learner,
 )
@@ -14,7 +13,7 @@ from xcorpus_models.teaching.estimates import FEWEST_CHECKS
 FIRST_CHECK, CHECK_EVERY = 40, 3
 """After so many rows, one in so many is drawn at random."""
 
-_NOISE = 30  # the variance, in logits, of what one label tells
+_NOISE = 36  # the variance, in logits, of what one label tells
 _CANDIDATES, _AT_ONCE, _REMEMBERED = 1200, 100, 800  # clips
 _MOST_RESERVED = 1000
 
@@ -46,7 +45,7 @@ def check_places(rows: int, checks: int, more: int) -> Mask:
 def choose(
     learner: Learner,
     features: Floats,
-    speakers: Ids,
+    groups: Ids,
     shares: Doubles,
     *,
     asked: Rows,
@@ -57,8 +56,8 @@ def choose(
     """Pick allowed clips whose labels would most lower the variance of the doubtful clips' scores.
 
     `shares` are the present probabilities. A clip matters by how close its two likeliest classes
-    are, and by how rare its likely classes are. Clips that are like the `asked` ones, or by their
-    speakers, have less to tell, so the choice spreads.
+    are, and by how rare its likely classes are. One that is like those `asked` has less to tell.
+    So has one that shares their `groups`, which are a speaker and a recording for each clip.
     """
     ordered = np.sort(shares, axis=1)
     doubt = 1 - ordered[:, -1] + ordered[:, -2] + 1e-6
@@ -68,12 +67,10 @@ def choose(
         candidates, weights = _sample(worth * allowed, random)
         known = np.r_[asked, picked][-_REMEMBERED:]
         rows = np.r_[candidates, known]
-        points, voices = learner.place(features[rows]), speakers[rows]
-        shared = WEIGHT_VARIANCE * (points @ points.T) + np.float32(INTERCEPT_VARIANCE)
-        same_voice = (voices[:, None] == voices) & (voices >= 0) | np.eye(len(rows), dtype=bool)
-        labelled = shared + np.float32(SPEAKER_VARIANCE) * same_voice
+        points = learner.place(features[rows])
+        covariance = WEIGHT_VARIANCE * (points @ points.T) + np.float32(INTERCEPT_VARIANCE)
         wanted = min(count - len(picked), _AT_ONCE, len(candidates))
-        best = candidates[_greedy(shared, labelled, weights, doubt[candidates], wanted)]
+        best = candidates[_greedy(covariance, groups[rows], weights, doubt[candidates], wanted)]
         picked, allowed[best] = np.r_[picked, best], False
     return picked
 
@@ -87,25 +84,21 @@ def _sample(worth: Doubles, random: np.random.Generator) -> tuple[Rows, Doubles]
 
 
 def _greedy(
-    shared: Floats, labelled: Floats, weights: Doubles, doubt: Doubles, count: int
+    covariance: Floats, groups: Ids, weights: Doubles, doubt: Doubles, count: int
 ) -> list[int]:
-    """Condition a Gaussian process on the known clips, which come last, and then on each pick.
-
-    `labelled` is the covariance of the logits behind the labels, and `shared` that without the
-    speakers' offsets, which no new speaker gains from.
-    """
-    size = len(weights)
-    noise = _NOISE * np.eye(len(shared) - size, dtype=np.float32)
-    told = np.linalg.solve(labelled[size:, size:] + noise, labelled[size:, :size])
-    effects = shared[:size, :size] - shared[:size, size:] @ told
-    effects *= np.sqrt(weights, dtype=np.float32)[:, None]
-    covariance = labelled[:size, :size] - labelled[:size, size:] @ told
-    picks = list[int]()
+    """Condition a Gaussian process on the known clips, which come last, and then on each pick."""
+    size, picks = len(weights), list[int]()
+    noise = _NOISE * np.eye(len(covariance) - size, dtype=np.float32)
+    told = np.linalg.solve(covariance[size:, size:] + noise, covariance[size:, :size])
+    covariance = covariance[:size, :size] - covariance[:size, size:] @ told
+    repeats = (groups[:size, None] == groups[size:]).sum(axis=(1, 2))
     for _ in range(count):
-        gains = doubt * np.einsum("ij,ij->j", effects, effects) / (covariance.diagonal() + _NOISE)
+        gains = weights.astype("f4") @ np.square(covariance) / (covariance.diagonal() + _NOISE)
+        gains = gains * doubt / np.sqrt(1 + repeats)
         gains[picks] = -1
         picks.append(pick := int(gains.argmax()))
-        update = covariance[pick] / (covariance[pick, pick] + _NOISE)
-        effects -= np.outer(effects[:, pick], update)
-        covariance -= np.outer(covariance[:, pick], update)
+        covariance -= np.outer(
+            covariance[pick], covariance[pick] / (covariance[pick, pick] + _NOISE)
+        )
+        repeats += (groups[:size] == groups[pick]).sum(axis=1)
     return picks

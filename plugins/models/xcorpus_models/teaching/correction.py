@@ -15,11 +15,13 @@ from xcorpus import Doubles, Floats, Ids
 from xcorpus_models.calibration import softmax
 
 # The priors, in logits. They were chosen on the starter's training corpora.
-WEIGHT_VARIANCE, INTERCEPT_VARIANCE, SPEAKER_VARIANCE = 60, 6, 6
+WEIGHT_VARIANCE, INTERCEPT_VARIANCE, _SPEAKER_VARIANCE = 60, 6, 6
 _SLOPE, _SLOPE_DEVIATION = 1.5, 0.5  # on scores whose root mean square is 1
 _SHARPENING = 1.25
 """The priors shrink the evidence, which would let the commonest class win too often."""
 _LEAST_RELEVANCE = 0.5  # beside the mean feature's 1
+_SLIP = 0.1
+"""Is added to each label's likelihood, which bounds what a wrong one can do."""
 _SAMPLE = 4096  # clips
 
 
@@ -113,7 +115,7 @@ def _mode(
         points = points @ axes
     names = np.where(speakers >= 0, speakers, -1 - np.arange(count))
     voices = np.unique(names, return_inverse=True)[1]
-    offsets = sparse.eye_array(count, format="csr")[voices] * np.sqrt(SPEAKER_VARIANCE)
+    offsets = sparse.eye_array(count, format="csr")[voices] * np.sqrt(_SPEAKER_VARIANCE)
     design = np.column_stack([points, np.ones(count, np.float32)]).astype(float)
     deviations = np.sqrt([*[WEIGHT_VARIANCE] * points.shape[1], INTERCEPT_VARIANCE])
     design *= deviations
@@ -123,13 +125,14 @@ def _mode(
         planes = unknowns[1:].reshape(-1, n_classes)
         slope = _SLOPE + _SLOPE_DEVIATION * unknowns[0]
         shares = softmax(slope * scores + design @ planes[:width] + offsets @ planes[width:])
-        errors = shares - truth
+        right = shares[truth > 0]
+        errors = (shares - truth) * (right / (right + _SLIP))[:, None]
         gradient = np.r_[
             _SLOPE_DEVIATION * (errors * scores).sum(),
             (design.T @ errors).ravel(),
             (offsets.T @ errors).ravel(),
         ]
-        misfit = -np.log(shares[truth > 0] + 1e-300).sum()
+        misfit = -np.log(right + _SLIP).sum()
         return misfit + unknowns @ unknowns / 2, gradient + unknowns
 
     start = np.zeros(1 + (width + count) * n_classes)

@@ -56,7 +56,8 @@ class Lesson:
         clips = self.collection
         self._rows = clips.rows()
         self._learner = Learner.of(clips.features, clips.lone)
-        self._shift = None
+        files = pd.Series([stretch.file for stretch in clips.stretches]).factorize()[0]
+        self._groups, self._shift = np.column_stack([clips.speakers, files]), None
         if clips.trust.any():
             self._shift = (clips.grouped - clips.lone).sum(axis=0) / clips.trust.sum()
 
@@ -102,7 +103,7 @@ class Lesson:
             more = choosing.choose(
                 self._learner,
                 clips.features,
-                clips.speakers,
+                self._groups,
                 shares,
                 asked=np.r_[taught, chosen],
                 allowed=allowed,
