@@ -1,3 +1,4 @@
+from .exporting.export import export as export
 from .held_out import Validated as Validated
 from .held_out import fit_and_validate as fit_and_validate
 from .held_out import rate_and_validate as rate_and_validate

@@ -100,5 +100,5 @@ def _scores(parent: Model, side: Side) -> tuple[Doubles, Doubles]:
     return scores, trust
 
 
-def _numbers(names: Sequence[object]) -> Ids:
+def _numbers(names: Sequence[Any]) -> Ids:
     return pd.Series(names, dtype=object).factorize()[0]

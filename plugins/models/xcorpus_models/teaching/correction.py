@@ -49,7 +49,7 @@ class Examples(NamedTuple):
 
     def take(self, rows: Ids) -> "Examples":
         """Keep some clips."""
-        return Examples(*(column[rows] for column in self))
+        return Examples._make(column[rows] for column in self)
 
 
 class Learner(NamedTuple):
