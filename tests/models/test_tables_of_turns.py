@@ -70,17 +70,18 @@ def test_saved_rows_are_read_back_as_the_same_turns(model, turns, form):
     again = predict(model, "talk.wav", turns=f"out.{form}")
     kept = ["start", "end", "speaker", *THREE, "emotion" if form == "TextGrid" else "text"]
     assert cells(again, kept) == cells(first, kept)
+    assert list(again) == list(first)
 
 
 def test_a_table_keeps_its_columns_whatever_its_labels_are(model, turns):
     labels = ["Angray", "angry", '["a", "b"]', "#N/A", "", "3"]
-    table = turns.assign(file="talk.wav", turn=range(6), emotion=labels, label="x", arousal="3.5?")
+    table = turns.assign(file="talk.wav", turn=range(6), label=labels, emotion="x", arousal="3.5?")
     pd.concat([table, table[:1].assign(emotion="sad")]).to_csv("t.csv", index=False)
     rows = predict(model, "t.csv", out="t.TextGrid", jobs=1)
     assert rows["emotion"].count() == 6
     assert cells(rows, ["text", "turn"]) == [[text, str(n)] for n, text in enumerate(SAID)]
-    assert rows["own_emotion"].fillna("").tolist() == labels
-    assert set(rows["label"]) == {"x"}
+    assert rows["label"].fillna("").tolist() == labels
+    assert list(rows)[-4:] == ["text", "turn", "label", "arousal"]
     assert set(rows["arousal"]) == {"3.5?"}
     assert textgrid.openTextgrid("t.TextGrid", False).tierNames == ("Ann", "Ann 2")
     assert cells(predict(model, "talk.wav", turns="t.TextGrid"), ["start"]) == cells(
@@ -122,9 +123,9 @@ def test_the_summary_of_ratings_has_their_means_over_time():
 
 
 def test_one_rater_s_label_does_not_stand_for_all(turns):
-    Path("t.csv").write_text("file,rater,emotion,ward\ntalk.wav,a,sad,7\ntalk.wav,b,angry,7\n")
+    Path("t.csv").write_text("file,rater,label,ward\ntalk.wav,a,sad,7\ntalk.wav,b,angry,7\n")
     assert xcorpus.load_inputs(["t.csv"]).utterances["columns"].tolist() == [
-        {"emotion": None, "ward": "7"}
+        {"label": None, "ward": "7"}
     ]
 
 

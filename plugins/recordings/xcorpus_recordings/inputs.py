@@ -41,7 +41,7 @@ def load_inputs(
     With `cutting`, which holds `workers` and other choices of a `Listener`, recordings are cut as
     `xc predict` cuts them.
     """
-    components = components or Components()
+    components, unread = components or Components(), list[str]()
     tables, sources, notes, skipped = [], list[Source](), list[str](), []
     named = [
         xcorpus.parse_source(a).argument if isinstance(a, pd.DataFrame) else os.fspath(a)
@@ -63,6 +63,9 @@ def load_inputs(
                 loaded = _without_labels(first, components)
             filled = loaded.utterances.assign(emotion=None, corpus=source.name, loose=loose)
             own = own_columns(loaded.utterances).astype(object)
+            if "emotion" in own:
+                own = own.drop(columns="emotion")
+                unread.append(f"{name}: its column 'emotion' is not read when recordings are cut.")
             records = own.where(own.notna(), None).to_dict("records") or [{}] * len(own)
             filled["columns"] = pd.Series(records, filled.index, object)
             tables.append(filled.astype(_COLUMNS | {"corpus": TEXT}))
@@ -76,7 +79,8 @@ def load_inputs(
         return whole
     from xcorpus_recordings.cutting import cut  # whose listener lists its inputs here
 
-    return cut(whole, named, components, cutting)
+    parts = cut(whole, named, components, cutting)
+    return replace(parts, notes=[*unread, *parts.notes])
 
 
 def with_persons(utterances: pd.DataFrame) -> pd.DataFrame:

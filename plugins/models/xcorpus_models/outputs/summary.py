@@ -28,14 +28,15 @@ def summary(predictions: Predictions) -> pd.DataFrame:
             if not turns:
                 values = [np.nan] * len(card.classes)
             elif card.scale:
-                values = [_mean_rating(turns, name) for name in card.classes]
+                values = [mean_rating(turns, name) for name in card.classes]
             else:
                 values = list(shares(turns, card.classes).values())
             rows.append([recording.file, speaker or None, round(seconds, 3), *values, _peak(turns)])
     return pd.DataFrame(rows, columns=["file", "speaker", "seconds", *card.classes, "peak_start"])
 
 
-def _mean_rating(turns: Sequence[Turn], dimension: str) -> float:
+def mean_rating(turns: Sequence[Turn], dimension: str) -> float:
+    """Weigh each turn by its length."""
     rated = [(t.rating or 0.0, t.end - t.start) for t in turns if t.dimension == dimension]
     ratings, lengths = zip(*rated, strict=True)
     return float(np.average(ratings, weights=lengths))

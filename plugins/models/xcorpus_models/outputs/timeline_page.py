@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 import jinja2
 
-from xcorpus_models.outputs.summary import _mean_rating
+from xcorpus_models.outputs.summary import mean_rating
 from xcorpus_models.outputs.turns import (
     THIRDS,
     Moment,
@@ -121,7 +121,7 @@ def _entries(predictions: Predictions, folder: Path) -> Iterator[Entry]:
 
 def _figures(recording: Recording, classes: Sequence[str], *, rates: bool) -> list[float]:
     if rates and recording.turns:
-        return [_mean_rating(recording.turns, name) for name in classes]
+        return [mean_rating(recording.turns, name) for name in classes]
     return list(shares(recording.turns, classes).values())
 
 
