@@ -68,7 +68,7 @@ def prepare_audio(samples: ArrayLike, rate: float, *, keep_pauses: bool = False)
     signal = _one_channel(array.astype(np.float32, copy=False), rate)
     _check_duration(len(signal) / rate)
     signal = _unpadded(signal)
-    if signal.min() == signal.max():
+    if signal[0] == signal[-1] and signal.min() == signal.max():
         raise UnusableAudio("silent", "every sample is the same")
     _check_duration(len(signal) / rate)
     signal = signal - np.float32(signal.mean(dtype=np.float64))
@@ -106,8 +106,8 @@ def without_pauses(signal: Floats) -> Floats:
 
 
 def _unpadded(signal: Floats) -> Floats:
-    sounding = signal != 0
-    return signal[sounding.argmax() : len(signal) - sounding[::-1].argmax()]
+    sounding = (signal != 0).tobytes()
+    return signal[max(sounding.find(1), 0) : sounding.rfind(1) + 1 or None]
 
 
 def _resampled(signal: Floats, rate: float) -> Floats:

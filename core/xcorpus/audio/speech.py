@@ -76,7 +76,7 @@ def _noise_at_start(level: Floats) -> float:
 
 def _noise_throughout(level: Floats) -> float:
     """Give the level of a noise that lies under all the speech and is heard before it, or 0."""
-    sure = np.flatnonzero(level >= _SURE)
+    (sure,) = (level >= _SURE).nonzero()
     if not len(sure) or sure[0] < _STEADY:
         return 0.0
     lowest = np.partition(level, len(level) // 20)[len(level) // 20]
@@ -88,7 +88,7 @@ def _noise_throughout(level: Floats) -> float:
 
 def _first(level: Floats, sustained: Floats, noise: float) -> int:
     """Give the first block that is speech in its own right, and not a knock far ahead of it."""
-    loud = np.flatnonzero(sustained >= min(max(_SPEECH, 3 * noise), _SURE))
+    (loud,) = (sustained >= min(max(_SPEECH, 3 * noise), _SURE)).nonzero()
     first = 0
     for last in (loud[1:] - loud[:-1] > _APART).nonzero()[0].tolist():
         sound = level[max(0, loud[first] - _SUSTAINED) : loud[last] + _SUSTAINED]

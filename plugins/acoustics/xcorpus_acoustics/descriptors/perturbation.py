@@ -48,7 +48,7 @@ def cycle_perturbation(signal: Floats, pitch: Floats) -> Perturbation:
     sums, counts = np.zeros((2, 5, len(pitch)))
     _follow_cycles(signal, periods, STEP, int(periods.max()), sums, counts)
     jitter, ddp, shimmer, correlation, mean_cycle_hnr = _held_means(sums, counts, periods)
-    r = np.clip(correlation, 1 / 11, 1 - 1e-6, dtype=np.float64)
+    r = np.minimum(np.maximum(correlation, 1 / 11, dtype=np.float64), 1 - 1e-6)
     hnr = 10 * np.log10(r / (1 - r)) * (correlation != 0)
     return Perturbation(jitter, ddp, shimmer, hnr.astype(np.float32), mean_cycle_hnr)
 
@@ -157,10 +157,10 @@ def _slide(cycle: Floats, x: Floats, out: Floats) -> None:
 
 @kernel
 def _loudest(x: Floats) -> int:
-    best = 0
+    best, height = 0, abs(x[0])
     for i in range(len(x)):
-        if abs(x[i]) > abs(x[best]):
-            best = i
+        if abs(x[i]) > height:
+            best, height = i, abs(x[i])
     return best
 
 

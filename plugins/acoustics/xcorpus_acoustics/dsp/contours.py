@@ -34,16 +34,23 @@ def fill_gaps(contours: Floats) -> Floats:
 
 def as_rows(contours: Floats) -> Floats:
     """Give one contour or several the layout that kernels take: contours × frames."""
-    if np.ndim(contours) not in (1, 2) or not np.size(contours):
-        raise XcError(f"Expected frames, or contours × frames, not shape {np.shape(contours)}.")
-    return kernel_layout(np.array(contours, copy=None, ndmin=2))
+    rows = np.asarray(contours)
+    if rows.ndim not in (1, 2) or not rows.size:
+        raise XcError(f"Expected frames, or contours × frames, not shape {rows.shape}.")
+    return kernel_layout(rows if rows.ndim == 2 else rows[None])
 
 
-def padded(rows: Floats, lengths: Rows, filling: Floats | np.float32) -> Floats:
-    """Replace whatever follows the first `lengths[r]` frames of each row `r`."""
-    if lengths.min() >= rows.shape[1]:
-        return rows
-    return np.where(np.arange(rows.shape[1]) < lengths[:, None], rows, filling)
+@kernel
+def extremes(rows: Floats, lengths: Rows) -> Floats:
+    """Give the least and the greatest of the first `lengths[r]` frames of each row `r`."""
+    out = np.empty((len(rows), 2), np.float32)
+    for r in range(len(rows)):
+        x = rows[r]
+        low = high = x[0]
+        for t in range(lengths[r]):
+            low, high = min(low, x[t]), max(high, x[t])
+        out[r, 0], out[r, 1] = low, high
+    return out
 
 
 @kernel

@@ -1,10 +1,10 @@
 """The time grid: frame `t` starts at sample `160 t`, and only whole frames count."""
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
+from numpy.typing import NDArray
 
 from xcorpus import SAMPLE_RATE, Floats, XcError
-from xcorpus_acoustics.dsp.compilation import kernel_layout
+from xcorpus_acoustics.dsp.compilation import kernel, kernel_layout
 
 STEP = 160
 """Samples from one frame to the next: 10 ms."""
@@ -25,9 +25,22 @@ def checked_signal(signal: Floats) -> Floats:
             f"Acoustic descriptors take 100 ms or more of 16 kHz mono float samples, not "
             f"{signal.dtype} of shape {signal.shape}. Get them from xcorpus.prepare_audio."
         )
-    if not np.isfinite(signal).all():
+    if not is_finite(signal := kernel_layout(signal)):
         raise XcError("The signal holds NaN or infinite samples. Repair it or leave it out.")
-    return kernel_layout(signal)
+    return signal
+
+
+def is_finite(values: Floats) -> bool:
+    """Whether all values in a kernel's layout are. Kernels assume so, and must look at the bits."""
+    return _has_no_full_exponent(values.reshape(-1).view(np.int32))
+
+
+@kernel
+def _has_no_full_exponent(bits: NDArray[np.int32]) -> bool:
+    largest = np.int32(0)
+    for i in range(len(bits)):
+        largest = max(largest, np.int32(bits[i] & 0x7FFFFFFF))
+    return bool(largest < 0x7F800000)
 
 
 def frame_count(signal: Floats, size: int = SHORT_FRAME) -> int:
@@ -36,7 +49,6 @@ def frame_count(signal: Floats, size: int = SHORT_FRAME) -> int:
 
 
 def frames(signal: Floats, size: int = SHORT_FRAME) -> Floats:
-    """View a signal as frames × samples, without copying it."""
-    stride = signal.strides[0]
+    """View a `checked_signal` as frames × samples, without copying it."""
     shape = frame_count(signal, size), size
-    return as_strided(signal, shape, (STEP * stride, stride), writeable=False)
+    return np.ndarray(shape, np.float32, signal, strides=(STEP * signal.itemsize, signal.itemsize))

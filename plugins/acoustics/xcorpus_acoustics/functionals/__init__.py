@@ -16,6 +16,7 @@ import numpy as np
 from xcorpus import Floats, Rows, XcError
 from xcorpus_acoustics.dsp.compilation import kernel
 from xcorpus_acoustics.dsp.contours import as_rows
+from xcorpus_acoustics.dsp.frames import is_finite
 
 _FAMILIES = [import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__)]
 
@@ -30,7 +31,7 @@ def summarize(contours: Floats, functionals: Sequence[str], *, skip_zeros: bool 
     """
     families, columns = _plan(tuple(functionals))
     rows = as_rows(contours)
-    if not np.isfinite(rows).all():
+    if not is_finite(rows):
         raise XcError("Contours must be finite. To leave frames out, set them to 0 and skip zeros.")
     lengths = np.full(len(rows), rows.shape[1], np.intp)
     if skip_zeros:

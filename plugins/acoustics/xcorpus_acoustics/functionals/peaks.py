@@ -13,7 +13,7 @@ import numpy as np
 
 from xcorpus import Doubles, Floats, Rows
 from xcorpus_acoustics.dsp.compilation import kernel
-from xcorpus_acoustics.dsp.contours import padded
+from xcorpus_acoustics.dsp.contours import extremes
 from xcorpus_acoustics.dsp.frames import FRAME_RATE
 
 NAMES = (
@@ -27,29 +27,28 @@ _HIGHER = 1.05
 
 
 def compute(rows: Floats, lengths: Rows, out: Doubles) -> None:
-    means = rows.sum(axis=1, dtype=np.float64) / np.maximum(lengths, 1)  # the rest is zeros
-    rows = padded(rows, lengths, rows[:, :1])
-    _describe(rows, lengths, np.ptp(rows, axis=1), means, FRAME_RATE, out)
+    _describe(rows, lengths, extremes(rows, lengths), FRAME_RATE, out)
 
 
 @kernel
-def _describe(
-    rows: Floats, lengths: Rows, spans: Floats, means: Doubles, rate: int, out: Doubles
-) -> None:
+def _describe(rows: Floats, lengths: Rows, ends: Floats, rate: int, out: Doubles) -> None:
     """`turns` lists the frames of turning points: as they are for peaks, negated for valleys."""
     room = np.empty(rows.shape[1], np.intp)
     for r in range(len(rows)):
-        x, step = rows[r, : lengths[r]], _PROMINENT * spans[r]
+        x, span, total = rows[r, : lengths[r]], ends[r, 1] - ends[r, 0], 0.0
+        for t in range(len(x)):
+            total += x[t]
+        step, mean = _PROMINENT * span, total / max(len(x), 1)
         turns = room[: _local_extremes(x, room)]
         if len(turns):
             _drop_low_peaks(x, step, turns)
             turns = turns[: _alternate(x, step, turns)]
         if len(turns):
-            _heights(x, spans[r], turns, out[r])
+            _heights(x, span, turns, out[r])
             _distances(turns, rate, out[r])
             _slopes(x, turns, rate, out[r])
-        out[r, 5] = out[r, 4] - means[r]
-        out[r, 6] = out[r, 4] / means[r] if means[r] != 0 else 0.0
+        out[r, 5] = out[r, 4] - mean
+        out[r, 6] = out[r, 4] / mean if mean != 0 else 0.0
 
 
 @kernel

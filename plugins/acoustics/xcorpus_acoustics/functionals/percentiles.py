@@ -4,7 +4,6 @@ import numpy as np
 
 from xcorpus import Doubles, Floats, Rows
 from xcorpus_acoustics.dsp.compilation import kernel
-from xcorpus_acoustics.dsp.contours import padded
 
 NAMES = (
     *("min", "percentile1", "quartile1", "quartile2", "quartile3", "percentile99", "max"),
@@ -16,8 +15,18 @@ _RANGES = ((0, 6), (1, 5), (2, 4), (0, 2), (2, 3), (3, 4), (4, 6))
 
 
 def compute(rows: Floats, lengths: Rows, out: Doubles) -> None:
-    rows = padded(rows, lengths, np.float32(np.inf))
-    _read_sorted(np.sort(rows, axis=1), lengths, out)
+    ordered = _padded(rows, lengths)
+    ordered.sort()
+    _read_sorted(ordered, lengths, out)
+
+
+@kernel
+def _padded(rows: Floats, lengths: Rows) -> Floats:
+    out = np.empty(rows.shape, np.float32)
+    for r in range(len(rows)):
+        for t in range(rows.shape[1]):
+            out[r, t] = rows[r, t] if t < lengths[r] else np.float32(np.inf)
+    return out
 
 
 @kernel

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from xcorpus import Doubles, Floats, Rows
 from xcorpus_acoustics.dsp.compilation import kernel
-from xcorpus_acoustics.dsp.contours import padded
+from xcorpus_acoustics.dsp.contours import extremes
 from xcorpus_acoustics.dsp.frames import FRAME_RATE
 
 NAMES = tuple(
@@ -21,26 +21,25 @@ NAMES = tuple(
 
 
 def compute(rows: Floats, lengths: Rows, out: Doubles) -> None:
-    rows = padded(rows, lengths, rows[:, :1])
     crossings = np.zeros(rows.shape, np.uint8)
-    _mark_crossings(rows, rows.min(axis=1), rows.max(axis=1), crossings)
+    _mark_crossings(rows, extremes(rows, lengths), crossings)
     _measure(crossings, lengths, out)
     out /= FRAME_RATE
 
 
 @kernel
-def _mark_crossings(rows: Floats, lows: Floats, highs: Floats, out: NDArray[np.uint8]) -> None:
+def _mark_crossings(rows: Floats, ends: Floats, out: NDArray[np.uint8]) -> None:
     """Set bit 0 where the average crosses 25% of the range, and bit 1 where it crosses 75%."""
     n = rows.shape[1]
     average = np.zeros(n + 1)  # it starts from zero
     for r in range(len(rows)):
-        x, marks, span = rows[r], out[r], np.float64(highs[r]) - lows[r]
+        x, marks, span = rows[r], out[r], np.float64(ends[r, 1]) - ends[r, 0]
         if span == 0:
             continue
         average[1], average[2] = x[0], (np.float64(x[0]) + x[1]) / 2  # a span takes two frames
         for t in range(n - 2):
             average[t + 3] = (np.float64(x[t]) + x[t + 1] + x[t + 2]) * (1 / 3)
-        low, high = lows[r] + 0.25 * span, lows[r] + 0.75 * span
+        low, high = ends[r, 0] + 0.25 * span, ends[r, 0] + 0.75 * span
         for t in range(n):
             old, new = average[t], average[t + 1]
             marks[t] = ((old > low) != (new > low)) + 2 * ((old > high) != (new > high))

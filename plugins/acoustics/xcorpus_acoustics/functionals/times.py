@@ -8,7 +8,7 @@ import numpy as np
 
 from xcorpus import Doubles, Floats, Rows
 from xcorpus_acoustics.dsp.compilation import kernel
-from xcorpus_acoustics.dsp.contours import padded
+from xcorpus_acoustics.dsp.contours import extremes
 
 _LEVELS = (0.25, 0.5, 0.75, 0.9)
 
@@ -20,19 +20,22 @@ NAMES = (
 
 
 def compute(rows: Floats, lengths: Rows, out: Doubles) -> None:
-    rows = padded(rows, lengths, rows[:, :1])
-    _shares(rows, lengths, rows.argmin(axis=1), rows.argmax(axis=1), out)
+    _shares(rows, lengths, extremes(rows, lengths), out)
 
 
 @kernel
-def _shares(rows: Floats, lengths: Rows, lowest: Rows, highest: Rows, out: Doubles) -> None:
+def _shares(rows: Floats, lengths: Rows, ends: Floats, out: Doubles) -> None:
     for r in range(len(rows)):
         x, n = rows[r], lengths[r]
         if n == 0:
             continue
-        out[r, 0], out[r, 1] = lowest[r] / n, highest[r] / n
+        low, high, lowest, highest = ends[r, 0], ends[r, 1], n, n
+        for t in range(n):
+            lowest = min(lowest, t if x[t] == low else n)
+            highest = min(highest, t if x[t] == high else n)
+        out[r, 0], out[r, 1] = lowest / n, highest / n
         for i in range(len(_LEVELS)):
-            level = x[lowest[r]] + _LEVELS[i] * (x[highest[r]] - x[lowest[r]])
+            level = low + _LEVELS[i] * (high - low)
             above = 0
             for t in range(n):
                 above += x[t] > level

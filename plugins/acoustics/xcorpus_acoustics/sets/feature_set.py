@@ -1,10 +1,10 @@
 """A feature set as a declaration of which functionals apply to which contours."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import ClassVar, NamedTuple
 
-from xcorpus import FeatureExtractor, Floats
+from xcorpus import FeatureExtractor, Floats, Rows
 
 _FEWEST_FRAMES = 8  # those of the shortest clip
 _AT_ONCE = 1 << 18  # values, which bounds the functionals' working memory
@@ -20,6 +20,23 @@ class Block(NamedTuple):
     """Whether frames whose value is zero, such as the unvoiced ones of F0, are left out."""
     dropped: int = 0
     """How many frames at the end are left out, as long as eight remain."""
+
+
+class ContourRows(Mapping[str, Floats]):
+    """Contours that are the rows of one matrix, from which a block is cut in one step."""
+
+    def __init__(self, names: tuple[str, ...], matrix: Floats) -> None:
+        self.names, self.matrix = names, matrix
+
+    def __getitem__(self, name: str) -> Floats:
+        row: Floats = self.matrix[_places(self.names, (name,))[0]]
+        return row
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __len__(self) -> int:
+        return len(self.names)
 
 
 class FeatureSet(FeatureExtractor):
@@ -47,13 +64,16 @@ class FeatureSet(FeatureExtractor):
             for group in [self.group(contour)] * len(block.functionals)
         )
 
+    def _rows(self, signal: Floats) -> Mapping[str, Floats]:
+        return self.contours(signal)
+
     def extract(self, signal: Floats) -> Floats:
-        return _vectors(self.blocks, [self.contours(signal)])[0]
+        return _vectors(self.blocks, [self._rows(signal)])[0]
 
     def extract_batch(self, signals: Sequence[Floats]) -> Sequence[Floats]:
         if type(self).extract is not FeatureSet.extract:  # a subclass's own must not be passed by
             return super().extract_batch(signals)
-        return _vectors(self.blocks, [self.contours(signal) for signal in signals])
+        return _vectors(self.blocks, [self._rows(signal) for signal in signals])
 
 
 def _vectors(blocks: Sequence[Block], clips: Sequence[Mapping[str, Floats]]) -> list[Floats]:
@@ -69,9 +89,12 @@ def _vectors(blocks: Sequence[Block], clips: Sequence[Mapping[str, Floats]]) -> 
             frames = len(contours[block.contours[0]])
             kept, count = max(frames - block.dropped, _FEWEST_FRAMES), max(_AT_ONCE // frames, 1)
             for first in range(0, len(block.contours), count):
-                rows = np.array([contours[name] for name in block.contours[first : first + count]])
-                table = summarize(rows[:, :kept], functionals, skip_zeros=block.skip_zeros)
-                pieces.append(table.ravel())
+                names = block.contours[first : first + count]
+                if isinstance(contours, ContourRows):
+                    rows = contours.matrix[_places(contours.names, tuple(names)), :kept]
+                else:
+                    rows = np.array([contours[name] for name in names])[:, :kept]
+                pieces.append(summarize(rows, functionals, skip_zeros=block.skip_zeros).ravel())
     return [np.concatenate(pieces) for pieces in parts]
 
 
@@ -83,3 +106,11 @@ def _names(kind: type[FeatureSet]) -> tuple[str, ...]:
         for contour in block.contours
         for suffix in block.functionals
     )
+
+
+@cache
+def _places(names: tuple[str, ...], wanted: tuple[str, ...]) -> Rows:
+    import numpy as np
+
+    places = {name: place for place, name in enumerate(names)}
+    return np.array([places[name] for name in wanted])

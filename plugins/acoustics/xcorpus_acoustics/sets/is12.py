@@ -1,10 +1,11 @@
 """The INTERSPEECH 2012 Speaker Trait set, under openSMILE's column names and in its order."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import xcorpus_acoustics as acoustics
 from xcorpus import FeatureExtractor, Floats, hookimpl
-from xcorpus_acoustics.sets.feature_set import Block, FeatureSet
+from xcorpus_acoustics.sets.feature_set import Block, ContourRows, FeatureSet
 
 _SHAPES = (
     *("fband250-650", "fband1000-4000"),
@@ -122,6 +123,13 @@ class Is12(FeatureSet):
     )
 
     def contours(self, signal: Floats) -> dict[str, Floats]:
+        return dict(self._measure(signal))
+
+    def _rows(self, signal: Floats) -> Mapping[str, Floats]:
+        inherited = type(self).contours is Is12.contours  # a subclass's own must not be passed by
+        return self._measure(signal) if inherited else self.contours(signal)
+
+    def _measure(self, signal: Floats) -> ContourRows:
         import numpy as np
 
         from xcorpus_acoustics.descriptors.auditory import auditory_rasta_and_mfcc
@@ -145,7 +153,7 @@ class Is12(FeatureSet):
         smoothed = np.concatenate(
             [acoustics.smooth(others), acoustics.smooth(voicing, skip_zeros=True)]
         )
-        return dict(zip(_CONTOURS, [*smoothed, *acoustics.deltas(smoothed)], strict=True))
+        return ContourRows(_CONTOURS, np.concatenate([smoothed, acoustics.deltas(smoothed)]))
 
     def group(self, contour: str) -> str:
         descriptor = contour.replace("_sma_de", "_sma")

@@ -26,6 +26,8 @@ def clipped_share(samples: Floats) -> float:
     """Give the share of samples at full scale, or in a flat top at the clip's own extremes."""
     lowest, highest = samples.min(), samples.max()
     rows = np.flatnonzero((samples >= min(highest, 0.999)) | (samples <= max(lowest, -0.999)))
+    if len(rows) < 3 and max(highest, -lowest) < 0.999:  # the usual case
+        return 0.0
     values = samples[rows]
     at_limit = np.abs(values) >= 0.999
     flat = (
