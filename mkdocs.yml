@@ -12,7 +12,12 @@ nav:
   - Start: index.md
   - Judge a recording:
       - recordings.md
+      - interviews.md
+      - voices.md
+      - teaching.md
       - models.md
+      - live.md
+      - export.md
   - Run a study:
       - first-experiment.md
       - catalogue.md
@@ -21,6 +26,7 @@ nav:
       - describing-a-corpus.md
       - report.md
       - results-section.md
+      - new-method.md
       - encoders.md
       - adaptation.md
       - studies.md

@@ -95,6 +95,7 @@ from .corpus.vocabulary import is_marker as is_marker
 from .corpus.vocabulary import is_missing as is_missing
 from .corpus.vocabulary import near_miss as near_miss
 from .corpus.vocabulary import partition_name as partition_name
+from .corpus.vocabulary import twins as twins
 from .errors import UnusableAudio as UnusableAudio
 from .errors import XcError as XcError
 from .errors import blaming as blaming
@@ -114,6 +115,7 @@ from .experiment import GIVEN as GIVEN
 from .experiment import Experiment as Experiment
 from .experiment import Transfer as Transfer
 from .experiment import declare as declare
+from .features.cache import Shelf as Shelf
 from .features.extraction import Features as Features
 from .features.extraction import extract_features as extract_features
 from .features.sets import DEFAULT_FEATURES as DEFAULT_FEATURES
@@ -184,6 +186,7 @@ from .results.scores import score as score
 from .results.tallies import SAME_TEST as SAME_TEST
 from .results.tallies import Tallier as Tallier
 from .system.argument_types import typed as typed
+from .system.digests import file_digest as file_digest
 from .system.digests import settled_stamp as settled_stamp
 from .system.folders import cache_folder as cache_folder
 from .system.folders import data_folder as data_folder

@@ -25,7 +25,7 @@ def _method(flag: str, metavar: str | None, text: str) -> object:
 
 
 Features = Annotated[
-    list[str] | None, _method("--features", "NAME", "Feature set (default is12); a+b joins two.")
+    list[str] | None, _method("--features", "NAME|FILE", "Default is12; a+b joins two.")
 ]
 KeepPauses = Annotated[
     bool, _method("--keep-pauses", None, "Leave the silence or room noise at a clip's ends in.")

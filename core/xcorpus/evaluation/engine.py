@@ -42,14 +42,23 @@ class _Prepared(NamedTuple):
 def run_experiments(experiments: Iterable[Experiment], workers: Workers | None = None) -> Results:
     """Run experiments and join their results. All are checked before any audio is read."""
     workers = workers or Workers()
-    prepared, parts = [_prepare(experiment) for experiment in experiments], []
-    extractors = [part for each in prepared for s in each.feature_sets for part in s.parts]
-    for experiment, components, corpora, feature_sets in prepared:
-        for chosen in feature_sets:
-            features = extract_features(corpora, chosen, workers, beside=extractors)
-            parts.append(evaluate(experiment, features, workers, components))
-            del features  # before the next matrix is made
-    return combine(parts)
+    work = [(each, s) for each in list(map(_prepare, experiments)) for s in each.feature_sets]
+    extractors, parts = [part for _, chosen in work for part in chosen.parts], dict[int, Results]()
+    for at, (first, chosen) in enumerate(work):
+        if at in parts:
+            continue
+        features = extract_features(first.corpora, chosen, workers, beside=extractors)
+        for later, (each, its) in enumerate(work):  # as in a sweep over a classifier's setting
+            same = (
+                later not in parts
+                and its == chosen
+                and each.corpora.sources == first.corpora.sources
+            )
+            if same and each.corpora.utterances.equals(first.corpora.utterances):
+                parts[later] = evaluate(each.experiment, features, workers, each.components)
+                features = dataclasses.replace(features, extracted=0)
+        del features  # before the next matrix is made
+    return combine([parts[at] for at in sorted(parts)])
 
 
 @typed

@@ -92,7 +92,7 @@ def plan(experiment: Experiment, corpora: Corpora, components: Components) -> li
             split.kind or _kind(split, utterances),
             folds,
             problems.between(proposed, tested),
-            len(folds) > len(split.folds) and not experiment.apart,
+            len(folds) > len(split.folds) and any(len(fold.same_speaker) for fold in folds),
             [None if split.dev is None else separator.tuning(fold, split.dev) for fold in folds],
         )
         _check_classes(own)

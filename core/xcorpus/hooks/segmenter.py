@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from xcorpus.features.sets import FeatureSet
 
 MADE_UP_SPEAKER = r"left|right|(?:channel|track|voice) \d+|track \d+ (?:left|right|channel \d+)"
-"""Speakers named after a track, a guessed voice or a channel. They are other people in each recording."""
+"""Speakers named after a track, a voice or a channel. They are other people in each recording."""
 
 
 def channel_name(channel: int, *, stereo: bool = True) -> str:

@@ -139,7 +139,7 @@ class Record:
         for plugin in self.plugins:
             now = plugin.version, plugin.revision
             if versions.get((plugin.kind, plugin.name), now) != now:
-                changed.append(f"the {plugin.kind} plugin '{plugin.name}'")
+                changed.append(f"the {plugin.kind} '{plugin.name}'")
         notes = [f"Changed since the recorded run: {', '.join(changed)}."] if changed else []
         return notes + migrations.notes_on_repeating(earlier)
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 import xcorpus
 from xcorpus import TEXT
-from xcorpus.features.cache import Shelf
+from xcorpus import Shelf
 
 _SUSPECT_COLUMNS = ["clip", "emotion", "sounds like", "lead"]
 

@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from xcorpus import XcError, settled_stamp
-from xcorpus.features.cache import Shelf
-from xcorpus.system.digests import file_digest
+from xcorpus import Shelf
+from xcorpus import file_digest
 
 # Network file systems report old times for a while. FAT, FUSE and Windows have no time of change.
 _TRUSTED = ("ext4", "xfs", "btrfs", "zfs", "f2fs", "apfs", "tmpfs", "overlay")
