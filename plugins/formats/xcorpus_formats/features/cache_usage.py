@@ -21,10 +21,11 @@ def cache_usage() -> dict[str, tuple[int, int]]:
 
 
 def clear_cache() -> None:
-    """Delete every entry and all unpacked audio, and nothing else in the cache's folder."""
+    """Delete every entry, unpacked audio and what is remembered of files, and nothing else."""
     for _, shelf in _shelves():
         shutil.rmtree(shelf)
     shutil.rmtree(unpacked_folder(), ignore_errors=True)
+    shutil.rmtree(cache_folder() / "remembered", ignore_errors=True)
 
 
 def _shelves() -> Iterator[tuple[str, Path]]:
