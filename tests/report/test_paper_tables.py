@@ -15,6 +15,7 @@ from report.made_up import Page, evaluation, results_of
 from tones import read_rows, write_corpus, write_rows
 from xcorpus import XcError
 from xcorpus_report.sections.finding import finding
+from xcorpus_report.sections.paper import paper_tables
 from xcorpus_report.statistics.contrasts import Digest
 
 POOLED = {"x": "y+z", "y": "x+z", "z": "x+y"}
@@ -179,6 +180,8 @@ def test_the_evaluator_uses_each_source_equally_often(run, tables):
     assert xcorpus_report.source_figure(results).axes[0].get_xticks().tolist() == [1, 2, 3, 4]
     pooled = next(f for f in finding(Digest(results)).figures if f.kind == "pooled")
     assert pooled.value == f"{100 * means.iloc[-1]:.1f}%"
+    assert "sources" in paper_tables(results)
+    assert paper_tables(run(*tables[:3])) == {}
     every = run(*tables, evaluator="sources", settings={"sources.every": True})
     assert len(every.scores) == 5 * 15
     with pytest.raises(XcError, match="three or more"):
@@ -198,6 +201,17 @@ def test_runs_with_other_training_sides_are_compared(run, tables, tmp_path):
     run(train=tables[0], test=tables[3], out=tmp_path / "lone")
     notes = xcorpus.compare_runs(*(tmp_path / name for name in ("one", "two", "lone"))).record.notes
     assert [n.split()[0] for n in notes if "with nothing" in n] == [str(tmp_path / "lone")]
+
+
+def test_another_system_is_a_row_or_the_baseline(run, tables, tmp_path):
+    ours = run(*tables[:3], evaluator="pairwise", out=tmp_path / "ours").scores
+    pd.read_csv(tables[0])[["file", "emotion"]].to_csv(tmp_path / "rival.csv", index=False)
+    xcorpus.score_system(tmp_path / "rival.csv", tables[0], out=tmp_path / "rival")
+    joined = xcorpus.compare_runs(tmp_path / "ours", tmp_path / "rival")
+    lead = 1 - ours.query("test == 'a'")["uar"].mean()
+    for baseline, gap in ((None, lead), ("rival", -lead)):
+        differences = xcorpus_report.main_table(joined, baseline)["difference"]
+        assert differences.dropna().tolist() == pytest.approx([gap])
 
 
 def test_the_learning_curve_is_paired_over_speakers_and_draws(run, tables, tmp_path):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from xcorpus import Results
+from xcorpus import Experiment, Results
 from xcorpus_report.once import once
 from xcorpus_report.sections import curves, standings
 from xcorpus_report.sections.blocks import Section
@@ -32,10 +32,14 @@ def paper_tables(results: Results) -> dict[str, pd.DataFrame]:
     """Give the tables that have rows, by the names of their CSV files. A study has its own."""
     if results.record.study:
         return {}
+    wanted = dict(_TABLES)
     one_method = len({label.family for label in labels_of(results).values()}) == 1
-    repeats_the_sweep = one_method and not settings_of_run(results).baseline
-    wanted = (name for name in _TABLES if name != "main" or not repeats_the_sweep)
-    return {name: table for name in wanted if len(table := _TABLES[name](results))}
+    if one_method and not settings_of_run(results).baseline:  # it would repeat the sweep's table
+        del wanted["main"]
+    plans = {(e.corpora, e.evaluators) for e in results.record.experiments}
+    if len(plans) == 1 and set() < set(min(plans)[1]) <= set(Experiment.evaluators):
+        del wanted["sources"], wanted["side_comparisons"]  # the heat map and the means show them
+    return {name: table for name, make in wanted.items() if len(table := make(results))}
 
 
 @once

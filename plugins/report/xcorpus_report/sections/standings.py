@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from xcorpus import Results
+from xcorpus import EXTERNAL, Results
 from xcorpus_report.plots import paper_figures
 from xcorpus_report.sections.blocks import Block, Section
 from xcorpus_report.statistics.labels import labels_of
@@ -135,8 +135,10 @@ def _marks(rows: pd.DataFrame, reference: str) -> str:
 
 
 def _training(rows: pd.DataFrame) -> str:
-    """Say what the baseline was trained on for each column."""
-    first = rows[(rows["method"] == rows["baseline"]) & (rows["test"] != MEAN)]
+    """Say what was trained on for each column."""
+    first = rows[(rows["train"] != EXTERNAL) & (rows["test"] != MEAN)].drop_duplicates("test")
+    if first.empty:
+        return "Each column is a test corpus."
     trains, tests = first["train"].tolist(), first["test"].tolist()
     if trains == tests:
         return "Each column is within a corpus."

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from xcorpus import Results
 from xcorpus_report.sections.blocks import Cells, Section, table_block
 from xcorpus_report.statistics.labels import between_families, labelled
@@ -39,7 +41,7 @@ def on_average(results: Results) -> Iterator[Section]:
             f"Test corpora count equally. {units(rows)} In brackets: intervals over speakers, "
             "which hold jointly at 95%."
         )
-        if results.comparisons["mcnemar_p"].hasnans:
+        if results.scores.get("random", pd.Series()).any():
             caption += f" {SEEDS}"
         title = "Is one method better on average?"
         block = table_block("mean-comparisons", title, caption, rows, cells)

@@ -33,18 +33,21 @@ def main_table(results: Results, baseline: str | None = None) -> pd.DataFrame:
             first = (_matching(results, rivals, baseline) or ours or rivals)[0]
             if len(rivals) < 2:
                 continue
-            reference = held.held_out(methods[first])
+            # Another system has no training sides of ours, so a method of ours lays them out.
+            sides = held.held_out(methods[first if first in ours or not ours else ours[0]])
+            reference = held.counterparts(results, methods[first], sides)
+            sides = {test: sides[test] for test in reference}
             cells = [
                 (method, test, tests)
                 for method in dict.fromkeys([first, *rivals])
                 for test, tests in held.with_mean(
-                    held.counterparts(results, methods[method], reference), reference
+                    held.counterparts(results, methods[method], sides), sides
                 )
             ]
             compared = sum(method != first for method, _, _ in cells)
             for method, test, tests in cells if compared else ():
                 gap = None if method == first else held.mean_difference(results, tests, reference)
-                trains = "; ".join(row["train"] for row in tests.get(test, ()))
+                trains = "; ".join(dict.fromkeys(row["train"] for row in tests.get(test, ())))
                 about = *topic, shots, labels[method].name, labels[first].name, test, trains
                 table.append((*about, *held.mean_score(results, tests), *held.ends(gap, compared)))
     return pd.DataFrame(table, columns=_COLUMNS)
