@@ -1,4 +1,4 @@
-"""Measures the figures in docs/live.md, with the starter on sources that it was not trained on.
+"""Measures the figures in docs/live.md, with the starter. Accuracy is on unseen corpora.
 
 XC_TEST_DATA=DATA python tests/benchmarks/live.py [accuracy] [delay] [memory]
 
@@ -69,7 +69,8 @@ def recordings(data, name, speakers=8):
 
 def delays(table):
     middle, high, highest = table["delay"].quantile([0.5, 0.99, 1])
-    return f"{len(table)} answers after {middle:.2f} s; 99% {high:.2f} s, longest {highest:.2f} s"
+    late = (table["delay"] > 1).sum()
+    return f"{len(table)} answers after {middle:.2f} s; 99% {high:.2f} s, longest {highest:.2f} s; {late} over 1 s"
 
 
 def accuracy(data):
@@ -94,7 +95,8 @@ def delay(data):
         return np.concatenate([soundfile.read(file, dtype="float32")[0] for file in files])
 
     meetings = read("ami/*.opus", 10)
-    yield "reading, with few pauses: " + delays(timed(read("librispeech/*.opus", 30)))
+    yield "reading, with few pauses: " + delays(timed(read("librispeech/*.opus", 120)))
+    yield "spontaneous talk: " + delays(timed(read("coraa/*.opus", 200)))
     yield "meetings: " + delays(timed(meetings))
     yield "meetings at 8 kHz: " + delays(timed(soxr.resample(meetings, RATE, 8000), 8000))
 

@@ -149,7 +149,8 @@ def run_example(language, command, exported, clip, folder):
     soundfile.write(folder / "clip.wav", clip, RATE, "FLOAT")
     clip.tofile(folder / "clip.f32")
     shown = subprocess.check_output([*command, code.replace('"joy", ', "")], cwd=folder)
-    assert list(probabilities := json.loads(shown)) == THREE
+    probabilities = json.loads(shown)
+    assert list(probabilities) == THREE
     return list(probabilities.values())
 
 

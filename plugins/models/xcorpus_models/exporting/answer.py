@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from onnx import TensorProto
 
 import xcorpus
 from xcorpus import Doubles, Floats, Moments, Side
@@ -85,7 +84,7 @@ def _margins(graph: Graph, model: Model, centred: str) -> str:
 def _measured(
     linear: Callable[[Floats], Floats], mean: Doubles, variance: Doubles
 ) -> tuple[Doubles, Doubles]:
-    """Give a linear function's slopes and its value at the mean, by moving one feature at a time."""
+    """Give a linear function's slopes and its value at the mean, by moving each feature."""
     origin, slopes = _floats(mean), []
     steps = _floats(mean + np.sqrt(variance) + 1e-3 * np.abs(mean) + 1e-12) - origin
     at_mean = linear(origin[None])[0].astype(float)
