@@ -24,7 +24,7 @@ class Network:
 
     title: ClassVar[str]
     licences: ClassVar[Mapping[str, str]] = {}
-    """Of its makers' own weights, by how their names on the hub begin."""
+    """Of the weights that are known, by their names on the hub."""
     version: ClassVar[int] = 1
     """Raise it when `states` adds other nodes, and the feature set's `recipe` if values change."""
     hop: ClassVar[int] = 320

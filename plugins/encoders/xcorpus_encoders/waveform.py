@@ -53,12 +53,11 @@ def feature_nodes(graph: Graph, encoder: OnnxEncoder, signal: str, workers: Work
 def credit_for(encoder: OnnxEncoder) -> dict[str, str]:
     """Say whose weights these are, and under which licence if that is known."""
     source, licences = encoder.checkpoint.source, encoder.network().licences
-    known = (licence for start, licence in licences.items() if source.startswith(start))
     return {
         "name": encoder.name,
         "source": source,
         "revision": encoder.checkpoint.revision,
-        "licence": next(known, "unknown to xcorpus: see the source"),
+        "licence": licences.get(source, "unknown to xcorpus: see the source"),
         "citation": encoder.citation,
     }
 

@@ -26,7 +26,7 @@ class WhisperNetwork(Network):
     """Two convolutions over a log-mel spectrogram, then transformer layers."""
 
     title, layer_size = "Whisper", 12
-    licences: ClassVar = {"openai/whisper-": "MIT from OpenAI; Apache-2.0 or MIT on the hub"}
+    licences: ClassVar = {"openai/whisper-small": "Apache-2.0"}
 
     def __post_init__(self) -> None:
         self.checkpoint.require(activation_function="gelu")

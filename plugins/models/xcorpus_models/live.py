@@ -25,9 +25,7 @@ from xcorpus_models.judging import Place, judge
 from xcorpus_models.model import Model
 from xcorpus_models.model_file import load_model
 from xcorpus_models.priors import Priors
-from xcorpus_recordings.live import heard, raw_blocks
-from xcorpus_recordings.recording import reason_for
-from xcorpus_recordings.stretches import GROUP
+from xcorpus_recordings import GROUP, heard, raw_blocks, reason_for
 
 
 def predict_live(
