@@ -22,8 +22,7 @@ import soundfile
 import everyday_speech
 import real_corpora
 import xcorpus
-from xcorpus_models import predict
-from xcorpus_models.exporting.export import export
+from xcorpus_models import export, predict
 
 ELSEWHERE = """
 import importlib.util, pathlib, sys, time

@@ -20,8 +20,7 @@ from synthetic_speech import THREE, utterance
 from xcorpus import XcError
 from xcorpus_acoustics import onnx_session
 from xcorpus_encoders.w2v_bert import W2vBertNetwork
-from xcorpus_models import predict, save_model, teach, train
-from xcorpus_models.exporting.export import export
+from xcorpus_models import export, predict, save_model, teach, train
 
 RATE = 16_000
 MANUAL = (Path(__file__).parents[2] / "docs" / "export.md").read_text(encoding="utf-8")
