@@ -24,6 +24,7 @@ from xcorpus_formats import read_table as read_table
 from xcorpus_formats import read_text as read_text
 from xcorpus_formats import save_frame as save_frame
 from xcorpus_methods import Guide as Guide
+from xcorpus_methods import Learn as Learn
 from xcorpus_methods import Moments as Moments
 from xcorpus_methods import Normalized as Normalized
 from xcorpus_methods import check_groups as check_groups
@@ -150,7 +151,6 @@ from .hooks.others import Adapter as Adapter
 from .hooks.others import Classes as Classes
 from .hooks.others import Classifier as Classifier
 from .hooks.others import Command as Command
-from .hooks.others import Learn as Learn
 from .hooks.others import Rating as Rating
 from .hooks.others import Reporter as Reporter
 from .hooks.others import Selector as Selector

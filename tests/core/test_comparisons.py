@@ -9,6 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import xcorpus
+import xcorpus_report
 from tones import read_rows, write_corpus, write_rows
 from xcorpus import UAR
 from xcorpus.results.tallies import SAME_TEST
@@ -70,7 +71,8 @@ def test_given_sides_are_compared_with_the_same_pooled_ones(tmp_path):
     results = xcorpus.compare_runs(*runs)
     assert results.comparisons[["train", "test"]].to_numpy().tolist() == [["a+b", "c"]]
     lonely = [note for note in results.record.notes if "compared with nothing" in note]
-    assert [note.split()[0] for note in lonely] == [str(runs[2])]
+    assert lonely == []
+    assert xcorpus_report.side_comparisons(results)["train_b"].tolist() == ["a"]
     xcorpus.run(a, c, features="bands", evaluator="pooled", out=runs[0])
     assert len(xcorpus.compare_runs(runs[0], runs[2]).comparisons) == 1
 

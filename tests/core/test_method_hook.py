@@ -69,6 +69,22 @@ class Wrong(Nearest):
         return np.nan * super().predict(state, test)
 
 
+class Keeping(Nearest):
+    """Keeps what it learns on itself, as an estimator does."""
+
+    name = "keeping"
+
+    def __init__(self):
+        self.learnt = {}
+
+    def fit(self, train, labels):
+        self.learnt |= super().fit(train, labels)
+        return {"nothing": 0}
+
+    def predict(self, state, test):
+        return super().predict(self.learnt, test)
+
+
 class ByRoom(Evaluator):
     """Notes its table."""
 
@@ -83,7 +99,7 @@ class ByRoom(Evaluator):
 @pytest.fixture(autouse=True)
 def _methods(registry):
     hooks = {
-        "xcorpus_methods": hookimpl(lambda self: [Nearest(), Narrow(), Late(), Wrong()]),
+        "xcorpus_methods": hookimpl(lambda self: [Nearest(), Narrow(), Late(), Wrong(), Keeping()]),
         "xcorpus_evaluators": hookimpl(lambda self: [ByRoom()]),
     }
     registry.add(type("Plugin", (), hooks)(), "mine", "1")
@@ -108,6 +124,18 @@ def test_it_agrees_with_scikit_learn_and_is_named_in_the_run(sides, tmp_path):
         ["bands, speaker, nearest", "nearest", ""]
     ]
     assert xcorpus.rerun(tmp_path / "run").predictions.equals(results.predictions)
+
+
+def test_what_a_method_keeps_on_itself_belongs_to_one_fit(sides):
+    runs = [xcorpus.run(**sides, norm="auto", method=name) for name in ("nearest", "keeping")]
+    pd.testing.assert_frame_equal(*(r.predictions.filter(like="score_") for r in runs))
+
+
+def test_a_setting_cannot_take_over_one_of_the_protocols_own(registry):
+    steps = {"name": "odd", "normalize": lambda *_: 0, "statistics": "median"}
+    odd = type("Odd", (Normalizer,), steps)()
+    with pytest.raises(XcError, match="`statistics` as Literal"):
+        registry.add(type("Plugin", (), {"xcorpus_normalizers": hookimpl(lambda self: [odd])})())
 
 
 def test_a_wrapper_gives_what_the_plain_method_gives_on_those_columns(sides):

@@ -121,7 +121,7 @@ def plan(experiment: Experiment, corpora: Corpora, components: Components) -> li
 
 def proposed_splits(evaluator: Evaluator, utterances: pd.DataFrame) -> list[Split]:
     """Ask an evaluator, which sees no labels. Its folds come back as positions in rising order."""
-    declared = [column_called(utterances, name) for name in evaluator.columns]
+    declared = [column_called(utterances, name) for name in np.ravel(evaluator.columns)]
     for name in declared:
         if name.removeprefix("own_") in (*LABEL_COLUMNS, *RATINGS) or name.startswith("votes_"):
             raise XcError(f"The evaluator '{evaluator.name}' may not see the labels in '{name}'.")
@@ -135,7 +135,7 @@ def proposed_splits(evaluator: Evaluator, utterances: pd.DataFrame) -> list[Spli
         rows = np.asarray(rows)
         return np.unique(order[rows]) if len(rows) else np.zeros(0, np.intp)
 
-    doing = " on a table that has no labels, and only the further columns in its `columns`"
+    doing = " on a table that has no labels, and of the corpora's own columns only its `columns`"
     with blaming("evaluator", evaluator.name, doing):
         splits = [
             split._replace(

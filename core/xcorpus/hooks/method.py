@@ -19,7 +19,7 @@ State: TypeAlias = Mapping[str, Any]
 class Method(Component, Protocol):
     """Learns from the training side and judges the test side, whose labels it never sees.
 
-    It keeps nothing on itself, since folds run at once. Classes are numbered from 0.
+    A model stores only the state that `fit` returns. Classes are numbered from 0.
 
     ```python
     class NearestMean(xcorpus.Method):
@@ -77,7 +77,7 @@ class Method(Component, Protocol):
         """Give the method as this experiment uses it, with any other components that it needs."""
         return self
 
-    def around(self, inner: Method) -> Method:
+    def around(self, inner: Method | None) -> Method:
         """Give a copy that wraps another method."""
         wrapper = copy.copy(self)
         object.__setattr__(wrapper, "inner", inner)

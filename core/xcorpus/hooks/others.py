@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import NDArray
 
+    from xcorpus import Learn
     from xcorpus.corpus.utterances import Corpora
     from xcorpus.experiment import Experiment
     from xcorpus.results.run_results import Exhibit, Results
@@ -107,19 +108,6 @@ class Adapter(Component, Protocol):
 
     def predict(self, learn: Learn, train: Side, labels: Ids, test: Side) -> Ids:
         """Label every test row. `learn(side, labels)` fits the run's classifier on any rows."""
-
-
-class Learn(Protocol):
-    """Fits the run's selector and classifier, and returns an object with `predict(features)`.
-
-    `Guide.of_fitted` takes that object.
-    """
-
-    @property
-    def seed(self) -> int:
-        """The run's `--seed`, for whatever the adapter draws at random."""
-
-    def __call__(self, side: Side, labels: Ids) -> Any: ...
 
 
 class Reporter(Component, Protocol):

@@ -34,6 +34,10 @@ def check_members(component: Any, kind: Kind) -> None:
                     f"{name} has `{member}`, which xcorpus would ignore. Did you mean `{meant}`? "
                     "If not, give it a name that is less like that."
                 )
+    for member in written & set(declared := protocol.__annotations__):
+        wanted = "Literal[True, False]" if declared[member] == "bool" else str(declared[member])
+        if wanted.startswith("Literal") and repr(getattr(component, member)) not in wanted:
+            raise XcError(f"xcorpus reads {name}'s `{member}` as {wanted}. Rename yours.")
     for member in written.intersection(kind.retired):
         raise XcError(
             f"{name} has `{member}`, which xcorpus no longer calls. Move it into a Method, as the "

@@ -124,7 +124,7 @@ class Pipeline:
         for method in self.methods:
             if method.rates != bool(clips.rating):
                 wanted = "ratings" if method.rates else "classes"
-                raise XcError(f"The method '{method.name}' is for {wanted}. Choose another --task.")
+                raise XcError(f"The method '{method.name}' is for {wanted}. See its `rates`.")
         if clips.rating:
             rater = replace(self, plain=plugins().get("method", _FOR_RATINGS))
             return FittedMethod(rater, rater.whole.fit(train, labels), None)
@@ -149,10 +149,12 @@ class FittedMethod:
         count = 0 if self.classes is None else len(self.classes)
         shapes = (len(test),), (len(test), count * (count - 1) // 2)
         known = np.isin(labels, range(count)) if count else np.isfinite(labels)
-        if (labels.shape, margins.shape) != shapes or not known.all() & np.isfinite(margins).all():
+        sound = known.all() and np.isfinite(margins).all() and (count or labels.dtype.kind == "f")
+        if (labels.shape, margins.shape) != shapes or not sound:
             name = "+".join(method.name for method in self.method.methods) or PLAIN
             wanted = f"a score for each of {count} classes" if count else "a rating"
-            raise XcError(f"The method '{name}' must give every clip {wanted}, and never NaN.")
+            shape = (len(test), count) if count else (len(test),)
+            raise XcError(f"The method '{name}' must give every clip {wanted}: {shape}, no NaN.")
         if self.classes is not None:
             labels = self.classes[labels]
         return Answer(*(column[order.argsort()] for column in (labels, margins, trust)))

@@ -1,5 +1,6 @@
 """Methods' states as named arrays, and the wrapper that keeps a plugin's state apart."""
 
+import copy
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -35,24 +36,32 @@ class Enclosed(Method):
 
     def fit(self, train: Clips, labels: Ids) -> State:
         with blaming("method", self.inner.name):
-            return self._enclosed(self.inner.fit(train, labels))
+            method = self._fresh(self.inner)
+            return self._enclosed(method, method.fit(train, labels))
 
     def predict(self, state: State, test: Clips) -> Answer:
         with blaming("method", self.inner.name):
-            return Answer.of(self.inner.predict(self._opened(state), test))
+            method, learnt = self._opened(state)
+            return Answer.of(method.around(self.inner.inner).predict(learnt, test))
 
     def teach(self, state: State, shots: Clips, labels: Ids, unlabelled: Clips) -> State:
         with blaming("method", self.inner.name):
-            return self._enclosed(self.inner.teach(self._opened(state), shots, labels, unlabelled))
+            method, learnt = self._opened(state)
+            method = self._fresh(method)
+            return self._enclosed(method, method.teach(learnt, shots, labels, unlabelled))
 
-    def _enclosed(self, state: State) -> State:
-        if not isinstance(state, Mapping):
-            raise XcError(f"The method '{self.inner.name}' must return its state as a dict.")
-        return {self.inner.name: _Unsaved(self.inner, state)}
+    def _fresh(self, method: Method) -> Method:
+        """Each fit gets a copy, so that whatever a method keeps on itself is that fit's own."""
+        return copy.deepcopy(method.around(None)).around(self.inner.inner)
 
-    def _opened(self, state: State) -> State:
+    def _enclosed(self, method: Method, state: State) -> State:
+        if not (isinstance(state, Mapping) and state):
+            raise XcError(f"The method '{method.name}' must return what it has learnt, as a dict.")
+        return {method.name: _Unsaved(method, state)}
+
+    def _opened(self, state: State) -> _Unsaved:
         held = state[self.inner.name]
-        return held.state if isinstance(held, _Unsaved) else self.inner.load(held)
+        return held if isinstance(held, _Unsaved) else _Unsaved(self.inner, self.inner.load(held))
 
 
 def flattened(state: State, prefix: str = "") -> dict[str, Any]:
@@ -67,8 +76,8 @@ def flattened(state: State, prefix: str = "") -> dict[str, Any]:
             arrays[f"{prefix}{name}"] = array = np.asarray(value)
             if array.dtype.kind not in "biuf" or "." in name:
                 raise XcError(
-                    f"A model holds numbers under names without dots, so it cannot hold "
-                    f"'{prefix}{name}'. Give the method a `save` and a `load`."
+                    f"A model cannot hold the {type(value).__name__} '{prefix}{name}', only "
+                    "numbers, under keys without dots. Give the method a `save` and a `load`."
                 )
     return arrays
 

@@ -8,6 +8,7 @@ from .notebook import prepare_corpora as prepare_corpora
 from .notebook import problem_of as problem_of
 from .notebook import splits as splits
 from .plain.guide import Guide as Guide
+from .plain.guide import Learn as Learn
 from .plan_checks.flags import check_groups as check_groups
 from .plan_checks.flags import check_rates as check_rates
 from .plan_checks.levels import check_levels as check_levels

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from xcorpus import Floats, Ids
+from xcorpus import Floats, Ids, Side
 
 
 class Guide(NamedTuple):
@@ -30,3 +30,16 @@ class Guide(NamedTuple):
 
         guide: Guide = fitted.guide(*class_moments(features, labels))
         return guide
+
+
+class Learn(Protocol):
+    """Fits the run's selector and classifier, and returns an object with `predict(features)`.
+
+    `Guide.of_fitted` takes that object.
+    """
+
+    @property
+    def seed(self) -> int:
+        """The run's `--seed`, for whatever the adapter draws at random."""
+
+    def __call__(self, side: Side, labels: Ids) -> Any: ...

@@ -58,7 +58,10 @@ class Learnt:
     def arrays(self) -> dict[str, Any]:
         """Give the planes, and the columns and hidden units that they read."""
         if "pair_planes" not in self.abilities:
-            raise XcError(f"The classifier '{self.name}' cannot be stored as plain arrays.")
+            raise XcError(
+                f"The classifier '{self.name}' cannot be stored as plain arrays, "
+                "as its `abilities` lack `pair_planes`."
+            )
         with blaming("classifier", self.name):
             weights, intercepts = self.estimator.pair_planes()
             arrays = {"weights": weights, "intercepts": intercepts, "columns": self.columns}

@@ -1,10 +1,18 @@
 """Refuses flags that do not fit a run's corpora or tasks, and remarks on those that do."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from xcorpus import DERIVED_COLUMNS, Components, Experiment, PlannedSplit, XcError, column_called
+from xcorpus import (
+    DERIVED_COLUMNS,
+    Components,
+    Experiment,
+    PlannedSplit,
+    XcError,
+    column_called,
+    plugins,
+)
 from xcorpus_methods.plan_checks.remarks import remarks
 from xcorpus_methods.plan_checks.separation import apart_notes, check_apart, published_notes
 from xcorpus_methods.plan_checks.speaker_variety import check_sides
@@ -37,6 +45,7 @@ def check_plan(
         notes += apart_notes(experiment, splits, utterances)
     if experiment.shots and "within" in experiment.evaluators:
         notes.append("With --shots no corpus is evaluated within itself.")
+    notes += _unshown(experiment, components)
     adapts = experiment.adapt or experiment.method
     for name in experiment.normalizers:
         normalizer = components.get("normalizer", name)
@@ -47,6 +56,17 @@ def check_plan(
                 "sees. Nobody can do that with new audio, so the scores may flatter it."
             )
     return notes
+
+
+def _unshown(experiment: Experiment, components: Components) -> Iterator[str]:
+    """An evaluator that looks for a column without declaring it would split otherwise unnoticed."""
+    for name in experiment.evaluators:
+        stranger = plugins().entry("evaluator", name).distribution != "xcorpus"
+        if stranger and not components.get("evaluator", name).columns:
+            yield (
+                f"The evaluator '{name}' declares no `columns`, so it saw none of the corpora's "
+                "own but partition and split."
+            )
 
 
 def check_groups(experiment: Experiment, utterances: pd.DataFrame) -> None:
