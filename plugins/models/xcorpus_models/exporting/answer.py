@@ -1,6 +1,7 @@
 """The nodes from a lone clip's features to its probabilities or ratings."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -120,7 +121,7 @@ def _ratings(graph: Graph, model: Model, centred: str) -> str:
 
 def _scaled(graph: Graph, model: Model, centred: str, weights: Floats | None) -> str:
     moments = Moments(*model.heads["alone"].arrays["scaling"])
-    factors = moments.mean[None] + 1
+    factors: Any = moments.mean[None] + 1  # in float64, whose z-score is then the factor
     moments.standardize(factors, out=factors)
     if weights is not None:
         factors *= weights

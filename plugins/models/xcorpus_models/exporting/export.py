@@ -70,7 +70,7 @@ def _assembled(model: Model, workers: Workers) -> onnx.ModelProto:
             f"This model cannot be exported: its weights take {size / 1e9:.1f} GB, and an ONNX "
             "file holds 2.1. Train one on fewer layers, or without `exact`."
         )
-    shapes = {output: [len(model.card.classes)], "features": [1, None]}
+    shapes: dict[str, list[Any]] = {output: [len(model.card.classes)], "features": [1, None]}
     return graph.model({"audio": ["samples"]}, shapes)
 
 
