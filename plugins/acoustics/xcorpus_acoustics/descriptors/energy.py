@@ -15,8 +15,10 @@ def rms_energy(signal: Floats) -> Floats:
 
 def envelope(signal: Floats) -> Floats:
     """Each frame's largest absolute sample."""
-    framed = frames(checked_signal(signal))
-    return np.asarray(np.abs(np.maximum(framed.max(axis=1), -framed.min(axis=1))))
+    signal = checked_signal(signal)
+    peaks = np.empty(frame_count(signal), np.float32)
+    _largest(signal, SHORT_FRAME, STEP, peaks)
+    return peaks
 
 
 def zero_crossing_rate(signal: Floats) -> Floats:
@@ -35,3 +37,12 @@ def _crossing_rate(signal: Floats, size: int, step: int, out: Floats) -> None:
         for i in range(len(x) - 2):
             count += (x[i] * x[i + 1] < 0) | ((x[i + 1] == 0) & (x[i] * x[i + 2] <= 0))
         out[t] = count / size
+
+
+@kernel
+def _largest(signal: Floats, size: int, step: int, out: Floats) -> None:
+    for t in range(len(out)):
+        x, peak = signal[t * step : t * step + size], np.float32(0)
+        for i in range(len(x)):
+            peak = max(peak, abs(x[i]))
+        out[t] = peak

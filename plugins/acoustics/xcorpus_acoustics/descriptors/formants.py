@@ -61,17 +61,18 @@ def lpc_formants(signal: Floats, *, narrow_band: bool = True) -> Formants:
     margin = (len(_WINDOW) - SHORT_FRAME) // 2
     emphasised = np.zeros(len(signal) + 2 * margin, np.float32)
     np.subtract(signal[1:], _EMPHASIS * signal[:-1], out=emphasised[margin + 1 : -margin])
-    cosines = _cosines(_NARROW_POLES if narrow_band and _lacks_treble(emphasised) else _POLES)
+    spectra = list(power_spectra(emphasised, _WINDOW))
+    narrow = narrow_band and _lacks_treble(mean_spectrum(spectra))
+    cosines = _cosines(_NARROW_POLES if narrow else _POLES)
     out = np.empty((3, _COUNT, frame_count(signal)), np.float32)
-    for block, power in power_spectra(emphasised, _WINDOW):
+    for block, power in spectra:
         correlations = apply_bank(cosines, power).T.copy()
         correlations[:, 0] *= 1 + 1e-9  # a floor, for bands that hold nothing
         out[:, :, block] = _describe(predictors(correlations))
     return Formants(*out)
 
 
-def _lacks_treble(emphasised: Floats) -> bool:
-    power = mean_spectrum(emphasised, _WINDOW)
+def _lacks_treble(power: Floats) -> bool:
     treble, middle = (power[slice(*FREQUENCIES.searchsorted(b))].mean() for b in (_TREBLE, _MIDDLE))
     return bool(treble < _EMPTY * middle)
 

@@ -166,7 +166,7 @@ def _mended(best: Doubles, candidates: Doubles) -> Doubles:
     _continue(pitch, candidates, _ends(kept, len(kept) - 1))
     pitch = pitch[::-1].copy()
     _continue(pitch, candidates[:, ::-1].copy(), _ends(kept[::-1], len(kept) - 2))
-    return pitch[::-1]
+    return np.flip(pitch)
 
 
 def _ends(kept: NDArray[np.bool_], last: int) -> Rows:

@@ -22,6 +22,7 @@ _FINE = 2  # lags to a sample. With fewer, a high voice's peak reads lower than 
 _LAG_RATE = _FINE * SAMPLE_RATE
 _SHORTEST, _LONGEST = int(_LAG_RATE / CEILING), int(_LAG_RATE / FLOOR)
 _TAPER = np.fft.irfft(np.abs(np.fft.rfft(_WINDOW, _SIZE)) ** 2, _FINE * _SIZE)[: _LONGEST + 2]
+_AT_ONCE = 16  # frames
 _CANDIDATES = 8  # in each frame. The first stands for unvoiced.
 _VOICING, _SILENCE = 0.45, 0.03
 _OCTAVE_COST, _JUMP_COST, _SWITCH_COST = 0.025, 0.35, 0.14
@@ -38,14 +39,22 @@ def autocorrelation_pitch(signal: Floats) -> Doubles:
     for (block, waveform), (_, beats) in zip(*spectra, strict=True):
         total = waveform.sum(axis=0)
         power = waveform + beats * (total / (beats.sum(axis=0) + _FLAT * total + 1e-30))
-        wide = np.zeros((power.shape[1], _FINE * _SIZE // 2 + 1), np.complex128)
-        wide[:, : len(power)] = power.T  # NumPy uses SIMD only if it need not pad
-        correlations = np.fft.irfft(wide)[:, : len(_TAPER)].astype(np.float32) / _TAPER
-        _best_peaks(np.ascontiguousarray(correlations, np.float64), hertz[block], strengths[block])
+        _best_peaks(_correlations(power), hertz[block], strengths[block])
     peaks = envelope(signal)
     quiet = 2 - peaks / (peaks.max() + 1e-30) * (1 + _VOICING) / _SILENCE
     strengths[:, 0] = _VOICING + np.maximum(quiet, 0)
     return _best_path(hertz, strengths)
+
+
+def _correlations(power: Floats) -> Doubles:
+    """Turn bins × frames into frames × lags, in pieces that stay in the cache."""
+    out = np.empty((power.shape[1], len(_TAPER)), np.float32)
+    wide = np.zeros((_AT_ONCE, _FINE * _SIZE // 2 + 1), np.complex128)  # NumPy pads without SIMD
+    for start in range(0, len(out), _AT_ONCE):
+        rows = power[:, start : start + _AT_ONCE].T
+        wide.real[: len(rows), : len(power)] = rows
+        out[start : start + _AT_ONCE] = np.fft.irfft(wide[: len(rows)])[:, : len(_TAPER)]
+    return np.asarray(out / _TAPER, np.float64)
 
 
 def _beats(signal: Floats) -> Floats:

@@ -12,7 +12,7 @@ from xcorpus_acoustics.descriptors.periodicity import FLOOR, autocorrelation_pit
 from xcorpus_acoustics.descriptors.refinement import refined_pitch
 from xcorpus_acoustics.dsp.compilation import kernel
 from xcorpus_acoustics.dsp.frames import STEP, checked_signal, frame_count
-from xcorpus_acoustics.dsp.spectrum import FREQUENCIES, mean_spectrum
+from xcorpus_acoustics.dsp.spectrum import FREQUENCIES, mean_spectrum, power_spectra
 
 _REPEATS = 0.3
 """DIO finds a pitch in some noise. A frame's period must also recur with this correlation."""
@@ -61,7 +61,7 @@ def _without_hum(signal: Floats) -> Floats:
 
 def _lacks_bass(signal: Floats) -> bool:
     """Whether the fundamental may be gone. High voices lack bass too, so this does not decide."""
-    power, audible = mean_spectrum(signal), FREQUENCIES > FLOOR
+    power, audible = mean_spectrum(power_spectra(signal)), FREQUENCIES > FLOOR
     return bool(power[audible & (FREQUENCIES < _BASS)].sum() < _BASS_SHARE * power[audible].sum())
 
 

@@ -14,12 +14,13 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 
 from xcorpus import Floats
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_Cache: Any = FunctionCache
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
@@ -28,7 +29,7 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-class _LoadingAlone(FunctionCache):  # type: ignore[misc]
+class _LoadingAlone(_Cache):  # type: ignore[misc]
     """Loads machine code without the compiler, whose set-up takes longer than 100 clips do.
 
     Loops over numbers need only numba's allocator.

@@ -5,7 +5,7 @@ compiler turns into SIMD. The FFT is one of those steps: library FFTs, which wor
 take over twice as long here.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 import numpy as np
@@ -50,10 +50,10 @@ def power_spectra(signal: Floats, window: Floats = HAMMING) -> Iterator[tuple[sl
         yield slice(start, start + width), power
 
 
-def mean_spectrum(signal: Floats, window: Floats = HAMMING) -> Floats:
+def mean_spectrum(spectra: Iterable[tuple[slice, Floats]]) -> Floats:
     """Average `power_spectra` over the frames."""
     sums, done = [], 0
-    for block, power in power_spectra(signal, window):
+    for block, power in spectra:
         sums.append(power[:, done - block.start :].sum(axis=1))
         done = block.stop
     return np.asarray(np.sum(sums, axis=0) / done, np.float32)
