@@ -70,7 +70,7 @@ def test_on_paper_no_table_is_folded_away_or_cut_off(browser, tmp_path):
     page.close()
     command = ["pdftotext", "-raw", tmp_path / "printed.pdf", "-"]
     printed = subprocess.check_output(command, encoding="utf-8")
-    assert len(words) > 400
+    assert len(words) > 18 * 7  # the full scores alone have so many
     # A line may break after a hyphen, and a mark may be set apart from its number.
     missing = Counter(w.rstrip("↑↓") for w in words if "-" not in w)
     assert [word for word, count in missing.items() if printed.count(word) < count] == []

@@ -148,7 +148,8 @@ def _dashed(drawn: Sequence[Line], name: str) -> list[Line]:
 
 
 def _values(rows: pd.DataFrame, columns: list[str]) -> Doubles:
-    return np.array(rows[columns], float) * (100.0 if rows["metric"].iloc[0] == "uar" else 1.0)
+    values: Doubles = rows[columns].to_numpy(float)
+    return 100 * values if rows["metric"].iloc[0] == "uar" else values
 
 
 def _numeric(value: Any) -> float | None:
