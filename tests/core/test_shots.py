@@ -29,6 +29,24 @@ class Memory(Method):
         return np.eye(3)[said, : state["count"]]
 
 
+class Hoarding(Method):
+    """Nearest neighbour, which adds the shots to its state in place."""
+
+    name, teaches = "hoarding", True
+
+    def fit(self, train, labels):
+        return {"clips": list(train.features), "labels": list(labels)}
+
+    def teach(self, state, shots, labels, unlabelled):
+        state["clips"].extend(shots.features)
+        state["labels"].extend(labels)
+        return state
+
+    def predict(self, state, test):
+        distances = np.square(test.features[:, None] - state["clips"]).sum(axis=2)
+        return np.eye(3)[np.zeros(len(test), int) + (distances.min(axis=1) == 0)]
+
+
 class ByClip(Evaluator):
     """Puts every speaker on both sides."""
 
@@ -43,7 +61,7 @@ class ByClip(Evaluator):
 @pytest.fixture
 def tables(tmp_path, registry):
     hooks = {
-        "xcorpus_methods": hookimpl(lambda self: [Memory()]),
+        "xcorpus_methods": hookimpl(lambda self: [Memory(), Hoarding()]),
         "xcorpus_evaluators": hookimpl(lambda self: [ByClip()]),
     }
     registry.add(type("Plugin", (), hooks)())
@@ -62,6 +80,11 @@ def test_shots_never_come_from_the_speakers_that_are_scored(tables, tmp_path):
     assert results.predictions["prediction_shots_alone"].count() == len(results.predictions) / 2
     with pytest.raises(XcError, match="--shots 999 is more than"):
         xcorpus.run(**flags, shots=999)
+
+
+def test_a_lesson_that_changes_its_state_reaches_no_other(tables):
+    run = xcorpus.run(train=tables[0], test=tables[1], features="bands", method="hoarding", shots=9)
+    assert run.predictions["prediction"].nunique() == 1  # no scored clip was ever recognised
 
 
 def test_no_value_of_a_column_is_on_both_sides(tables):

@@ -90,6 +90,8 @@ def run_job(matrix: Floats, job: Job) -> list[list[Predicted]]:
     for group in _sharing(job):
         targets = [job.targets[at] for at in group]
         seen = np.logical_or.reduce([target.scored for target in targets]) | sees_all
+        if targets[0].votes is not None:  # clips whose raters are tied have no class
+            seen |= targets[0].votes.any(axis=1)
         if not (conditions and sees_all):
             conditions = _conditions(matrix, job, seen)
         folds = _Folds(job, targets, seen, conditions).run()
@@ -104,7 +106,7 @@ def run_job(matrix: Floats, job: Job) -> list[list[Predicted]]:
                 rows, answers, *_ = _joined([fold[place][0] for fold in folds])
                 said = answers if target.rating else np.take(target.classes, answers)
                 score = (CCC if target.rating else UAR).tally(target.labels[rows], said, 0 * rows)
-                predicted[at] = [p._replace(training_score=score.value) for p in predicted[at]]
+                predicted[at][0] = predicted[at][0]._replace(training_score=score.value)
     return predicted
 
 

@@ -52,7 +52,8 @@ class PlannedSplit:
     @property
     def title(self) -> str:
         """The split as messages name it."""
-        return f"{'+'.join(self.train)} → {self.test}" + f" ({self.name})" * bool(self.name)
+        sides = f"{'+'.join(self.train)} → {self.test}"
+        return f"{sides} ({self.name})" if self.name else sides
 
     @functools.cached_property
     def trained(self) -> Rows:
@@ -103,14 +104,14 @@ def plan(experiment: Experiment, corpora: Corpora, components: Components) -> li
                 f"none of it could be trained on. Leave it out. {_IF_OTHERS}"
             )
         content = b"|".join(fold.train.tobytes() + fold.test.tobytes() for fold in folds)
-        if experiment.sweep and len(folds) == 1 and own.problems:
+        if experiment.sweep and len(folds) == 1 and own.problems and split.dev is None:
             own = replace(own, inner=xcorpus.inner_folds(utterances, folds[0].train, own.problems))
         planned.setdefault((own.train, own.test, own.name, content), own)
         if split.as_published:
             none, name = np.zeros(0, np.intp), f"{split.name} as published".strip()
             given = [Fold(np.setdiff1d(a, b), b, none, none) for a, b in split.folds]
             leaky = replace(own, name=name, folds=given, refolded=False, inner=())
-            planned[own.train, own.test, name, b""] = replace(leaky, tuning=[None] * len(given))
+            planned[own.train, own.test, name, content] = replace(leaky, tuning=[None] * len(given))
     if not any(split.problems for split in planned.values()):
         raise XcError(
             "There is nothing to evaluate: the evaluators need more corpora, or no two sides share "

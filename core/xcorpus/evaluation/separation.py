@@ -8,7 +8,7 @@ import pandas as pd
 
 from xcorpus.corpus.utterances import column_called
 from xcorpus.errors import XcError
-from xcorpus.hooks.component import Ids, Rows
+from xcorpus.hooks.component import Ids, Mask, Rows
 from xcorpus.hooks.corpus import MIX
 from xcorpus.system.text_columns import TEXT
 from xcorpus.training.speaker_folds import speaker_folds
@@ -88,6 +88,8 @@ class Separator:
     def tuning(self, fold: Fold, dev: Rows) -> tuple[Rows, Rows]:
         """Keep a dev set apart from a fold's test side, and its training side apart from that."""
         dev = self.separate(dev, fold.test).train
+        for codes in self._apart:
+            dev = dev[~_among(codes[dev], codes[fold.test])]
         return (self.separate(fold.train, dev).train if len(dev) else dev), dev
 
     def _check_speakers_known(self, train: Rows, test: Rows) -> None:
@@ -100,7 +102,7 @@ class Separator:
                     "both. Fill in the speaker column."
                 )
 
-    def _overlap(self, train: Rows, test: Rows) -> Ids:
+    def _overlap(self, train: Rows, test: Rows) -> Mask:
         """Mark training segments that share over half of the shorter one with a test segment."""
         found = np.zeros(len(train), bool)
         candidates = np.flatnonzero(_among(self._file[train], self._file[test]))
@@ -117,6 +119,5 @@ class Separator:
         return found
 
 
-def _among(codes: Ids, others: Ids) -> Ids:
-    found: Ids = np.isin(codes, others) & (codes >= 0)
-    return found
+def _among(codes: Ids, others: Ids) -> Mask:
+    return np.isin(codes, others) & np.greater_equal(codes, 0)

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import xxhash
 
-from xcorpus.hooks.component import Floats, Ids, Rows
-from xcorpus.hooks.normalizer import Side
+from xcorpus.errors import XcError, blaming
+from xcorpus.hooks.component import Floats, Ids, Mask, Rows
+from xcorpus.hooks.normalizer import Normalizer, Side
 from xcorpus.hooks.others import Rating
 from xcorpus.system.matrices import gathered
 
@@ -120,7 +121,7 @@ class Clips:
         """The features, speakers and corpora."""
         return Side(self.features, self.speakers, self.corpora)
 
-    def take(self, rows: Rows | Ids) -> "Clips":
+    def take(self, rows: Rows | Mask) -> "Clips":
         """Keep some clips, given by position or as a mask."""
         return replace(self, _rows=self._rows[rows])
 
@@ -130,7 +131,9 @@ class Clips:
             raise ValueError(f"{len(features)} rows of features for {len(self)} clips")
         facts, rows = _Facts(*(f[self._rows] for f in self._pool.facts)), np.arange(len(self))
         pool = _Pool(np.asarray(features, np.float32), rows, facts)
-        return replace(self, _pool=pool, _rows=rows, _whole=None, _reused=None)
+        clips = replace(self, _pool=pool, _rows=rows, _whole=None, _reused=None)
+        same_width = pool.matrix.shape[1] == self._pool.matrix.shape[1]
+        return clips if same_width else replace(clips, widths=(), weights=None)
 
     def parts(self) -> list["Clips"]:
         """Give the clips once for each feature set, with its columns alone."""
@@ -139,20 +142,34 @@ class Clips:
         pools = pool.once("parts", lambda: [replace(pool, matrix=block) for block in blocks])
         return [replace(self, _pool=part, widths=(), weights=None) for part in pools]
 
-    def transformed(self, key: object, transform: Callable[["Clips"], Floats]) -> "Clips":
-        """Give the clips new features, which are computed once from all clips of the split.
+    def normalized(self, normalizer: Normalizer) -> "Clips":
+        """Give the clips as they are after normalising all clips of the split, which is done once.
 
-        `transform` gets training and test clips together, and each degraded copy of them apart.
+        Training and test clips go together, and each degraded copy of them apart.
         """
+
+        def block(clips: Clips) -> Floats:
+            given = clips.copy()
+            with blaming("normaliser", normalizer.name):
+                values = normalizer.overwrite(given, clips.speakers, clips.corpora)
+                values = np.require(values, np.float32, ["C", "W"])
+            if values.shape != given.shape or not np.isfinite([values.min(), values.max()]).all():
+                raise XcError(
+                    f"The normaliser '{normalizer.name}' must return finite values of the shape "
+                    "that it was given."
+                )
+            if self.weights is not None and normalizer.standardizes:
+                values *= self.weights
+            return values
 
         def compute() -> _Pool:
             everyone = replace(self, _rows=np.arange(len(self._pool.places)))
             groups = [np.flatnonzero(everyone.copies == n) for n in np.unique(everyone.copies)]
-            blocks = [transform(everyone.take(rows)) for rows in groups]
+            blocks = [block(everyone.take(rows)) for rows in groups]
             matrix = np.concatenate(blocks) if blocks[1:] else blocks[0]
             return _Pool(matrix, np.concatenate(groups).argsort(), self._pool.facts)
 
-        return replace(self, _pool=self._pool.once(key, compute))
+        return replace(self, _pool=self._pool.once(repr(normalizer), compute))
 
     def in_matrix(self, *, whole: bool = False) -> tuple[Floats, Rows]:
         """Give a matrix and the clips' rows in it, without a copy.
@@ -162,7 +179,7 @@ class Clips:
         rows = self._whole if whole and self._whole is not None else self._rows
         return self._pool.matrix, self._pool.places[rows]
 
-    def reused(self, rows: Rows | Ids | None = None) -> "Clips":
+    def reused(self, rows: Rows | Mask | None = None) -> "Clips":
         """Say that several fits will train on these clips, or on some rows of them."""
         if self._reused is not None and rows is None:
             return self

@@ -58,12 +58,11 @@ class Pipeline:
         if (select := experiment.select or 0) > (width := len(chosen.names())):
             raise XcError(f"--select {select} is more than the {width} of {chosen.name}.")
         methods = []
-        names = experiment.methods
-        if experiment.shots and not (names and components.get("method", names[0]).teaches):
-            names = [TEACHER, *names]
-        for name in names:
+        for name in experiment.methods:
             with blaming("method", name):
                 methods.append(components.get("method", name).for_run(experiment, components))
+        if experiment.shots and not any(method.teaches for method in methods):
+            methods.insert(0, components.get("method", TEACHER).for_run(experiment, components))
         _check_nesting(methods, experiment)
         plain = None
         if all(method.wraps for method in methods):
@@ -161,7 +160,8 @@ class FittedMethod:
 
     def taught(self, clips: Clips, rows: Rows, labels: Ids, unlabelled: Rows) -> "FittedMethod":
         """Go on to learn from a few rows' classes, which must be among `classes`."""
-        assert self.classes is not None
+        if self.classes is None or not np.isin(labels, self.classes).all():
+            raise XcError("A shot has a class that its fold was not trained on. Choose --classes.")
         (shots, order), (others, _) = clips.take(rows)._sorted(), clips.take(unlabelled)._sorted()
         places = np.searchsorted(self.classes, labels[order])
         return replace(self, state=self.method.whole.teach(self.state, shots, places, others))
@@ -185,5 +185,8 @@ def _check_nesting(methods: Sequence[Method], experiment: Experiment) -> None:
             raise XcError(f"The method '{outer.name}' wraps nothing. Name it last, and not raw.")
         if inner and inner.raw and not outer.raw:
             raise XcError(f"'{inner.name}' wraps the normaliser. Name it before '{outer.name}'.")
+        teacher_within = any(method.teaches for method in methods[methods.index(outer) + 1 :])
+        if experiment.shots and teacher_within and type(outer).teach is Method.teach:
+            raise XcError(f"'{outer.name}' has no `teach` to pass the shots on to what it wraps.")
         if not outer.wraps and (flags := experiment.plain_flags):
             raise XcError(f"{flags[0]} has no effect, as '{outer.name}' replaces the classifier.")

@@ -36,7 +36,7 @@ class Enclosed(Method):
 
     def fit(self, train: Clips, labels: Ids) -> State:
         with blaming("method", self.inner.name):
-            method = self._fresh(self.inner)
+            method, _ = self._fresh(self.inner, {})
             return self._enclosed(method, method.fit(train, labels))
 
     def predict(self, state: State, test: Clips) -> Answer:
@@ -46,13 +46,13 @@ class Enclosed(Method):
 
     def teach(self, state: State, shots: Clips, labels: Ids, unlabelled: Clips) -> State:
         with blaming("method", self.inner.name):
-            method, learnt = self._opened(state)
-            method = self._fresh(method)
+            method, learnt = self._fresh(*self._opened(state))
             return self._enclosed(method, method.teach(learnt, shots, labels, unlabelled))
 
-    def _fresh(self, method: Method) -> Method:
-        """Each fit gets a copy, so that whatever a method keeps on itself is that fit's own."""
-        return copy.deepcopy(method.around(None)).around(self.inner.inner)
+    def _fresh(self, method: Method, state: State) -> _Unsaved:
+        """Each fit and lesson gets copies, so that what it changes in place reaches no other."""
+        method, state = copy.deepcopy((method.around(None), state))
+        return _Unsaved(method.around(self.inner.inner), state)
 
     def _enclosed(self, method: Method, state: State) -> State:
         if not (isinstance(state, Mapping) and state):

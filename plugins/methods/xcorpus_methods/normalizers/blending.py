@@ -56,7 +56,7 @@ class Blending(Method):
             margins[named] += trust[named, None] * (normalized - margins[named])
             count = int(np.sqrt(2 * margins.shape[1])) + 1
             labels = np.where(trust > 0, xcorpus.vote(margins, count), labels)
-        if self.inner.uses_test_audio:  # an adapter then has the last word, on blended features
+        if _has_adapter(self.inner):  # which then has the last word, on blended features
             lone = self._lone.applied(state["alone"], test.take(named)).features
             blend = grouped.with_features(lone + trust[named, None] * (grouped.features - lone))
             labels[named] = Answer.of(self.inner.predict(state, blend)).labels
@@ -65,8 +65,10 @@ class Blending(Method):
     def teach(self, state: State, shots: Clips, labels: Ids, unlabelled: Clips) -> State:
         alone = self._lone.teach(state["alone"], shots, labels, unlabelled)
         if "gauged" in state:
-            state = Normalized(self.normalizer, self.inner).teach(state, shots, labels, unlabelled)
-        return {**state, "alone": alone}
+            shots, unlabelled = self._grouped(shots), self._grouped(unlabelled)
+        else:
+            shots, unlabelled = (self._lone.applied(alone, part) for part in (shots, unlabelled))
+        return {**state, **self.inner.teach(state, shots, labels, unlabelled), "alone": alone}
 
     @property
     def _lone(self) -> Normalized:
@@ -77,3 +79,7 @@ class Blending(Method):
 
     def _margins(self, state: State, clips: Clips) -> Floats:
         return Answer.of(self.inner.alone().predict(state, clips)).margins
+
+
+def _has_adapter(method: Method) -> bool:
+    return _has_adapter(method.inner) if method.inner else bool(getattr(method, "adapter", None))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from xcorpus import Answer, Clips, Floats, Ids, Method, Normalizer, State, XcError, blaming
+from xcorpus import Answer, Clips, Ids, Method, Normalizer, State
 from xcorpus_methods.normalizers.moments import Moments
 
 
@@ -41,23 +41,4 @@ class Normalized(Method):
         return clips.with_features(features)
 
     def _unscaled(self, clips: Clips) -> Clips:
-        normalizer = self.normalizer
-        if normalizer is None:
-            return clips
-
-        def normalized(everyone: Clips) -> Floats:
-            given = everyone.copy()
-            with blaming("normaliser", normalizer.name):
-                returned = normalizer.overwrite(given, everyone.speakers, everyone.corpora)
-                features = np.ascontiguousarray(returned, np.float32)
-            extremes = features.min(), features.max()
-            if features.shape != given.shape or not np.isfinite(extremes).all():
-                raise XcError(
-                    f"The normaliser '{normalizer.name}' must return finite values of the shape "
-                    "that it was given."
-                )
-            if clips.weights is None or not normalizer.standardizes:
-                return features
-            return np.multiply(features, clips.weights, features if features.flags.carray else None)
-
-        return clips.transformed(repr(normalizer), normalized)
+        return clips.normalized(self.normalizer) if self.normalizer else clips

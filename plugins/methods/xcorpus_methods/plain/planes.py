@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xcorpus import Floats, Ids, vote
+from xcorpus import Doubles, Floats, Ids, vote
 
 
 @dataclass(frozen=True)
 class Planes:
     """Weights as pairs × features. Each clip is summed alone, so no other changes its rounding."""
 
-    weights: Ids
-    intercepts: Ids
-    hidden: Ids | None = None
+    weights: Doubles
+    intercepts: Doubles
+    hidden: Doubles | None = None
     """Rectified units before the planes: each one's weights, then its intercept."""
 
     @property

@@ -43,6 +43,8 @@ def check_plan(
         notes += published_notes(splits, utterances, components)
     if experiment.apart:
         notes += apart_notes(experiment, splits, utterances)
+    if experiment.shots and experiment.apart:
+        raise XcError("--shots would grant labels across the values of --apart. Use one of them.")
     if experiment.shots and "within" in experiment.evaluators:
         notes.append("With --shots no corpus is evaluated within itself.")
     notes += _unshown(experiment, components)
