@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 import xcorpus
-from xcorpus import TEXT
-from xcorpus import Shelf
+from xcorpus import TEXT, Shelf
 
 _SUSPECT_COLUMNS = ["clip", "emotion", "sounds like", "lead"]
 

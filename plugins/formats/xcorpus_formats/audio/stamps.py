@@ -11,9 +11,7 @@ import platform
 from collections.abc import Sequence
 from pathlib import Path
 
-from xcorpus import XcError, settled_stamp
-from xcorpus import Shelf
-from xcorpus import file_digest
+from xcorpus import Shelf, XcError, file_digest, settled_stamp
 
 # Network file systems report old times for a while. FAT, FUSE and Windows have no time of change.
 _TRUSTED = ("ext4", "xfs", "btrfs", "zfs", "f2fs", "apfs", "tmpfs", "overlay")
