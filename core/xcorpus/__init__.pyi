@@ -75,7 +75,6 @@ from .corpus.labels import LEVELS as LEVELS
 from .corpus.labels import Labeller as Labeller
 from .corpus.labels import MappingArgument as MappingArgument
 from .corpus.labels import Rule as Rule
-from .corpus.ratings import DIMENSIONS as DIMENSIONS
 from .corpus.ratings import RATINGS as RATINGS
 from .corpus.ratings import SCALE as SCALE
 from .corpus.sources import CorpusArgument as CorpusArgument
@@ -88,6 +87,7 @@ from .corpus.utterances import clip_names as clip_names
 from .corpus.utterances import clip_places as clip_places
 from .corpus.utterances import column_called as column_called
 from .corpus.utterances import load_corpora as load_corpora
+from .corpus.vocabulary import DIMENSIONS as DIMENSIONS
 from .corpus.vocabulary import EMOTIONS as EMOTIONS
 from .corpus.vocabulary import PARTITION as PARTITION
 from .corpus.vocabulary import emotion_name as emotion_name

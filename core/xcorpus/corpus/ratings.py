@@ -3,11 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from xcorpus.corpus.vocabulary import DIMENSIONS
 from xcorpus.errors import XcError
 from xcorpus.hooks.component import Doubles
-
-DIMENSIONS = ("arousal", "valence", "dominance")
-"""What can be rated. A clip's ratings are in columns such as `arousal_rating`."""
 
 RATINGS = [f"{name}_rating" for name in DIMENSIONS]
 """Those columns of the utterance table."""

@@ -39,6 +39,9 @@ PARTITION = rf"(?i:({'|'.join(_PARTITIONS.values())})(?:[-_ ]?(?:set|split|data)
 _NOBODY = re.compile(r"(?:speaker|spk)?[-_ ]?(?:unk|unknown|unidentified)(?:[-_ ]?speaker)?")
 _COULD_BE_A_NAME = re.compile(r"(?i:na|n\.a\.|nil|x{2,}|tbd)|Nan")
 
+DIMENSIONS = ("arousal", "valence", "dominance")
+"""What can be rated. A clip's ratings are in columns such as `arousal_rating`."""
+
 EMOTIONS = tuple(_SYNONYMS)
 """The emotions that have usual synonyms. Any other label keeps its own name."""
 

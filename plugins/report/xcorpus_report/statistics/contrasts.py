@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from xcorpus import Ids, Results
+from xcorpus import Ids, Results, partition_name
 from xcorpus_report.statistics.labels import labels_of, parts_of_name, variants_of
 from xcorpus_report.statistics.means import Interval, Weights, tallier_of, weighted_score
 from xcorpus_report.wording import listed
@@ -31,8 +31,6 @@ CLASSES_ON_CLEAN = "metric == 'uar' and condition == 'clean'"
 Question = tuple[str, str, str, int]
 """What two evaluations must share for their scores to be comparable."""
 _QUESTION = ["test", "target", "classes", "n_test"]
-
-FOR_TUNING = ("dev", "devel", "development", "val", "valid", "validation")
 
 
 Evaluation: TypeAlias = Any
@@ -102,7 +100,7 @@ class Digest:
         self.lead = max(
             self.contrasts,
             key=lambda c: (
-                c.view.split.lower() not in FOR_TUNING,
+                partition_name(c.view.split) != "dev",
                 bool(c.within),
                 c.kind != "external",
                 c.kind != "within",

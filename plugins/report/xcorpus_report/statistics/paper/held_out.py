@@ -11,9 +11,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from xcorpus import CCC, EXTERNAL, UAR, Estimate, Ids, Results, Tally, jackknife
+from xcorpus import CCC, EXTERNAL, UAR, Estimate, Ids, Results, Tally, jackknife, partition_name
 from xcorpus_report.once import once
-from xcorpus_report.statistics.contrasts import FOR_TUNING, is_published
+from xcorpus_report.statistics.contrasts import is_published
 from xcorpus_report.statistics.labels import labels_of
 from xcorpus_report.statistics.means import Interval, tallier_of, weighted_tallies
 from xcorpus_report.statistics.pairing import LEAST_SHARED, judged_clips
@@ -59,7 +59,7 @@ def topics(results: Results) -> dict[Topic, dict[str, list[Row]]]:
     """Sort the speaker-disjoint evaluations by topic and method. A split for tuning comes last."""
     rows = [row for row in clean_rows(results) if not is_published(row["split"])]
     sorted_rows: dict[Topic, dict[str, list[Row]]] = {}
-    for row in sorted(rows, key=lambda row: row["split"].lower() in FOR_TUNING):
+    for row in sorted(rows, key=lambda row: partition_name(row["split"]) == "dev"):
         sorted_rows.setdefault(topic_of(row), {}).setdefault(row["method"], []).append(row)
     return sorted_rows
 
