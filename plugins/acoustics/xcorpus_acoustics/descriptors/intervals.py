@@ -170,7 +170,7 @@ def _mended(best: Doubles, candidates: Doubles) -> Doubles:
 
 
 def _ends(kept: NDArray[np.bool_], last: int) -> Rows:
-    return np.append(np.flatnonzero(kept[:-1] > kept[1:]), last)
+    return np.asarray(np.append(np.flatnonzero(kept[:-1] > kept[1:]), last))
 
 
 @kernel
