@@ -166,11 +166,11 @@ def _mended(best: Doubles, candidates: Doubles) -> Doubles:
     _continue(pitch, candidates, _ends(kept, len(kept) - 1))
     pitch = pitch[::-1].copy()
     _continue(pitch, candidates[:, ::-1].copy(), _ends(kept[::-1], len(kept) - 2))
-    return np.flip(pitch)
+    return np.asarray(pitch[::-1])
 
 
 def _ends(kept: NDArray[np.bool_], last: int) -> Rows:
-    return np.asarray(np.append(np.flatnonzero(kept[:-1] > kept[1:]), last))
+    return np.append(np.flatnonzero(kept[:-1] > kept[1:]), last)
 
 
 @kernel
