@@ -41,7 +41,7 @@ def corpus(name, condition=None, classes=tuple(FOUR)):
     if condition:
         conditions = [xcorpus.Condition.of(condition, xcorpus.Components())]
         (matrix,) = xcorpus.degraded_copies(features, conditions, 0, xcorpus.Workers(1))
-    voices = (name + clips["person"]).to_numpy(str)
+    voices = clips["person"].to_numpy(str)
     kept = clips["emotion"].isin(classes).to_numpy()
     return matrix[kept], clips["emotion"].to_numpy(str)[kept], voices[kept]
 

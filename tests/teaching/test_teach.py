@@ -3,7 +3,9 @@
 import codecs
 import csv
 import os
+import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -193,3 +195,16 @@ def test_a_collection_is_heard_once_until_it_changes(parent, collection, tmp_pat
     assert (sorted(asked()), len(heard)) == (sorted(files), 2)
     soundfile.write(files[0], np.zeros(8000), 16_000)
     assert (sorted(asked()), len(heard)) == (sorted(files[1:]), 3)
+
+
+def test_the_manuals_commands(xc, parent, collection, tmp_path, monkeypatch):
+    """A file called starter stands in for the built-in model, which refuses synthetic speech."""
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(parent, "starter")
+    shutil.copytree(collection[0].parent, "calls")
+    truth = {str(Path("calls", Path(f).name).absolute()): e for f, e in collection[1].items()}
+    text = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
+    for line in "".join(re.findall(r"(?ms)^```sh\n(.*?)^```", text)).splitlines():
+        xc(*line.split()[1:], "--jobs", 1)
+        fill(Path("labels.csv"), truth)
+    assert set(pd.read_csv("emotions.csv")["emotion"]) == set(truth.values())

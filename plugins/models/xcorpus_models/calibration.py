@@ -11,8 +11,8 @@ from xcorpus import Floats, Rows
 Doubles: TypeAlias = NDArray[np.float64]
 
 _BLOCK = 256
-_FARTHEST = 16  # so that a few wild features do not decide a clip's novelty
-_WIDEST = 5  # lead in logits: odds of about 150 to 1
+FARTHEST = 16  # so that a few wild features do not decide a clip's novelty
+WIDEST = 5  # lead in logits: odds of about 150 to 1
 _LEAST_BONUS = 1e-3  # keeps the winner strictly the most probable, even after rounding
 
 
@@ -60,7 +60,7 @@ def probabilities(found: Doubles, factors: Doubles, familiar: Doubles | None = N
     logits = (found * factors[..., None, :]).sum(axis=2)
     if familiar is not None:
         logits = (
-            np.maximum(logits - logits.max(axis=1, keepdims=True), -_WIDEST) * familiar[:, None]
+            np.maximum(logits - logits.max(axis=1, keepdims=True), -WIDEST) * familiar[:, None]
         )
     return softmax(logits)
 
@@ -77,7 +77,7 @@ def novelty(features: Floats, scaling: Doubles) -> Doubles:
     found = np.zeros(len(features))
     for at in range(0, len(features), _BLOCK):
         squares = (features[at : at + _BLOCK] - mean) ** 2 / (variance + 1e-12)
-        found[at : at + _BLOCK] = np.minimum(squares, _FARTHEST).mean(axis=1)
+        found[at : at + _BLOCK] = np.minimum(squares, FARTHEST).mean(axis=1)
     return found
 
 

@@ -21,7 +21,7 @@ def add_answer(graph: Graph, model: Model, features: str) -> str:
     card, node, (mean, variance) = model.card, graph.node, model.heads["alone"].arrays["scaling"]
     centred = node("Sub", features, _floats(mean))
     squares = node("Div", node("Mul", centred, centred), _floats(variance + 1e-12))
-    novelty = node("ReduceMean", node("Min", squares, _floats(calibration._FARTHEST)))
+    novelty = node("ReduceMean", node("Min", squares, _floats(calibration.FARTHEST)))
     if card.scale:
         answer = _ratings(graph, model, centred)
     else:
@@ -59,7 +59,7 @@ def _logits(graph: Graph, model: Model, centred: str, novelty: str) -> str:
         return str(logits)
     logits = node("Sub", logits, node("ReduceMax", logits))
     familiarity = node("Div", _floats(usual), node("Max", novelty, _floats(usual)))
-    return str(node("Mul", node("Max", logits, _floats(-calibration._WIDEST)), familiarity))
+    return str(node("Mul", node("Max", logits, _floats(-calibration.WIDEST)), familiarity))
 
 
 def _margins(graph: Graph, model: Model, centred: str) -> str:
