@@ -113,9 +113,13 @@ def _mode(
     if count < points.shape[1]:  # the weights lie in the span of the points
         axes = np.linalg.qr(points.T)[0]
         points = points @ axes
-    names = np.where(speakers >= 0, speakers, -1 - np.arange(count))
-    voices = np.unique(names, return_inverse=True)[1]
-    offsets = sparse.eye_array(count, format="csr")[voices] * np.sqrt(_SPEAKER_VARIANCE)
+    names, voices = np.unique(
+        np.where(speakers >= 0, speakers, -1 - np.arange(count)), return_inverse=True
+    )
+    offsets = sparse.eye_array(count, format="csr")[voices, : len(names)] * np.sqrt(
+        _SPEAKER_VARIANCE
+    )
+    by_voice = offsets.T
     design = np.column_stack([points, np.ones(count, np.float32)]).astype(float)
     deviations = np.sqrt([*[WEIGHT_VARIANCE] * points.shape[1], INTERCEPT_VARIANCE])
     design *= deviations
@@ -130,12 +134,12 @@ def _mode(
         gradient = np.r_[
             _SLOPE_DEVIATION * (errors * scores).sum(),
             (design.T @ errors).ravel(),
-            (offsets.T @ errors).ravel(),
+            (by_voice @ errors).ravel(),
         ]
         misfit = -np.log(right + _SLIP).sum()
         return misfit + unknowns @ unknowns / 2, gradient + unknowns
 
-    start = np.zeros(1 + (width + count) * n_classes)
+    start = np.zeros(1 + (width + len(names)) * n_classes)
     best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B").x
     planes = best[1:].reshape(-1, n_classes)[:width].T * deviations
     weights = planes[:, :-1] if axes is None else planes[:, :-1] @ axes.T
