@@ -16,8 +16,7 @@ import pandas as pd
 
 import xcorpus
 import xcorpus_formats
-from xcorpus import XcError
-from xcorpus.corpus.vocabulary import near_miss, twins
+from xcorpus import XcError, near_miss, twins
 
 TEACH, CHECK, UNSURE = "teach", "check", "unsure"
 
