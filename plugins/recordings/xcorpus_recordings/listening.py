@@ -113,6 +113,8 @@ class Listener:
                 self._reject(sound, too_long(self.max_seconds))
             else:
                 (recordings if self._needs_cutting(sound) else clips).append(sound)
+        if clips and self.speakers not in (None, "none"):
+            self.notes.append(f"--speakers leaves alone {len(clips)} rows that are parts of files.")
         rows, vectors = [], []
         for sound, outcome in zip(clips, self._extract(clips), strict=True):
             may_hide_speech = (

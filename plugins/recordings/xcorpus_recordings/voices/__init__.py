@@ -1,0 +1,1 @@
+"""Tells apart the voices that share a channel."""
