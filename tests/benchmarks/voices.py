@@ -104,7 +104,8 @@ def meetings(_):
     for file in sorted((Path(os.environ["XC_TEST_DATA"]) / "everyday" / "ami").glob("*.rttm")):
         turns = pd.read_csv(file, sep=" ", usecols=[3, 4, 7], names=["start", "end", "speaker"])
         turns["end"] += turns["start"]
-        for words, speakers in zip(errors, ("none", "auto", turns["speaker"].nunique())):
+        choices = "none", "auto", turns["speaker"].nunique()
+        for words, speakers in zip(errors, choices, strict=True):
             rows = voices_in(file.with_suffix(".opus"), speakers).fillna({"speaker": ""})
             errors[words].append(diarisation_error(turns, rows))
     for words, parts in errors.items():

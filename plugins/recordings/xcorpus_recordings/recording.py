@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import soxr
 
 import xcorpus
@@ -29,6 +30,7 @@ from xcorpus_recordings.sounds import Sound
 _PIECE = 1 << 18  # samples in a block
 _AT_ONCE = 16  # segments whose audio is held, for each core
 _MOST_LANES = 64
+_ROUNDING = 0.002  # seconds, by which a length may differ from its rounded times
 
 
 class Lane(NamedTuple):
@@ -90,7 +92,11 @@ class SoundRecording:
                         f"The segmenter '{name}' gave {start} to {end} s on channel {channel} "
                         f"of {self.name}, which has {len(self.lanes)}. Both count from 0."
                     )
-                yield segment
+                signal = segment.signal
+                if signal is not None and abs(len(signal) / SAMPLE_RATE - end + start) > _ROUNDING:
+                    segment = segment._replace(signal=None, features=None)  # its times were moved
+                speaker = None if pd.isna(segment.speaker) else str(segment.speaker)
+                yield segment._replace(speaker=speaker)
 
     def read(self, segment: Segment) -> Segment:
         """Fill in `signal`, or else `left_out`, unless the features are at hand."""
