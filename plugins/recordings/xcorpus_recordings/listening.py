@@ -26,7 +26,9 @@ from xcorpus import (
     channel_name,
 )
 from xcorpus_formats import is_audio
+from xcorpus_recordings.hearing import Heard, Hearing
 from xcorpus_recordings.inputs import load_inputs
+from xcorpus_recordings.many.spreading import Spreader
 from xcorpus_recordings.recording import SoundRecording, reason_for, too_long
 from xcorpus_recordings.rows import Row, in_order, reasons_by_name, row_columns
 from xcorpus_recordings.sounds import Sound
@@ -35,7 +37,7 @@ from xcorpus_recordings.stretches import GROUP, is_call, stretches
 NO_SPEECH = "no speech: nothing in it sounds like speech"
 
 _LONGEST_FILE, _LONGEST_ROW = 10, 30  # seconds, above which one is cut by default
-_FEW_CLIPS = 4  # are described sooner than a worker process has started
+_FEW = 4  # clips or recordings, which do not repay the start of worker processes
 
 
 class Batch(NamedTuple):
@@ -133,22 +135,32 @@ class Listener:
             matrix = np.array(vectors)
             del vectors, outcome  # which keep the first copy of a large matrix
             yield Batch(rows, matrix[:, :-1], matrix[:, -1] > 0)
-        for sound, workers in self._tracked(recordings):
+        heard = zip(recordings, self._heard(recordings), strict=True)
+        if self.workers.progress and recordings:
+            self._set_up()
+        for sound, outcome in self.workers.track(
+            heard, len(recordings) if recordings[1:] else 0, "Listening to recordings"
+        ):
             try:
-                yield from self._segments(sound, workers)
+                yield from self._segments(sound, outcome)
             except UnusableAudio as error:
                 self._reject(sound, error)
 
-    def _tracked(self, recordings: list[Sound]) -> Iterator[tuple[Sound, Workers]]:
-        """Give many recordings one progress bar, in place of one each."""
-        if recordings:
-            self._set_up()
-        if not (self.workers.progress and recordings[1:]):
-            yield from ((sound, self.workers) for sound in recordings)
+    def _heard(self, recordings: list[Sound]) -> Iterator[Heard]:
+        """Files go whole to the cache and the workers. A few are heard here, by all cores."""
+        features = self.features if self._segmenter.finds_speech else self._checked
+        hearing = Hearing(self._segmenter, features, self.components, self.max_seconds)
+        here = replace(self.workers, progress=False) if recordings[1:] else self.workers
+        files = [sound for sound in recordings if isinstance(sound.source, str)]
+        if len(files) <= _FEW:
+            yield from (hearing.hear(sound, here) for sound in recordings)
             return
-        with xcorpus.screen.progress_bar() as bar:
-            for sound in bar.track(recordings, description="Listening to recordings"):
-                yield sound, replace(self.workers, progress=False)
+        if not self.workers.scheduler:
+            self._set_up()
+        with contextlib.closing(Spreader(hearing, here).heard(files)) as sent:
+            for sound in recordings:
+                yield next(sent) if isinstance(sound.source, str) else hearing.hear(sound, here)
+            list(sent)  # so that the pool ends in peace
 
     def _reject(self, sound: Sound, fault: UnusableAudio) -> None:
         self.unusable.append(sound.row._replace(reason=reason_for(fault)))
@@ -167,13 +179,14 @@ class Listener:
     def _extract(self, clips: list[Sound]) -> Iterator[Floats | UnusableAudio]:
         """Give each clip's vector or fault. Files go to the cache and the workers, unless few."""
         files = [sound for sound in clips if isinstance(sound.source, str)]
-        sent = len(files) > (0 if self.workers.scheduler else _FEW_CLIPS)
+        sent = len(files) > (0 if self.workers.scheduler else _FEW)
         extracted = self._from_workers(files)
         for sound in clips:
             yield next(extracted) if sent and isinstance(sound.source, str) else self._here(sound)
 
     def _here(self, sound: Sound) -> Floats | UnusableAudio:
-        self._set_up()
+        if self.workers.progress:
+            self._set_up()
         try:
             samples, rate, amiss = sound.clip(*sound.span, sound.channel)
             self.notes += [f"{sound.row.name}: {note}." for note in amiss]
@@ -193,20 +206,13 @@ class Listener:
         for at in range(len(files)):
             yield vectors[at] if at in vectors else UnusableAudio(*next(faults))
 
-    def _segments(self, sound: Sound, workers: Workers) -> Iterator[Batch]:
-        sure, whole, tracks = (
-            self._segmenter.finds_speech,
-            sound.row._replace(name=sound.row.file),
-            set[int](),
-        )
-        features = self.features if sure else self._checked
-        recording = SoundRecording(sound, features, self.components, workers, self.max_seconds)
-        described = recording.described(recording.cut_with(self._segmenter))
-        segments = (segment._replace(signal=None) for segment in described)
+    def _segments(self, sound: Sound, heard: Heard) -> Iterator[Batch]:
+        sure, whole = self._segmenter.finds_speech, sound.row._replace(name=sound.row.file)
+        segments, tracks = heard.replayed(), set[int]()
         while group := sorted(itertools.islice(segments, GROUP), key=lambda each: each.start):
             rows, vectors = list[Row](), []
             for segment in group:
-                lane = None if segment.channel is None else recording.lanes[segment.channel]
+                lane = None if segment.channel is None else heard.lanes[segment.channel]
                 tracks.add(lane.track if lane else 0)
                 speaker = segment.speaker or whole.speaker
                 row = whole._replace(
@@ -227,20 +233,19 @@ class Listener:
                 matrix = np.array(vectors, np.float32)
                 speech = np.ones(len(rows), bool) if sure else matrix[:, -1] > 0
                 yield Batch(rows, matrix if sure else matrix[:, :-1], speech, is_timeline=True)
-        if tracks and (unused := sorted({lane.track for lane in recording.lanes} - tracks)):
+        notes = list(heard.notes)
+        if tracks and (unused := sorted({lane.track for lane in heard.lanes} - tracks)):
             numbers = ", ".join(str(track + 1) for track in unused)
-            recording.notes.append(
-                f"no row is from audio track {numbers}: no speech, or another track's"
-            )
-        self.notes += [f"{whole.file}: {note}." for note in dict.fromkeys(recording.notes)]
-        if recording.faults or not tracks:
+            notes.append(f"no row is from audio track {numbers}: no speech, or another track's")
+        self.notes += [f"{whole.file}: {note}." for note in dict.fromkeys(notes)]
+        if heard.faults or not tracks:
             nothing = NO_SPEECH if sure else f"no segments: '{self._segmenter.name}' gave none"
-            reason = [*recording.faults, nothing][0]
+            reason = [*heard.faults, nothing][0]
             self.unusable.append(Row(whole.number, whole.file, whole.file, reason=reason))
 
     def _set_up(self) -> None:
-        """Whatever the features must fetch first is fetched where its progress can show."""
-        while self._waiting and self.workers.progress:
+        """Whatever the features must fetch first is fetched once, where progress can show."""
+        while self._waiting:
             self._waiting.pop().set_up(self.workers)
 
 

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -57,6 +57,8 @@ class SoundRecording:
         self.name, self.notes, self.faults = self.sound.row.file, list[str](), list[str]()
         self.lanes = self._lanes()
         self.channels = [lane.voice for lane in self.lanes]
+        self.cached = isinstance(self.sound.source, str)
+        self.cuts: Mapping[str, Sequence[Segment]] = {}  # of segmenters that have run already
 
     def blocks(self) -> Iterator[Floats]:
         """Give all tracks as one. A track that has ended is silent."""
@@ -85,7 +87,7 @@ class SoundRecording:
         """Run a segmenter, and refuse a segment that no recording of this form can hold."""
         name = segmenter.name
         with xcorpus.blaming("segmenter", name, f" on {self.name}"):
-            for segment in segmenter.segments(self):
+            for segment in self.cuts[name] if name in self.cuts else segmenter.segments(self):
                 start, end, channel = segment.start, segment.end, segment.channel
                 if not 0 <= start < end < math.inf or (channel or 0) not in range(len(self.lanes)):
                     raise xcorpus.XcError(
@@ -115,8 +117,7 @@ class SoundRecording:
         if segment.signal is None or segment.features is not None:
             return segment
         try:
-            cached = isinstance(self.sound.source, str)
-            vector = self.features.extract(segment.signal, SAMPLE_RATE, cached=cached)
+            vector = self.features.extract(segment.signal, SAMPLE_RATE, cached=self.cached)
         except UnusableAudio as error:
             return segment._replace(left_out=reason_for(error))
         return segment._replace(features=vector)

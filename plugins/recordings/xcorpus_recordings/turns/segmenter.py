@@ -30,6 +30,9 @@ class Turns(Segmenter):
 
         return TurnSource(Path(self.path), self.tiers)
 
+    def __reduce__(self) -> tuple[type["Turns"], tuple[str, str]]:
+        return Turns, (self.path, self.tiers)  # a worker needs none of the turns that were read
+
     def segments(self, recording: Recording) -> Iterator[Segment]:
         if self.path:
             yield from self.source.segments(cast("SoundRecording", recording))

@@ -1,0 +1,75 @@
+"""Finished recordings in the cache. An entry is a line of JSON, then little-endian float32."""
+
+import contextlib
+import functools
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import xcorpus
+import xcorpus_acoustics
+import xcorpus_formats
+import xcorpus_recordings
+from xcorpus import FeatureSet, Segment, Shelf, XcError
+from xcorpus_recordings.hearing import Heard
+from xcorpus_recordings.recording import Lane
+
+
+class RecordingCache:
+    """The recordings that were heard under one `identity`."""
+
+    def __init__(self, identity: str) -> None:
+        self._shelf = Shelf("features", f"recordings-{identity[:16]}")
+
+    def get(self, key: str) -> Heard | None:
+        """Return a recording, if there is a whole entry."""
+        if not (stored := self._shelf.get(key)):
+            return None
+        header, _, values = stored.partition(b"\n")
+        rows, lanes, notes = json.loads(header)
+        segments = [Segment(*row) for row in rows]
+        usable = [at for at, segment in enumerate(segments) if not segment.left_out]
+        vectors = np.split(np.frombuffer(values, "<f4"), len(usable)) if usable else []
+        for at, vector in zip(usable, vectors, strict=True):
+            segments[at] = segments[at]._replace(features=vector)
+        return Heard(segments, [Lane(*lane) for lane in lanes], notes)
+
+    def put(self, key: str, heard: Heard) -> None:
+        """Store a recording, unless it has a fault that may be the machine's."""
+        reasons = [segment.left_out or "" for segment in heard.segments]
+        if heard.error or heard.faults or any(why.startswith("unreadable") for why in reasons):
+            return
+        rows = [segment._replace(features=None) for segment in heard.segments]
+        vectors = [segment.features for segment in heard.segments if not segment.left_out]
+        header = json.dumps([rows, heard.lanes, heard.notes]).encode()
+        with contextlib.suppress(XcError):  # on a read-only disk it is merely slower
+            self._shelf.put(key, header + b"\n" + np.array(vectors, "<f4").tobytes())
+
+
+def digest_of(*facts: Any) -> str:
+    """Hash plain values."""
+    return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()[:40]
+
+
+def identity_of(features: FeatureSet) -> str:
+    """Hash the features' identity, and the code that decodes and cuts on this machine."""
+    parts = [
+        (part.name, part.version, xcorpus.settings_of(part), list(part.names()))
+        for part in features.parts
+    ]
+    return digest_of(_code(), parts, features.keep_pauses, features.columns)
+
+
+@functools.cache
+def _code() -> list[str | None]:
+    """Segmenters have no version, so their code and weights stand for one."""
+    packages = xcorpus, xcorpus_acoustics, xcorpus_formats, xcorpus_recordings
+    return [
+        xcorpus.file_digest(str(file))
+        for package in packages
+        for file in sorted(Path(str(package.__file__)).parent.rglob("*"))
+        if file.suffix in (".py", ".npz", ".onnx")
+    ]
