@@ -28,7 +28,7 @@ from xcorpus import (
 from xcorpus_formats import is_audio
 from xcorpus_recordings.hearing import Heard, Hearing
 from xcorpus_recordings.inputs import load_inputs
-from xcorpus_recordings.many.spreading import Spreader
+from xcorpus_recordings.many.spreading import Spreader, can_travel
 from xcorpus_recordings.recording import SoundRecording, reason_for, too_long
 from xcorpus_recordings.rows import Row, in_order, reasons_by_name, row_columns
 from xcorpus_recordings.sounds import Sound
@@ -135,32 +135,30 @@ class Listener:
             matrix = np.array(vectors)
             del vectors, outcome  # which keep the first copy of a large matrix
             yield Batch(rows, matrix[:, :-1], matrix[:, -1] > 0)
-        heard = zip(recordings, self._heard(recordings), strict=True)
-        if self.workers.progress and recordings:
-            self._set_up()
-        for sound, outcome in self.workers.track(
-            heard, len(recordings) if recordings[1:] else 0, "Listening to recordings"
-        ):
-            try:
-                yield from self._segments(sound, outcome)
-            except UnusableAudio as error:
-                self._reject(sound, error)
+        yield from self._timelines(recordings)
 
-    def _heard(self, recordings: list[Sound]) -> Iterator[Heard]:
-        """Files go whole to the cache and the workers. A few are heard here, by all cores."""
+    def _timelines(self, recordings: list[Sound]) -> Iterator[Batch]:
+        """Many files go whole to the cache and the workers. A few are heard here, by all cores."""
         features = self.features if self._segmenter.finds_speech else self._checked
         hearing = Hearing(self._segmenter, features, self.components, self.max_seconds)
-        here = replace(self.workers, progress=False) if recordings[1:] else self.workers
-        files = [sound for sound in recordings if isinstance(sound.source, str)]
-        if len(files) <= _FEW:
-            yield from (hearing.hear(sound, here) for sound in recordings)
-            return
-        if not self.workers.scheduler:
+        spread = sum(isinstance(sound.source, str) for sound in recordings) > _FEW
+        spread = spread and can_travel(hearing)
+        if recordings and (not self.workers.scheduler if spread else self.workers.progress):
             self._set_up()
-        with contextlib.closing(Spreader(hearing, here).heard(files)) as sent:
-            for sound in recordings:
-                yield next(sent) if isinstance(sound.source, str) else hearing.hear(sound, here)
-            list(sent)  # so that the pool ends in peace
+        has_one_bar = len(recordings) > 1
+        workers = replace(self.workers, progress=False) if has_one_bar else self.workers
+        if spread:
+            outcomes = Spreader(hearing, workers).heard(recordings)
+        else:
+            outcomes = (hearing.hear(sound, workers) for sound in recordings)
+        total = len(recordings) if has_one_bar else 0
+        with contextlib.closing(outcomes):
+            tracked = self.workers.track(outcomes, total, "Listening to recordings")
+            for sound, heard in zip(recordings, tracked, strict=True):
+                try:
+                    yield from self._segments(sound, heard)
+                except UnusableAudio as error:
+                    self._reject(sound, error)
 
     def _reject(self, sound: Sound, fault: UnusableAudio) -> None:
         self.unusable.append(sound.row._replace(reason=reason_for(fault)))

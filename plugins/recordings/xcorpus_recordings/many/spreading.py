@@ -34,7 +34,7 @@ class Spreader:
             self._segmenters.append(hearing.components.get("segmenter", last.segmenter))
 
     def heard(self, sounds: Sequence[Sound]) -> Generator[Heard]:
-        """Yield each file's outcome, in order."""
+        """Yield each sound's outcome, in order. Audio in memory is heard here."""
         with ThreadPoolExecutor(self._workers.cores) as threads:
             digests = list(threads.map(_digest, sounds))
         jobs = list(map(self._job, sounds, digests))
@@ -55,6 +55,8 @@ class Spreader:
 
     def _job(self, sound: Sound, digest: str | None) -> Job | Heard:
         """Turns are read here, where it shows if they serve two recordings, and join the key."""
+        if not isinstance(sound.source, str):
+            return self._hearing.hear(sound, self._workers)
         cuts, notes = {}, list[str]()
         if (innermost := self._segmenters[-1]).name == "turns":
             try:
@@ -99,12 +101,25 @@ class Spreader:
             yield job.sound.row.number, done.heard if done else _CRASH
 
 
+def can_travel(hearing: Hearing) -> bool:
+    """Whether it can be sent to a worker. A plugin's segmenter may hold a lock or a connection."""
+    import loky
+
+    try:
+        loky.backend.reduction.dumps(hearing)
+    except (pickle.PicklingError, TypeError):
+        return False
+    return True
+
+
 def _is_bundled(segmenter: Segmenter) -> bool:
     return type(segmenter).__module__.startswith("xcorpus_recordings.")
 
 
 def _digest(sound: Sound) -> str | None:
-    file, media = sound.row.file, xcorpus.plugins().get("format", "media")
+    file, media = sound.source, xcorpus.plugins().get("format", "media")
+    if not isinstance(file, str):
+        return None
     digest: str | None = media.digests([file], [xcorpus.settled_stamp(file)])[0]
     return digest
 
