@@ -15,9 +15,10 @@ from disguises import RATE
 from long_recordings import joined
 from synthetic_speech import THREE, utterance
 from xcorpus import Components, Segment, Workers, XcError, hookimpl
-from xcorpus_recordings import Listener
+from xcorpus_recordings import Listener, with_part
 from xcorpus_recordings.hearing import Heard
 from xcorpus_recordings.many import spreading
+from xcorpus_recordings.speech_check import SpeechCheck, in_fewer_passes
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
@@ -159,6 +160,14 @@ def test_bytes_and_broken_files_keep_their_places(files):
     files[3].write_bytes(b"not audio")
     inputs = [*files[:2], files[4].read_bytes(), *files[2:]]
     assert outcome(inputs) == outcome(inputs[:4], inputs[4:])
+
+
+@pytest.mark.parametrize("name", ["pros", "pros[4 1]", "pros+bands", "pros+bands[16 2]"])
+def test_the_speech_check_shares_a_pass_and_changes_no_value(toys, name):
+    apart = with_part(xcorpus.feature_set(name), SpeechCheck())
+    together, clip = in_fewer_passes(apart), utterance("anger", 150, 0)
+    assert len(together.parts) == len(apart.parts) - 1
+    np.testing.assert_array_equal(together.extract(clip, RATE), apart.extract(clip, RATE))
 
 
 def test_outcomes_come_back_in_the_order_of_the_inputs():

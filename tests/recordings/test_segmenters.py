@@ -175,7 +175,7 @@ def test_many_files_use_the_cache_and_get_the_answers_of_few(model, tmp_path, em
     few = [predict(model, *files[at : at + 3]) for at in (0, 3)]
     assert not empty_cache.exists()
     many = predict(model, *files, jobs=1)
-    assert xcorpus.cache_usage()["signs_of_speech"][0] == 6
+    assert [clips for clips, _ in xcorpus.cache_usage().values()] == [6]  # from one pass
     pd.testing.assert_frame_equal(many, pd.concat(few, ignore_index=True))
     assert many.attrs["rejected"] == few[0].attrs["rejected"]
 

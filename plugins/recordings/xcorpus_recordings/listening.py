@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 
 import xcorpus
-import xcorpus_acoustics
 from xcorpus import (
     Components,
     Corpora,
@@ -32,6 +31,7 @@ from xcorpus_recordings.many.spreading import Spreader, can_travel
 from xcorpus_recordings.recording import SoundRecording, reason_for, too_long
 from xcorpus_recordings.rows import Row, in_order, reasons_by_name, row_columns
 from xcorpus_recordings.sounds import Sound
+from xcorpus_recordings.speech_check import SpeechCheck, in_fewer_passes
 from xcorpus_recordings.stretches import GROUP, is_call, stretches
 
 NO_SPEECH = "no speech: nothing in it sounds like speech"
@@ -197,7 +197,8 @@ class Listener:
         table = pd.DataFrame(places, columns=["corpus", "file", "start", "end", "channel_index"])
         table = table.astype(dict.fromkeys(table.columns[2:], float))
         corpora = Corpora([], table, pd.DataFrame(), [], None)
-        features = xcorpus.extract_features(corpora, self._checked, self.workers, lenient=True)
+        checked = in_fewer_passes(self._checked)
+        features = xcorpus.extract_features(corpora, checked, self.workers, lenient=True)
         self.notes += features.corpora.notes
         vectors = dict(zip(features.kept.tolist(), features.matrix, strict=True))
         faults = iter(features.corpora.skipped[["reason", "detail"]].to_numpy())
@@ -245,21 +246,6 @@ class Listener:
         """Whatever the features must fetch first is fetched once, where progress can show."""
         while self._waiting:
             self._waiting.pop().set_up(self.workers)
-
-
-class SpeechCheck(xcorpus.FeatureExtractor):
-    """1 for speech, and otherwise 0. Being an extractor gets it the cache and the workers."""
-
-    name, version = "signs of speech", "2"
-
-    def names(self) -> list[str]:
-        return ["speech"]
-
-    def groups(self) -> list[str]:
-        return ["prosodic"]
-
-    def extract(self, signal: Floats) -> Floats:
-        return np.array([xcorpus_acoustics.is_speech(signal)], np.float32)
 
 
 def input_features(
