@@ -56,7 +56,7 @@ class SoundRecording:
     def __post_init__(self) -> None:
         self.name, self.notes, self.faults = self.sound.row.file, list[str](), list[str]()
         self.lanes = self._lanes()
-        self.channels = [lane.voice for lane in self.lanes]
+        self.channels: Sequence[str] = [lane.voice for lane in self.lanes]
         self.cached = isinstance(self.sound.source, str)
         self.cuts: Mapping[str, Sequence[Segment]] = {}  # of segmenters that have run already
 
