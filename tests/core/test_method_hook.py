@@ -126,6 +126,14 @@ def test_it_agrees_with_scikit_learn_and_is_named_in_the_run(sides, tmp_path):
     assert xcorpus.rerun(tmp_path / "run").predictions.equals(results.predictions)
 
 
+def test_a_repeat_says_when_a_methods_code_has_changed(sides, tmp_path, monkeypatch):
+    xcorpus.run(**sides, method="nearest", out=tmp_path / "run")
+    predict = Nearest.predict
+    assert "differ" not in " ".join(xcorpus.rerun(tmp_path / "run").record.notes)
+    monkeypatch.setattr(Nearest, "predict", lambda *given: -predict(*given))
+    assert "predictions differ" in " ".join(xcorpus.rerun(tmp_path / "run").record.notes)
+
+
 def test_what_a_method_keeps_on_itself_belongs_to_one_fit(sides):
     runs = [xcorpus.run(**sides, norm="auto", method=name) for name in ("nearest", "keeping")]
     pd.testing.assert_frame_equal(*(r.predictions.filter(like="score_") for r in runs))

@@ -14,6 +14,7 @@ from xcorpus.hooks.registry import plugins
 from xcorpus.hooks.settings import Components
 from xcorpus.results.record import Record
 from xcorpus.results.recording import record_of_study
+from xcorpus.results.run_folder import digest_of
 from xcorpus.results.run_results import Results, check_run_folder
 from xcorpus.system.argument_types import typed
 from xcorpus.system.workers import Workers
@@ -68,8 +69,13 @@ def run_record(record: Record, out: Out, workers: Workers) -> Results:
         results = replace(results, record=record_of_study(results.record, study))
         with blaming("study", study.name):
             results = replace(results, exhibits=study.component.exhibits(results, workers))
-    if changes := results.record.changes_since(record):
-        results = results.noting(*changes)
+    changes = results.record.changes_since(record)
+    if not changes and record.predictions and record.predictions != digest_of(results.predictions):
+        changes = [
+            "The predictions differ from the recorded run's. If run.toml was not edited, a "
+            "plugin's code or a library has changed under the same version."
+        ]
+    results = results.noting(*changes)
     if out is not None:
         results.save(out)
     return results

@@ -1,1 +1,1 @@
-"""The command line. Each command parses, calls the API and prints; it imports when it runs."""
+"""The command line. Every command comes from a plugin."""

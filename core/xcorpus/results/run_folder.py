@@ -52,7 +52,7 @@ def write(results: "Results", folder: Path) -> None:
         exhibit.table.to_parquet(folder / f"exhibits/{exhibit.name}.parquet", index=False)
         write_csv(exhibit.table, folder / f"exhibits/{exhibit.name}.csv")
     listed = tuple(ExhibitRecord(e.name, e.title, e.caption, e.chart) for e in results.exhibits)
-    digest = _digest(results.predictions)
+    digest = digest_of(results.predictions)
     replace(results.record, format=FORMAT, exhibits=listed, predictions=digest).write(
         folder / "run.toml"
     )
@@ -105,7 +105,7 @@ def _belong_together(scores: pd.DataFrame, predictions: pd.DataFrame, record: Re
     return bool(
         (found[exact].to_numpy() == scores[exact].to_numpy()).all()
         and np.allclose(found[close], scores[close], rtol=0, atol=1e-6, equal_nan=True)
-        and (not record.predictions or record.predictions == _digest(predictions))
+        and (not record.predictions or record.predictions == digest_of(predictions))
     )
 
 
@@ -129,7 +129,7 @@ def _check_others(
         raise XcError(f"In {folder}, {name}.parquet was edited or belongs to another run.")
 
 
-def _digest(predictions: pd.DataFrame) -> str:
+def digest_of(predictions: pd.DataFrame) -> str:
     """Hash what was predicted for which clip, however it is saved and wherever the audio is."""
     digest = hashlib.sha256(predictions["evaluation"].to_numpy("<i8").tobytes())
     for column in ("clip", "truth", "prediction"):

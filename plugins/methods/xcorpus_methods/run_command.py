@@ -7,8 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import xcorpus
-from xcorpus import options
-from xcorpus.errors import XcError
+from xcorpus import Command, XcError, hookimpl, options
 
 _PATTERNS = re.compile(rb"(?m)^\W*patterns?\s*=")
 
@@ -65,8 +64,6 @@ def run(
     Repeat --features, --norm, --task, --classifier, --method, --adapt or --seed for a grid. Give
     DIR/run.toml alone to repeat a run.
     """
-    from xcorpus.api import runs
-
     flags |= {"train": train, "test": test, "evaluator": evaluator}
     flags |= {"by": by, "degrade": degrade, "augment": augment, "votes": votes}
     flags |= {"apart": apart, "shots": shots, "sweep": sweep}
@@ -74,9 +71,14 @@ def run(
     if any(map(_is_a_record, corpora)):
         if len(corpora) > 1 or any(flags.values()):
             raise XcError("A run.toml holds the whole experiment. Give it alone, or edit a copy.")
-        results = runs.rerun(corpora[0], out, jobs, scheduler, progress=True)
+        results = xcorpus.rerun(corpora[0], out, jobs, scheduler, progress=True)
     else:
-        results = runs.run(
+        results = xcorpus.run(
             *corpora, out=out, jobs=jobs, scheduler=scheduler, progress=True, **flags
         )
     xcorpus.show_results(results, out)
+
+
+@hookimpl
+def xcorpus_commands() -> list[Command]:
+    return [Command.of(run)]
