@@ -158,9 +158,9 @@ def wrong():
 
 
 def coverage():
-    """150 synthetic collections of 400 clips for each row."""
+    """300 synthetic collections of 600 clips for each row."""
     rows = {
-        (name, sum(rounds)): simulated_lessons.coverage(range(150), shares, rounds, 400)
+        (name, sum(rounds)): simulated_lessons.coverage(range(300), shares, rounds, 600)
         for name, shares in (("equal", [0.25] * 4), ("80% neutral", CALLS))
         for rounds in ([40, 60], [40, 120])
     }

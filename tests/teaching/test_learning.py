@@ -126,8 +126,8 @@ def test_shares_are_corrected_for_the_models_errors_and_exact_when_all_is_labell
     labels = np.repeat([0, 1], [30, 70])
     errors = np.eye(2)[labels] - [0.9, 0.1]
     first, _ = estimates.shares(labels, np.tile([0.9, 0.1], (10**5, 1)), errors)
-    reach = 1.96 * np.sqrt(0.21 / 100)
-    assert first == pytest.approx((0.3, 0.3 - reach, 0.3 + reach), abs=0.002)
+    reach = stats.t.ppf(0.975, 99) * np.sqrt(0.21 / 99)
+    assert first == pytest.approx((0.3, 0.3 - reach, 0.3 + reach), abs=0.001)
     assert estimates.shares(labels, np.zeros((0, 2)), errors) == [(0.3,) * 3, (0.7,) * 3]
 
 

@@ -1,15 +1,17 @@
 """How far to trust a taught model: 95% intervals from the clips that were drawn at random."""
 
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from xcorpus import Doubles, Ids, Mask
 
 FEWEST_CHECKS = 20
 
-_Z = NormalDist().inv_cdf(0.975)
+_Z = float(special.ndtri(0.975))
+_LEAST_SQUARES = 0.025
+"""Is added to the squared errors, since few checks often hold no error for a rare class."""
 
 
 class Interval(NamedTuple):
@@ -33,13 +35,12 @@ def shares(labels: Ids, unlabelled: Doubles, errors: Doubles) -> list[Interval]:
 
     The `labels` count as they are. The other clips count by their probabilities, `unlabelled`,
     plus the mean of the checks' `errors`: their one-hot labels less their held-out probabilities.
-    Few checks often hold no error for a rare class, so the variance gets half an error each way.
     """
     checks, rest, total = len(errors), len(unlabelled), len(labels) + len(unlabelled)
     counts = np.bincount(labels, minlength=errors.shape[1]).astype(float)
     centres = counts + unlabelled.sum(axis=0) + rest * errors.mean(axis=0)
-    variances = (checks * errors.var(axis=0) + 0.25) / checks
-    reach = _Z * np.sqrt(variances * (rest**2 / checks + rest))
+    variances = (checks * errors.var(axis=0) + _LEAST_SQUARES) / (checks - 1)
+    reach = special.stdtrit(checks - 1, 0.975) * np.sqrt(variances * (rest**2 / checks + rest))
     values, low, high = (
         np.clip(ends, counts, counts + rest) for ends in (centres, centres - reach, centres + reach)
     )
