@@ -1,4 +1,4 @@
-"""The learner, the chooser and the estimates, on synthetic features."""
+"""The corrector, the chooser and the estimates, on synthetic features."""
 
 import numpy as np
 import pytest
@@ -8,7 +8,7 @@ import xcorpus
 from simulated_lessons import CALLS, FOUR, World, answered, at_random, coverage, taught
 from tones import read_rows, write_corpus, write_rows
 from xcorpus_models.teaching import choosing, correction, estimates
-from xcorpus_models.teaching.correction import Examples, Learner
+from xcorpus_models.teaching.correction import Corrector, Examples
 
 NAMES = np.array([*FOUR, "frustration"])
 
@@ -18,12 +18,14 @@ def test_the_correction_is_the_mode_of_the_stated_posterior(count, monkeypatch):
     monkeypatch.setattr(correction, "_SHARPENING", 1)
     features, scores, speakers, truth = World(0, speakers=3).clips(200)
     features = 100 + 30 * features[:, :12]
-    learner = Learner.of(features, scores)
-    fitted, shares = learner.fit(Examples(features, scores, speakers, truth).take(range(count)), 4)
+    corrector = Corrector.of(features, scores)
+    fitted, shares = corrector.fit(
+        Examples(features, scores, speakers, truth).take(range(count)), 4
+    )
 
     centred = scores - scores.mean(axis=0)
     centred -= centred.mean(axis=1, keepdims=True)
-    centred, points = centred / centred.std(), learner.place(features).astype(float)
+    centred, points = centred / centred.std(), corrector.place(features).astype(float)
 
     def logits(x):
         return x[0] * centred + points @ x[1:49].reshape(12, 4) + x[49:53]

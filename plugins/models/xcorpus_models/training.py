@@ -90,7 +90,10 @@ def train(
     feature_set, methods = methods_of(experiment, components)
     classifier = methods["alone"].plain and components.get("classifier", experiment.classifier)
     if classifier and "pair_planes" not in classifier.abilities:
-        raise XcError(f"The classifier '{experiment.classifier}' cannot be stored as plain arrays.")
+        raise XcError(
+            f"The classifier '{experiment.classifier}' cannot be stored as plain arrays, as its "
+            "`abilities` lack `pair_planes`."
+        )
     conditions = [xcorpus.Condition.of(text, components) for text in experiment.augment]
     components.check_all_used()
 

@@ -6,7 +6,7 @@ from xcorpus import Doubles, Floats, Ids, Mask, Rows
 from xcorpus_models.teaching.correction import (
     INTERCEPT_VARIANCE,
     WEIGHT_VARIANCE,
-    Learner,
+    Corrector,
 )
 from xcorpus_models.teaching.estimates import FEWEST_CHECKS
 
@@ -43,7 +43,7 @@ def check_places(rows: int, checks: int, more: int) -> Mask:
 
 
 def choose(
-    learner: Learner,
+    corrector: Corrector,
     features: Floats,
     groups: Ids,
     shares: Doubles,
@@ -67,7 +67,7 @@ def choose(
         candidates, weights = _sample(worth * allowed, random)
         known = np.r_[asked, picked][-_REMEMBERED:]
         rows = np.r_[candidates, known]
-        points = learner.place(features[rows])
+        points = corrector.place(features[rows])
         covariance = WEIGHT_VARIANCE * (points @ points.T) + np.float32(INTERCEPT_VARIANCE)
         wanted = min(count - len(picked), _AT_ONCE, len(candidates))
         best = candidates[_greedy(covariance, groups[rows], weights, doubt[candidates], wanted)]

@@ -52,7 +52,7 @@ class Examples(NamedTuple):
         return Examples._make(column[rows] for column in self)
 
 
-class Learner(NamedTuple):
+class Corrector(NamedTuple):
     """What a collection's clips tell without their labels."""
 
     mean: Floats
@@ -63,7 +63,7 @@ class Learner(NamedTuple):
     """The parent's, for the `sample` of clips."""
 
     @classmethod
-    def of(cls, features: Floats, scores: Floats | Doubles) -> "Learner":
+    def of(cls, features: Floats, scores: Floats | Doubles) -> "Corrector":
         """Take the clips' features, and the parent's scores in any unit.
 
         A standardised feature counts by how much of it those scores explain, as one that follows
@@ -84,16 +84,19 @@ class Learner(NamedTuple):
         """Give the coordinates in which clips are compared."""
         return (features - self.mean) * self.factors
 
-    def fit(self, examples: Examples, n_classes: int) -> tuple[Correction, Doubles]:
+    def fit(
+        self, examples: Examples, n_classes: int, room: float = 1
+    ) -> tuple[Correction, Doubles]:
         """Give the most probable correction, for equal priors, and the collection's class shares.
 
         Those are the mean probabilities of its clips, and so not the shares among the labels.
+        `room` scales the prior variance of the weights and the intercepts.
         """
         usual, known = self.scores.mean(axis=0), self.scores.shape[1]
         scale = np.sqrt((self.scores - usual).var(axis=1).mean()) or 1
         mixing = np.eye(n_classes, known) @ (np.eye(known) - 1 / known) / scale
         scores, points = (examples.scores - usual) @ mixing.T, self.place(examples.features)
-        slope, weights, intercepts = _mode(points, scores, examples.speakers, examples.labels)
+        slope, weights, intercepts = _mode(points, scores, examples.speakers, examples.labels, room)
         mixing, weights = slope * mixing, weights * self.factors
         intercepts -= weights @ self.mean + mixing @ usual
         fitted = Correction(mixing, weights.astype(np.float32), intercepts)
@@ -104,7 +107,7 @@ class Learner(NamedTuple):
 
 
 def _mode(
-    points: Floats, scores: Doubles, speakers: Ids, labels: Ids
+    points: Floats, scores: Doubles, speakers: Ids, labels: Ids, room: float
 ) -> tuple[float, Doubles, Doubles]:
     """Give the slope, the weights and the intercepts. The search is in standard deviations."""
     from scipy import optimize, sparse
@@ -121,7 +124,7 @@ def _mode(
     )
     by_voice = offsets.T
     design = np.column_stack([points, np.ones(count, np.float32)]).astype(float)
-    deviations = np.sqrt([*[WEIGHT_VARIANCE] * points.shape[1], INTERCEPT_VARIANCE])
+    deviations = np.sqrt(room * np.r_[[WEIGHT_VARIANCE] * points.shape[1], INTERCEPT_VARIANCE])
     design *= deviations
     truth, width = np.eye(n_classes)[labels], len(deviations)
 

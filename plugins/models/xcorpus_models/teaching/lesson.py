@@ -15,7 +15,7 @@ from xcorpus_models.model import Model
 from xcorpus_models.priors import Priors
 from xcorpus_models.teaching import choosing, estimates
 from xcorpus_models.teaching.collection import Collection, lone_scores
-from xcorpus_models.teaching.correction import Correction, Examples, Learner
+from xcorpus_models.teaching.correction import Correction, Corrector, Examples
 from xcorpus_models.teaching.label_file import CHECK, TEACH, Label, Stretch
 from xcorpus_models.teaching.taught import Taught, Teaching
 
@@ -55,7 +55,7 @@ class Lesson:
     def __post_init__(self) -> None:
         clips = self.collection
         self._rows = clips.rows()
-        self._learner = Learner.of(clips.features, clips.lone)
+        self._corrector = Corrector.of(clips.features, clips.lone)
         files = pd.Series([stretch.file for stretch in clips.stretches]).factorize()[0]
         self._groups, self._shift = np.column_stack([clips.speakers, files]), None
         if clips.trust.any():
@@ -98,10 +98,10 @@ class Lesson:
         lessons = known.examples.take(
             np.delete(np.arange(len(known.examples.labels)), known.checks)
         )
-        shares, chosen = self._shares(*self._learner.fit(lessons, len(known.classes))), taught[:0]
+        shares, chosen = self._shares(*self._corrector.fit(lessons, len(known.classes))), taught[:0]
         for allowed in (free & ~reserved, free & reserved):  # the second only when nothing is left
             more = choosing.choose(
-                self._learner,
+                self._corrector,
                 clips.features,
                 self._groups,
                 shares,
@@ -121,7 +121,7 @@ class Lesson:
     def taught(self, known: Known, parent_name: str, label_file: Path) -> Model:
         """Fit on all labels. The model's priors are the classes' expected shares."""
         card, (features, _, speakers, labels) = self.model.card, known.examples
-        correction, priors = self._learner.fit(known.examples, len(known.classes))
+        correction, priors = self._corrector.fit(known.examples, len(known.classes))
         counts = Counter(known.classes[label] for label in np.sort(labels))
         earlier = card.teaching or Teaching((), (), {}, card.classes, str(card.priors))
         teaching = replace(
@@ -150,9 +150,9 @@ class Lesson:
         held_out = np.zeros((len(rows), count))
         for fold in range(_FOLDS):
             rest = np.delete(np.arange(len(examples.labels)), known.checks[fold::_FOLDS])
-            fitted = self._learner.fit(examples.take(rest), count)
+            fitted = self._corrector.fit(examples.take(rest), count)
             held_out[fold::_FOLDS] = self._shares(*fitted, rows[fold::_FOLDS])
-        everyone = self._shares(*self._learner.fit(examples, count))
+        everyone = self._shares(*self._corrector.fit(examples, count))
         unlabelled = np.delete(everyone, known.rows, axis=0)
 
         parent = self.model.parent.card
@@ -177,7 +177,7 @@ class Lesson:
         return softmax(correction.logits(clips.features[rows], scores) + np.log(priors))
 
     def _among(self, features: Floats, others: Floats) -> Mask:
-        points, other_points = map(self._learner.place, (features, others))
+        points, other_points = map(self._corrector.place, (features, others))
         lengths = np.square(points).sum(axis=1)[:, None] + np.square(other_points).sum(axis=1)
         distances = lengths - 2 * points @ other_points.T
         return np.asarray((distances <= _SAME_CLIP * lengths).any(axis=1))
