@@ -96,7 +96,8 @@ def count(_):
             for name, samples, turns in recordings
         ]
         yield f"auto, {words}: the right number in {by_corpus([(n, a == b) for n, a, b in rows])}"
-        yield str(pd.crosstab(*np.array(rows).T[1:], rownames=["voices"], colnames=["found"]))
+        table = pd.DataFrame(rows, columns=["corpus", "voices", "found"])
+        yield str(pd.crosstab(table["voices"], table["found"]))
 
 
 def meetings(_):

@@ -131,7 +131,7 @@ def conversations(
             turns = min(len(rows), round(usual * random.uniform(0.5, 1.5)))
             chosen = random.choice(rows, turns, replace=False, p=odds / odds.sum())
             heard += [(row, number) for row in chosen]
-        condition, hurry = sums[random.integers(len(sums))], random.uniform(0, 0.3)
+        condition, hurry = sums[int(random.integers(len(sums)))], random.uniform(0, 0.3)
         stretches: list[list[tuple[Floats, int]]] = []
         for row, number in random.permutation(heard):
             if not stretches or len(stretches[-1]) > 2 or random.random() > hurry:
@@ -196,7 +196,8 @@ def fit(clips: pd.DataFrame, copies: Copies) -> VoiceModel:
 
 
 def save(model: VoiceModel) -> None:
-    np.savez(STORED, **{name: np.float16(values) for name, values in model._asdict().items()})
+    arrays = {name: np.float16(values) for name, values in model._asdict().items()}
+    np.savez(STORED, allow_pickle=False, **arrays)
 
 
 if __name__ == "__main__":

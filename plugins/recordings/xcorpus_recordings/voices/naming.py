@@ -46,7 +46,11 @@ def named(
     recording: SoundRecording, segments: Sequence[Segment], count: int | None
 ) -> Iterator[Segment]:
     """Group another segmenter's segments as they are. Those that have a speaker keep it."""
-    nameless = ((at, recording.read(each)) for at, each in enumerate(segments) if not each.speaker)
+    nameless = (
+        (at, recording.read(each._replace(features=None)))
+        for at, each in enumerate(segments)
+        if not each.speaker
+    )
     sums = {at: _sums(each) for at, each in nameless if each.signal is not None}
     if not sums:
         recording.notes.append("--speakers found no turn with audio and without a speaker")
