@@ -6,6 +6,7 @@ The speech is synthetic. The cluster is local, its workers have loaded the model
 starts, and every run has an empty cache. Run it on an idle machine with two cores or more.
 """
 
+import contextlib
 import os
 import sys
 import tempfile
@@ -16,6 +17,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import numpy as np
 import pandas as pd
+import psutil
 import soundfile
 from distributed import LocalCluster
 
@@ -42,23 +44,42 @@ def timed(model, files, **choices):
     return table, time.perf_counter() - start
 
 
+def cpu_seconds():
+    """Of this process, and then of those that it has started."""
+    own = psutil.Process()
+    return {each.pid: sum(each.cpu_times()[:2]) for each in [own, *own.children(recursive=True)]}
+
+
+@contextlib.contextmanager
+def place(workers):
+    if not workers:
+        yield {"jobs": 2}
+        return
+    options = dict(threads_per_worker=1, dashboard_address=None, host="127.0.0.1")
+    with LocalCluster(n_workers=workers, **options) as cluster:
+        yield {"scheduler": cluster.scheduler_address}
+
+
 def main(name="starter", count=200):
     model, tables, seconds = load_model(name), {}, {}
-    options = dict(threads_per_worker=1, dashboard_address=None, host="127.0.0.1")
-    with tempfile.TemporaryDirectory() as folder, LocalCluster(1, **options) as cluster:
+    with tempfile.TemporaryDirectory() as folder:
         files = write_recordings(Path(folder), WARM_UP + int(count))
         spare, files = files[:WARM_UP], files[WARM_UP:]
         audio = sum(soundfile.info(file).duration for file in files)
         print(f"{len(files)} recordings, {audio / 60:.0f} minutes in all", flush=True)
         for workers in (1, 2, 0):
-            cluster.scale(workers)
-            choices = {"scheduler": cluster.scheduler_address} if workers else {"jobs": 2}
-            if workers:
-                cluster.wait_for_workers(workers)
             use_empty_cache(Path(folder) / f"cache-{workers}")
-            timed(model, spare, **choices)
-            tables[workers], seconds[workers] = timed(model, files, **choices)
-            print(f"{workers} Dask workers: {seconds[workers]:.1f} s", flush=True)
+            with place(workers) as choices:
+                timed(model, spare, **choices)
+                before = cpu_seconds()
+                tables[workers], seconds[workers] = timed(model, files, **choices)
+                here, *others = (now - before.get(pid, 0) for pid, now in cpu_seconds().items())
+            busy = " + ".join(f"{used:.1f}" for used in others if used > 0.5)
+            print(
+                f"{workers} Dask workers: {seconds[workers]:.1f} s. CPU: {here:.1f} s for judging "
+                f"and the scheduler, {busy} s in workers.",
+                flush=True,
+            )
         tables["cached"], again = timed(model, files, **choices)
         print(f"From the cache: {again:.1f} s")
     for table in tables.values():
