@@ -210,3 +210,15 @@ def test_a_sweep_reads_the_file_once(corpus, table, tmp_path, monkeypatch):
     monkeypatch.setattr(reading, "read_features", lambda f: read.append(f) or read_features(f))
     results = run(corpus, saved(table, tmp_path / "x.csv"), sweep={"svm.c": [0.1, 1, 10]})
     assert (len(results.scores), len(read)) == (3, 1)
+
+
+def test_frames_of_equal_length_are_refused(corpus, table, tmp_path):
+    np.savez(tmp_path / "x.npz", **{file[9:]: np.ones((3, 4)) for file in table["file"]})
+    with pytest.raises(XcError, match="Average any frames"):
+        run(corpus, tmp_path / "x.npz")
+
+
+def test_stacked_files_may_order_their_columns_differently(corpus, table, vectors, tmp_path):
+    saved(table[:9], tmp_path / "part1.csv")
+    saved(table.iloc[9:, ::-1], tmp_path / "part2.csv")
+    np.testing.assert_array_equal(matrix(corpus, tmp_path / "part*.csv"), vectors)

@@ -131,6 +131,7 @@ class FromFile(FeatureExtractor):
         if leaking := [names[column] for column in columns_of_labels(matrix, utterances)]:
             raise XcError(
                 f"In {self.vectors.source}, these columns hold the labels: {listed(leaking)}. "
+                "They follow them in all or nearly all of a corpus's clips. "
                 "Remove them, or leave them out with --set feature-files.without=NAME."
             )
         return matrix

@@ -1,5 +1,6 @@
 """Reads a file of features, and tells its features from its other columns."""
 
+import contextlib
 import glob
 import hashlib
 import os
@@ -59,7 +60,7 @@ def load(source: str, without: Collection[str]) -> Vectors:
 
 def listed(names: Iterable[object]) -> str:
     """Name a few columns or files."""
-    first, *others = map(str, names)
+    first, *others = (str(name) or "the unnamed one" for name in names)
     return ", ".join([first, *others[:5]]) + (f" and {len(others) - 5} more" if others[5:] else "")
 
 
@@ -68,7 +69,7 @@ def _stacked(source: str, parts: list[Vectors]) -> Vectors:
     if len(parts) == 1:
         return first
     for part in parts:
-        if part.names != first.names:
+        if sorted(part.names) != sorted(first.names):
             raise XcError(
                 f"{part.source} has other feature columns than {first.source}. Narrow the pattern, "
                 "or join different features with +."
@@ -78,10 +79,17 @@ def _stacked(source: str, parts: list[Vectors]) -> Vectors:
         hashlib.sha256("".join(part.digest for part in parts).encode()).hexdigest(),
         pd.concat([part.rows for part in parts], ignore_index=True),
         first.names,
-        np.concatenate([part.matrix for part in parts]),
+        np.concatenate([_in_order(part, first.names) for part in parts]),
         left_out=list(dict.fromkeys(name for part in parts for name in part.left_out)),
         whole=[name for name in first.whole if all(name in part.whole for part in parts)],
     )
+
+
+def _in_order(part: Vectors, names: list[str]) -> Floats:
+    if part.names == names:
+        return part.matrix
+    places = {name: at for at, name in enumerate(part.names)}
+    return part.matrix[:, [places[name] for name in names]]
 
 
 def _read(file: Path, without: Collection[str]) -> Vectors:
@@ -178,13 +186,13 @@ def _holds_vectors(column: "pd.Series[Any]") -> bool:
 
 
 def _side_by_side(column: "pd.Series[Any]", file: Path) -> Floats:
-    try:
-        return np.stack(column.tolist(), dtype=np.float32)
-    except (ValueError, TypeError) as error:
-        raise XcError(
-            f"In {file}, '{column.name}' must hold one vector of numbers for each clip, all of one "
-            "length. Average any frames over time first."
-        ) from error
+    with contextlib.suppress(ValueError, TypeError):
+        if (matrix := np.stack(column.tolist(), dtype=np.float32)).ndim <= 2:
+            return matrix
+    raise XcError(
+        f"In {file}, '{column.name}' must hold one vector of numbers for each clip, all of one "
+        "length. Average any frames over time first."
+    )
 
 
 def _check_text(column: "pd.Series[Any]", file: Path) -> None:
