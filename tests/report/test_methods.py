@@ -28,7 +28,7 @@ def test_defaults(run):
     text = paragraph(run())
     for phrase in (
         "one (3 speakers, 27 clips) and two (5 speakers, 45 clips)",
-        "“bands” (Log energy in bands up to 2 kHz; toys 1; count = 16",
+        "“bands” (Log energy in bands up to 2 kHz; toys 1; with count set to 16",
         "n / (n + 4)",
         "C = 1 / (number of features)",
         "each fold left out one speaker;",
@@ -130,7 +130,7 @@ def test_a_strangers_components_are_described_as_they_describe_themselves(run, t
     plugin.xcorpus_adapters = xcorpus.hookimpl(lambda: [Idle()])
     toys.add(plugin, "stranger", "2.1")
     text, references = methods(run(norm="centre", adapt="idle"), averaged=False)
-    assert "[1] (Subtracts the mean; stranger 2.1; share = 1.0)" in text
+    assert "[1] (Subtracts the mean; stranger 2.1; with share set to 1)" in text
     assert "[2] (Changes nothing; stranger 2.1)" in text
     assert "by the normaliser “centre” and by the adapter “idle”" in text
     assert "z-scored" not in text
@@ -176,5 +176,5 @@ def test_whole_methods_are_described_and_own_up_to_the_test_audio(run, toys):
     assert "by the normaliser “speaker” and by the method “wrapper”." in nested
     assert "The method was a thin shell. The classifier was" in paragraph(run(method="wrapper"))
     mixed = paragraph(run(method=["plain", "nearest"]))
-    assert "In some evaluations, the method was “nearest”" in mixed
+    assert "in place of that classifier, the method was “nearest”" in mixed
     assert mixed.count("support vector machine") == 1

@@ -19,6 +19,7 @@ from xcorpus_report.sections.paper import paper_tables
 from xcorpus_report.statistics.contrasts import Digest
 
 POOLED = {"x": "y+z", "y": "x+z", "z": "x+y"}
+RIVALS = {"svm": 0.4, "mlp": 0.95, "logreg": 0.42}
 
 
 def uar(rows, answers="prediction"):
@@ -56,11 +57,10 @@ def swept(test, value, skill, training_score, **more):
 
 @pytest.fixture(scope="module")
 def rivals():
-    methods = {"svm": 0.4, "mlp": 0.95, "logreg": 0.42}
     return results_of(
         [
             evaluation(train, test, skill, classifier=name, method=method, speakers=8)
-            for name, skill in methods.items()
+            for name, skill in RIVALS.items()
             for method in [f"bands, speaker, {name}".removesuffix(", svm")]
             for train, test in [*((POOLED[t], t) for t in POOLED), ("y", "x"), ("x", "x")]
         ]
@@ -83,13 +83,18 @@ def test_the_main_table_has_the_held_out_corpora_and_corrected_differences(rival
 def test_the_best_is_bold_and_only_clear_differences_are_marked(rivals, tmp_path):
     xcorpus_report.write_report(rivals, tmp_path)
     lines = (tmp_path / "tables/main.tex").read_text().splitlines()
-    rows = {line.split(" & ")[0]: line for line in lines if line.startswith("bands")}
+    rows = {line.split(" & ")[0]: line for line in lines if line.split(" & ")[0] in RIVALS}
     assert [row.count(r"\textbf") for row in rows.values()] == [0, 4, 0]
     assert [row.count("arrow") for row in rows.values()] == [0, 4, 0]
-    assert "downarrow" not in rows["bands, speaker, mlp"]
-    assert "marks paired differences from “bands, speaker, svm”" in Page(tmp_path).text
+    assert "downarrow" not in rows["mlp"]
+    assert (
+        "marks paired differences from the baseline, “bands, speaker, svm”" in Page(tmp_path).text
+    )
     tables = "".join(path.read_text() for path in tmp_path.glob("tables/*.tex"))
     assert "better on average? Test" in tables
+    assert "All rows use ``bands, speaker''." in tables
+    assert "corrected over 8 comparisons to" in tables
+    assert f"corrected over {len(rivals.mean_comparisons)} comparisons of means" in tables
     assert "CCC" not in tables
     assert "bands, speaker &" not in tables
 
@@ -229,10 +234,19 @@ def test_the_learning_curve_is_paired_over_speakers_and_draws(run, tables, tmp_p
         speakers = speakers_variance(lambda some, a=against: np.mean(gains(some, *a)), rows)
         expected = ends(np.mean(each), [speakers, (np.var(each, ddof=1) / 5, 4)])
         assert curve.filter(like=name).iloc[2].tolist() == pytest.approx(np.clip(expected, -1, 1))
+    digest = Digest(results)
+    means = [digest.mean([e for e in digest.evaluations if e.shots == n]) for n in (0, 4, 9)]
+    assert means == pytest.approx(curve.filter(like="score").to_numpy())
     assert len(results.comparisons) == 2
     assert len(xcorpus_report.learning_figure(results).axes) == 3
     text = Page(tmp_path).text
-    for phrase in ("4 and 9 labelled clips", "two halves", "made 5 times", "method “few-labels”"):
+    for phrase in (
+        "4 and 9 labelled clips",
+        "two halves",
+        "made 5 times",
+        "over seeds or draws",
+        "method “few-labels”",
+    ):
         assert phrase in text
     assert "McNemar's exact test" not in text
 
@@ -285,6 +299,8 @@ def test_real_published_folds_and_a_column_kept_apart_are_described(run, tables,
     assert pd.read_csv(tmp_path / "published.csv")["split"].tolist() == ["folds text apart"]
     text = Page(tmp_path).text
     assert "each value of text to one side" in text
+    assert "without keeping speakers and text apart" in text
+    assert "is not the speakers' alone" in text
     assert "The only exception is the scores marked “as published”" in text
 
 
@@ -295,6 +311,80 @@ def test_the_baseline_is_a_setting_and_a_wrong_one_loses_nothing(xc, toys, table
     assert "The baseline “nine” is none" in shown
     assert Page(out).text.count("The baseline “nine” is none") == 1
     shown = xc("compare", out, "--baseline", "none", "--out", again).out
-    assert "the baseline, “bands, none”" in " ".join(shown.split())
+    assert "the baseline, “none”" in " ".join(shown.split())
     assert xcorpus_report.main_table(xcorpus.open_run(again))["baseline"][0] == "bands, none"
     assert "is none of" in xc("compare", out, "--baseline", "x", "--out", again, status=1).err
+
+
+def test_a_mean_over_corpora_holds_the_variation_over_seeds():
+    skills = {0: 0.2, 1: 0.5, 2: 0.8}
+    results = results_of(
+        [
+            evaluation(POOLED[test], test, skill, seed=seed, random=True)
+            for seed, skill in skills.items()
+            for test in "xy"
+        ]
+    )
+    rows = results.predictions
+
+    def mean(rows):
+        return np.mean([uar(its) for _, its in rows.groupby("evaluation")])
+
+    strata = [speakers_variance(mean, rows[rows["test"] == test]) for test in "xy"]
+    by_seed = results.scores.groupby("seed")["uar"].mean()
+    parts = [*((variance / 4, count) for variance, count in strata), (by_seed.var() / 3, 2)]
+    digest = Digest(results)
+    assert digest.mean(digest.evaluations) == pytest.approx(np.clip(ends(mean(rows), parts), 0, 1))
+
+
+def test_the_main_table_claims_a_sweep_by_its_training_side(tmp_path):
+    values = {0.1: (1, 0.6), 1: (0.8, 0.7)}
+    plain = [evaluation(POOLED[test], test, 0.1, normalizer="none") for test in POOLED]
+    results = results_of(plain + [swept(test, c, *values[c]) for c in values for test in POOLED])
+    picked = xcorpus_report.main_table(results).query("picked").set_index("test")
+    value, variance = difference(results, 6, 0)
+    expected = ends(value, [variance], 1 - 0.05 / 12)
+    assert picked.filter(like="difference").loc["x"].tolist() == pytest.approx(expected)
+    xcorpus_report.write_report(results, tmp_path)
+    lines = (tmp_path / "tables/main.tex").read_text().splitlines()
+    bold = [line.split(" & ")[0] for line in lines if r"\textbf" in line]
+    assert bold == ["speaker, picked on training data"]
+
+
+def test_folds_that_share_nothing_are_not_said_to(tmp_path):
+    splits = ("folds", "folds as published")
+    xcorpus_report.write_report(
+        results_of([evaluation("x", "x", split=split) for split in splits]), tmp_path
+    )
+    table = (tmp_path / "tables/published.tex").read_text()
+    assert "have no speaker or audio on both sides" in table
+    assert "shared speakers" not in table
+
+
+def test_a_split_that_is_only_called_published_is_an_ordinary_one(tmp_path):
+    results = results_of([evaluation("x", "x", split="ours as published")])
+    xcorpus_report.write_report(results, tmp_path)
+    assert f"{100 * results.scores['uar'][0]:.1f}%" in finding(Digest(results)).sentence
+    assert "published" not in paper_tables(results)
+
+
+def test_methods_claims_no_separation_across_corpora(run, tables, tmp_path):
+    run(train=tables[0], test=tables[1], apart="speaker", out=tmp_path)
+    assert "to one side" not in Page(tmp_path).text
+    assert "and so not kept apart" in Page(tmp_path).text
+
+
+def test_an_evaluation_that_runs_share_counts_once(run, tables, tmp_path):
+    first = run(*tables[:2], norm=["speaker", "none"], out=tmp_path / "one")
+    run(*tables[:2], norm=["speaker", "corpus"], out=tmp_path / "two")
+    joined = xcorpus.compare_runs(tmp_path / "one", tmp_path / "two")
+    assert joined.scores["method"].value_counts().tolist() == [len(first.scores) // 2] * 3
+    joined.save(tmp_path / "both")
+    assert len(xcorpus.open_run(tmp_path / "both").comparisons) == len(joined.comparisons) > 0
+
+
+def test_a_swept_normaliser_keeps_its_sentence(run, tables, tmp_path):
+    run(train=tables[0], test=tables[1], sweep={"speaker.shrinkage": [1, 16]}, out=tmp_path)
+    assert Page(tmp_path).text.count("the weight n / (n + speaker.shrinkage) on") == 1
+    with pytest.raises(XcError, match=r"--sweep auto\.shrinkage has no effect"):
+        run(*tables[:2], sweep={"auto.shrinkage": [1, 2]})

@@ -66,7 +66,9 @@ def _sweeps(given: Any, settings: Mapping[str, Any]) -> dict[str, list[Any]]:
         for text in [given] if isinstance(given, str) else given:
             key, equals, value = map(str.strip, str(text).partition("="))
             if not equals:
-                raise XcError(f"--sweep takes PLUGIN.KEY=VALUE, not '{text}'.")
+                raise XcError(
+                    f"--sweep takes PLUGIN.KEY=VALUE, not '{text}'. Repeat the flag for each value."
+                )
             sweeps.setdefault(key, []).append(value)
     for key, values in sweeps.items():
         if key in settings:

@@ -74,10 +74,17 @@ def xcorpus_commands() -> list[Command]:
 
 @hookimpl
 def xcorpus_tables() -> dict[str, Callable[[Results], Any]]:
-    def compared(results: Results, how: str) -> Any:
+    def compared(results: Results) -> Any:
         from xcorpus_report.statistics import comparisons, pairing
 
-        return getattr(comparisons, how)(pairing.pairs_of(results))
+        return comparisons.compare(pairing.pairs_of(results))
+
+    def compared_means(results: Results) -> Any:
+        from xcorpus_report.statistics import comparisons, contrasts, pairing
+
+        published = contrasts.published_splits(results)
+        pairs = [pair for pair in pairing.pairs_of(results) if pair.a["split"] not in published]
+        return comparisons.compare_means(pairs)
 
     def mean_scores(results: Results) -> Any:
         from xcorpus_report.statistics.seeds import over_seeds
@@ -86,6 +93,6 @@ def xcorpus_tables() -> dict[str, Callable[[Results], Any]]:
 
     return {
         "_mean_scores": mean_scores,
-        "comparisons": lambda results: compared(results, "compare"),
-        "mean_comparisons": lambda results: compared(results, "compare_means"),
+        "comparisons": compared,
+        "mean_comparisons": compared_means,
     }

@@ -28,6 +28,9 @@ def check_plan(
     problems = [problem for split in splits for problem in split.problems]
     check_groups(experiment, utterances)
     check_apart(experiment, utterances)
+    for setting in experiment.sweep:
+        if (name := setting.rpartition(".")[0]) not in {entry.name for entry in components.used()}:
+            raise XcError(f"--sweep {setting} has no effect, as '{name}' is not in use here.")
     if experiment.votes and utterances.filter(regex="^votes_").empty:
         raise XcError(
             "--votes needs a table with a row for each clip and rater, and a rater column."

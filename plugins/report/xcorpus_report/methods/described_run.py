@@ -1,9 +1,14 @@
 """A run's components in words: those that they recorded, or else their summary and settings."""
 
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from xcorpus import EXTERNAL, Experiment, Note, Results, plugins
+from xcorpus_report.statistics.labels import value_text
+from xcorpus_report.wording import listed
 
+_NUMBER = re.compile(r"(\d+(?:\.\d+)?(?:e[-+]\d+)?)")
 _TEACHER = "few-labels"
 
 
@@ -28,11 +33,14 @@ class DescribedRun:
     def its_words(self, kind: str, name: str, experiment: Experiment) -> str | None:
         """Give what a component said of itself, with its citation."""
         record = self.results.record
-        if any(key.rpartition(".")[0] == name for key in experiment.sweep):
-            return None  # its words would repeat for each value
-        for d in record.descriptions:
-            if (d.kind, d.name, record.experiments[d.experiment]) == (kind, name, experiment):
-                return d.text + self.cite(self.plugins[kind, name].citation)
+        said = [d for d in record.descriptions if (d.kind, d.name) == (kind, name)]
+        swept = {
+            k: experiment.settings[k] for k in experiment.sweep if k.rpartition(".")[0] == name
+        }
+        for d in said:
+            if record.experiments[d.experiment] == experiment:
+                words = _with_settings_named(d.text, [other.text for other in said], swept)
+                return words + self.cite(self.plugins[kind, name].citation)
         return None
 
     def named(
@@ -45,16 +53,8 @@ class DescribedRun:
             about.append(f"{plugin.distribution} {plugin.version}".strip())
         settings = experiment.settings.items() if experiment else ()
         swept = experiment.sweep if experiment else ()
-        split = (
-            (*key.rpartition("."), _shown(value)) for key, value in settings if key not in swept
-        )
-        about.append(
-            ", ".join(
-                f"{key} = {value}"
-                for owner, _, key, value in split
-                if owner == name and value not in ("", "[]")
-            )
-        )
+        split = ((*key.rpartition("."), value) for key, value in settings if key not in swept)
+        about.append(_in_words({key: value for owner, _, key, value in split if owner == name}))
         cited = self.cite(plugin.citation) if plugin else ""
         details = "; ".join(filter(None, about))
         return f"“{name}”{cited}{f' ({details})' if details else ''}"
@@ -83,6 +83,28 @@ class DescribedRun:
         return f"\N{NO-BREAK SPACE}[{self.references.index(citation) + 1}]"
 
 
-def _shown(value: Any) -> str:
-    """Write a setting alike before and after its trip through TOML."""
-    return f"[{', '.join(map(str, value))}]" if isinstance(value, list | tuple) else str(value)
+def _with_settings_named(text: str, others: Sequence[str], swept: Mapping[str, Any]) -> str:
+    """Put a swept setting's name for its number, so that one sentence serves all its values."""
+    pieces = _NUMBER.split(text)
+    alike = [its for its in map(_NUMBER.split, others) if its[::2] == pieces[::2]]
+    keys = {float(f"{v:g}"): key for key, v in swept.items() if isinstance(v, int | float)}
+    for at in range(1, len(pieces), 2):
+        if len({its[at] for its in alike}) > 1:
+            pieces[at] = keys.get(float(pieces[at]), pieces[at])
+    return "".join(pieces)
+
+
+def _in_words(settings: Mapping[str, Any]) -> str:
+    """Write settings as a phrase, alike before and after their trip through TOML."""
+    having, lacking = [], []
+    for key, value in settings.items():
+        name = key.replace("_", " ")
+        values = value if isinstance(value, list | tuple) else [value]
+        if isinstance(value, bool):
+            (having if value else lacking).append(name)
+        elif shown := [
+            f"“{v}”" if isinstance(v, str) else value_text(v) for v in values if v != ""
+        ]:
+            having.append(f"{name} set to {', '.join(shown)}")
+    phrases = (("with", having), ("without", lacking))
+    return ", ".join(f"{word} {listed(names)}" for word, names in phrases if names)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from xcorpus import GIVEN, Experiment, plugins
 from xcorpus_report.methods.described_run import DescribedRun, notes_of
-from xcorpus_report.statistics.contrasts import is_published
+from xcorpus_report.statistics.contrasts import published_splits
 from xcorpus_report.wording import listed, quoted
 
 GILLICK_AND_COX = (
@@ -22,9 +24,7 @@ def protocol(run: DescribedRun) -> Iterator[str]:
         name = str(name)
         users = [e for e in run.experiments if name in e.evaluators]
         if name == GIVEN:
-            pairs = ("on " + rows["train"] + " and tested on " + rows["test"]).unique()
-            many = f"in {len(pairs)} chosen combinations of training and test corpora"
-            across.append(many if len(pairs) > 3 else listed(pairs))
+            across.append(_given_sides(rows))
         elif all(words := [run.its_words("evaluator", name, e) for e in users]) and words:
             across.append(listed(words))
         else:
@@ -43,15 +43,14 @@ def protocol(run: DescribedRun) -> Iterator[str]:
             "For a test partition, the parameters were instead those of the classifier's grid "
             f"with the best UAR on the development partition: {values}."
         )
-    apart = [name for e in run.experiments for name in e.apart]
-    if apart:
-        yield f"Further folds kept each value of {listed(apart)} to one side."
+    if apart := listed(name for e in run.experiments for name in e.apart):
+        yield from _kept_apart(scores, apart)
     elif ((scores["folds"] > 1) & (scores["train"] != scores["test"])).any():
         yield "Where both sides were the same people, folds held out the test speakers in turn."
     yield (
         "Any clip whose speaker or audio was known to be on the test side was left out of training."
     )
-    if scores["split"].map(is_published).any():
+    if published_splits(run.results):
         yield (
             "The only exception is the scores marked “as published”, for which the published folds "
             "were also run unchanged; they enter no mean."
@@ -90,6 +89,11 @@ def scoring(run: DescribedRun, averaged: bool) -> Iterator[str]:
             "Each 95% interval is Student's t times the leave-one-speaker-out jackknife "
             "standard error."
         )
+        if run.results.mean_scores["spread"].count():
+            yield (
+                "The interval of any mean over seeds or draws also holds the variance of that "
+                "mean between them."
+            )
         if averaged:
             yield (
                 "Means weigh test corpora equally; for their intervals the jackknife is "
@@ -107,6 +111,32 @@ def scoring(run: DescribedRun, averaged: bool) -> Iterator[str]:
     if len(run.results.distances):
         cited = run.cite(plugins().get("study", "schuller2010").citation)
         yield f"Normalisers were ranked by their distance to maximum{cited}."
+
+
+def _given_sides(rows: pd.DataFrame) -> str:
+    pairs = rows[["train", "test"]].drop_duplicates()
+    if len(pairs) > 3:
+        return f"in {len(pairs)} chosen combinations of training and test corpora"
+    ways = []
+    for test, its in pairs.groupby("test", sort=False):
+        trains = its["train"]
+        in_turn = ", in separate evaluations," if len(trains) > 1 else ""
+        ways.append(f"{listed(f'on {train}' for train in trains)}{in_turn} and tested on {test}")
+    return "; and ".join(ways)
+
+
+def _kept_apart(scores: pd.DataFrame, apart: str) -> Iterator[str]:
+    """Say where `--apart` acted, which is only where both sides draw on one corpus."""
+    asked = scores[scores["split"].str.contains(" apart")]
+    acted = (asked["train"] == asked["test"]) | (asked["folds"] > 1)
+    if acted.any():
+        where = "Each" if acted.all() and len(asked) == len(scores) else "In a split so named, each"
+        yield (
+            f"{where} fold within a corpus was replaced by smaller ones, which kept each "
+            f"speaker and each value of {apart} to one side."
+        )
+    if not acted.all():
+        yield f"Across corpora, values of {apart} were not matched, and so not kept apart."
 
 
 def _task(run: DescribedRun, name: str, experiment: Experiment) -> str:

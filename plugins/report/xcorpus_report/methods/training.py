@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from xcorpus import Experiment, FeatureSet
 from xcorpus_report.methods.described_run import DescribedRun
 from xcorpus_report.methods.variations import sweeping
+from xcorpus_report.sections.paper import paper_tables
+from xcorpus_report.statistics.labels import labelled
 from xcorpus_report.wording import counted, listed, quoted
 
 
@@ -35,14 +37,18 @@ def learning(run: DescribedRun) -> Iterator[str]:
     """Describe every step from the features to the answers."""
     ways = (_normalizer(run, name, e) for e in run.experiments for name in e.normalizers)
     yield from _either("features were", ways)
-    yield from _each(run, _method)
-    yield from _each(run, _selection)
-    with_classifier = set(
-        run.results.scores.query("metric == 'uar' and classifier != ''")["algorithm"]
-    )
-    classifying = [e for e in run.experiments if (e.method or "") in with_classifier]
-    ways = (_classifier(run, e) for e in classifying if e.tasks != ("ratings",))
-    yield from _either("the classifier was", ways)
+    classifying = [e for e in run.experiments if _has_classifier(run, e)]
+    classifiers = (_classifier(run, e) for e in classifying if e.tasks != ("ratings",))
+    if any(_replaces_classifier(run, e) for e in run.experiments):
+        distinct = list(dict.fromkeys(classifiers))
+        is_baseline = len(distinct) == 1 and _baseline_is_plain(run)
+        yield from _either(f"the {'baseline' if is_baseline else 'classifier'} was", distinct)
+        yield from _each(run, _method)
+        yield from _each(run, _selection)
+    else:
+        yield from _each(run, _method)
+        yield from _each(run, _selection)
+        yield from _either("the classifier was", classifiers)
     yield from _each(run, _augmentation)
     votes = "each training clip was used once for each rater, with that rater's class"
     yield from _each(run, lambda _, e: votes if e.votes else None)
@@ -110,7 +116,27 @@ def _normalizer(run: DescribedRun, name: str, experiment: Experiment) -> str:
 
 def _method(run: DescribedRun, experiment: Experiment) -> str | None:
     steps = (run.described("method", name, experiment) for name in experiment.methods)
-    return experiment.method and f"the method was {', around '.join(steps)}"
+    instead = "in place of that classifier, " if _replaces_classifier(run, experiment) else ""
+    return experiment.method and f"{instead}the method was {', around '.join(steps)}"
+
+
+def _has_classifier(run: DescribedRun, experiment: Experiment) -> bool:
+    scores = run.results.scores
+    classified = scores[(scores["metric"] == "uar") & (scores["classifier"] != "")]
+    return (experiment.method or "") in set(classified["algorithm"])
+
+
+def _replaces_classifier(run: DescribedRun, experiment: Experiment) -> bool:
+    """Whether its method has no classifier, in a run where another has."""
+    if not experiment.method or _has_classifier(run, experiment):
+        return False
+    return any(_has_classifier(run, other) for other in run.experiments)
+
+
+def _baseline_is_plain(run: DescribedRun) -> bool:
+    scores, main = labelled(run.results, run.results.scores), paper_tables(run.results).get("main")
+    plain = scores.loc[(scores["algorithm"] == "") & (scores["classifier"] != ""), "method"]
+    return main is not None and main["baseline"].iloc[0] in set(plain)
 
 
 def _selection(run: DescribedRun, experiment: Experiment) -> str | None:

@@ -68,8 +68,9 @@ def paper_analyses(run: DescribedRun) -> Iterator[str]:
     tables = paper_tables(run.results)
     if "main" in tables:
         yield (
-            f"The main table marks paired differences from “{tables['main']['baseline'].iloc[0]}”, "
-            "with Bonferroni's correction for the differences in that table."
+            "The main table marks paired differences from the baseline, "
+            f"“{tables['main']['baseline'].iloc[0]}”, with Bonferroni's correction for the "
+            "differences in that table."
         )
     if "side_comparisons" in tables:
         yield "Training sides were compared on the same test clips, paired by speaker."

@@ -18,8 +18,8 @@ from xcorpus_report.wording import DIFFERENCE, number, scored, units, with_inter
 _UNCORRECTED = "They are not corrected for the number of rows."
 
 
-def learning(table: pd.DataFrame) -> Iterator[Section]:
-    """The learning curve."""
+def learning(table: pd.DataFrame, baselines: set[str]) -> Iterator[Section]:
+    """The learning curve, led by the first method that is no baseline."""
     blocks, paragraphs = list[Block](), []
     cells: Cells = {
         "labels": "shots",
@@ -30,7 +30,13 @@ def learning(table: pd.DataFrame) -> Iterator[Section]:
     }
     for name, measure, rows in by_topic(table, "learning-curve"):
         if not blocks:
-            paragraphs.append(_most_labels(overall(rows)))
+            proposed = rows[~rows["method"].isin(baselines)]
+            paragraphs.append(_most_labels(overall(proposed if len(proposed) else rows)))
+            if rows["draws"].max() == 2:
+                paragraphs.append(
+                    "Two draws say little of how draws vary, which can make the intervals very "
+                    "wide. Repeat --seed more often, or leave it out for five draws."
+                )
         caption = (
             f"Means over {rows['draws'].max()} draws of the labels, which come from other speakers "
             "than those scored. “Labels alone” is the same method trained on nothing else. The 95% "

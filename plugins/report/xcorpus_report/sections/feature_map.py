@@ -13,6 +13,10 @@ from xcorpus_report.wording import INTERVALS, SCORE, counted, number, with_inter
 from xcorpus_report.writers.tables import Table
 
 PROJECTIONS = {"pca": "their first two principal components", "tsne": "t-SNE"}
+_BELOW_CHANCE = (
+    "Read a score below chance as chance: where nothing tells the groups apart, holding out some "
+    "of a group shifts the rest of it away from them."
+)
 
 
 @once
@@ -44,6 +48,8 @@ def map_section(results: Results) -> Iterator[Section]:
         )
         if any(experiment.sweep for experiment in results.record.experiments):
             caption += " Swept settings have their first value."
+        if (scores["score"] < scores["chance"]).any():
+            caption += f" {_BELOW_CHANCE}"
         blocks = [Block("map", "", caption, map_panels(points, scores), across=2), _scores(scores)]
         yield Section("map", heading, (), blocks)
 
@@ -63,6 +69,8 @@ def _scores(scores: pd.DataFrame) -> Block:
         "mean leaves a linear one little to tell corpora by, so read the neighbours too. "
         f"{INTERVALS}"
     )
+    if (scores["score"] < scores["chance"]).any():
+        caption += f" {_BELOW_CHANCE}"
     if scores["score_low"].hasnans:
         caption += " Clips without a speaker id were held out one by one, which flatters a score."
     title = "UAR in % for telling corpus and class from the features"

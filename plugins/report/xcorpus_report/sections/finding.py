@@ -6,7 +6,7 @@ from typing import NamedTuple
 from xcorpus import Results
 from xcorpus_report.sections.paper import paper_tables
 from xcorpus_report.sections.published import gap_sentence
-from xcorpus_report.statistics.contrasts import Contrast, Digest, is_published, mean_chance
+from xcorpus_report.statistics.contrasts import Contrast, Digest, mean_chance, published_splits
 from xcorpus_report.statistics.means import Interval, weighted_score
 from xcorpus_report.wording import counted, listed, number, span
 
@@ -58,7 +58,7 @@ def finding(digest: Digest) -> Finding:
 def rating_finding(results: Results) -> Finding:
     """Word a run that has only ratings, by its first method's hardest kind of split."""
     scores = results.mean_scores.query("condition == 'clean'")
-    scores = scores[~scores["split"].map(is_published).astype(bool)]
+    scores = scores[~scores["split"].isin(published_splits(results))]
     scores = scores[scores["method"] == scores["method"].iloc[0]]
     for column, last in (("kind", "within"), ("split", "dev")):
         order = sorted(scores[column].unique(), key=last.__eq__)
@@ -170,8 +170,10 @@ def _limits(digest: Digest) -> list[str]:
             f"{listed(few, 8)} {'lacks' if len(set(few)) == 1 else 'lack'}."
         )
     else:
+        seeds = " and seeds" if any(len(e.evaluations) > 1 for e in lead.evaluations) else ""
         limits.append(
-            "Intervals are over test speakers; they do not cover other corpora or training sets."
+            f"Intervals are over test speakers{seeds}; they do not cover other corpora or "
+            "training sets."
         )
     return limits
 

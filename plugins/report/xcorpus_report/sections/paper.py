@@ -51,7 +51,8 @@ def leading_sections(results: Results) -> list[Section]:
     if "main" in tables:
         sections += standings.main_tables(results, tables["main"])
     if "learning_curve" in tables:
-        sections += curves.learning(tables["learning_curve"])
+        baselines = set(tables["main"]["baseline"]) if "main" in tables else set()
+        sections += curves.learning(tables["learning_curve"], baselines)
     if "sweep" in tables:
         sections += standings.sweeps(tables["sweep"])
     return sections

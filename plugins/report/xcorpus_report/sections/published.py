@@ -14,21 +14,38 @@ from xcorpus_report.wording import INTERVALS, listed, number, scored, units, wit
 def published(results: Results, gaps: pd.DataFrame) -> Iterator[Section]:
     """The two scores and their gap."""
     if len(gaps):
+        apart = listed(filter(None, gaps["apart"]))
         cells: Cells = {
-            "speaker-disjoint": scored,
+            f"speakers and {apart} apart" if gaps["apart"].all() else "speaker-disjoint": scored,
             "as published": lambda row: number(row["as_published"], row["metric"]),
             "gap": lambda row: with_interval([row[k] for k in GAP], row["metric"], signed=True),
             "shared clips": "left_out",
         }
-        caption = (
-            "As published, the folds train on clips that share a speaker or audio with the test "
-            "side. The speaker-disjoint score leaves those out, so it also trains on fewer clips "
-            "unless the folds were dealt anew. Only that score says how the method does on new "
-            f"speakers, and only it enters any mean. {units(gaps)} {INTERVALS}"
-        )
-        title = "Published folds, with and without shared speakers"
+        caption = f"{_what_is_shared(gaps, apart)} {units(gaps)} {INTERVALS}"
+        shared = listed(filter(None, ["speakers" if gaps["left_out"].any() else "", apart]))
+        title = "Published folds" + (f", with and without shared {shared}" if shared else "")
         block = table_block("published", title, caption, labelled(results, gaps), cells)
         yield Section("published", "Published folds", (), [block])
+
+
+def _what_is_shared(gaps: pd.DataFrame, apart: str) -> str:
+    sharing = gaps["left_out"] > 0
+    text = "The published folds have no speaker or audio on both sides."
+    if sharing.any():
+        folds = "folds" if sharing.all() else f"folds of {listed(gaps.loc[sharing, 'test'], 8)}"
+        text = (
+            f"As published, the {folds} train on clips that share a speaker or audio with the test "
+            "side (“shared clips”). The first score leaves those out, so it also trains on fewer "
+            "clips unless the folds were dealt anew. Only that score says how the method does on "
+            "new speakers, and only it enters any mean."
+        )
+    if apart:
+        where = "The" if gaps["apart"].all() else "Where its split says so, the"
+        text += (
+            f" {where} first score also keeps {apart} apart, so the gap holds that effect too, "
+            "and is not the speakers' alone."
+        )
+    return text
 
 
 def gap_sentence(gaps: pd.DataFrame, evaluations: Sequence[int]) -> str:
@@ -44,4 +61,6 @@ def gap_sentence(gaps: pd.DataFrame, evaluations: Sequence[int]) -> str:
         + f" on {row['test']}"
         for row in rows.to_dict("records")
     )
-    return f"Run as published, without keeping speakers apart, it moves by {listed(sizes, 3)}."
+    apart = list(filter(None, rows["apart"]))
+    kept = listed(["speakers", *apart] if rows["left_out"].any() or not apart else apart)
+    return f"Run as published, without keeping {kept} apart, it moves by {listed(sizes, 3)}."

@@ -176,9 +176,11 @@ def _means(digest: Digest) -> Block:
     table = Table.of_rows(rows).if_varying(
         "method", "task", "split", "tested on", "chance", *unused
     )
+    seeds = " and seeds" if digest.results.mean_scores["spread"].count() else ""
     caption = (
         "Test corpora count equally. In a row, within and across have the same classes and test "
-        "clips. In brackets: 95% interval over speakers, not corrected for the number of rows."
+        f"clips. In brackets: 95% interval over speakers{seeds}, not corrected for the number of "
+        "rows."
     )
     both = any(c.within for c in digest.contrasts)
     title = "Mean UAR in %, within and across corpora" if both else "Mean UAR in %"

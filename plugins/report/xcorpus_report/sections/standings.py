@@ -9,12 +9,12 @@ import pandas as pd
 from xcorpus import EXTERNAL, Results
 from xcorpus_report.plots import paper_figures
 from xcorpus_report.sections.blocks import Block, Section
-from xcorpus_report.statistics.labels import labels_of
+from xcorpus_report.statistics.labels import labels_of, parts_of_name
 from xcorpus_report.statistics.paper.held_out import MEAN, TOPIC, Topic, topics
-from xcorpus_report.wording import BOLD, MISSING, listed, number, quoted, scored, unit
+from xcorpus_report.statistics.paper.sweeps import PICKED
+from xcorpus_report.wording import BOLD, MISSING, counted, listed, number, quoted, scored, unit
 from xcorpus_report.writers.tables import ABOVE, BELOW, Table
 
-_PICKED = "picked on training data"
 _ON_TEST = "The best of a sweep is picked on test data, which flatters it."
 
 
@@ -43,12 +43,17 @@ def main_tables(results: Results, table: pd.DataFrame) -> Iterator[Section]:
         first = rows.iloc[0]
         ran = [labels[method] for method in topics(results)[Topic(*first[TOPIC])]]
         ran = [label for label in ran if label.shots == first["shots"]]
-        caption = f"{_training(rows)} {_marks(rows, f'the baseline, “{first.baseline}”')}"
-        if any(label.swept for label in ran):
-            caption += f" {_ON_TEST}"
+        names, shared = _without_shared_parts(rows["method"].unique().tolist())
+        caption = _training(rows) + (f" All rows use “{shared}”." if shared else "")
+        caption += f" {_marks(rows, f'the baseline, “{names[first.baseline]}”')}"
+        caption += " Claim a difference from the baseline by these marks."
+        if rows["swept"].any():
+            caption += f" {_ON_TEST} So no swept value is bold"
+            caption += f"; the row “{PICKED}” is the one to claim." if rows["picked"].any() else "."
         if absent := [label.name for label in ran if label.name not in set(rows["method"])]:
             caption += f" Not on the baseline's sides and clips, and so left out: {quoted(absent)}."
-        blocks.append(Block(name, measure, caption, table=_grid(rows, ["method"])))
+        shown = rows.assign(method=rows["method"].map(names), competes=~rows["swept"])
+        blocks.append(Block(name, measure, caption, table=_grid(shown, ["method"])))
     if blocks:
         yield Section("main", "Main table", (), blocks)
 
@@ -67,19 +72,28 @@ def sweeps(table: pd.DataFrame) -> Iterator[Section]:
         picked = rows[rows["picked"]]
         caption = f"{_marks(rows, 'the first setting')} {_ON_TEST}"
         if len(picked):
-            caption += (
-                f" In the row “{_PICKED}”, folds within each training side chose the setting."
-            )
+            caption += f" In the row “{PICKED}”, folds within each training side chose the setting."
         keys = ["method", "setting"] if rows["method"].nunique() > 1 else ["setting"]
-        grid = _grid(rows.assign(setting=rows["setting"].mask(rows["picked"], _PICKED)), keys)
+        settings = rows["setting"].mask(rows["picked"], PICKED)
+        grid = _grid(rows.assign(setting=settings, competes=~rows["picked"]), keys)
         of = f" of “{rows['method'].iloc[0]}”" if len(keys) == 1 else ""
         blocks.append(Block(name, f"{measure}{of} by setting", caption, table=grid))
         if len(picked := picked[picked["test"] != MEAN]):
             choices = Table.of(picked[["method", "test", "setting"]]).if_varying("method")
-            title = f"The settings {_PICKED}"
+            title = f"The settings {PICKED}"
             blocks.append(Block(f"{name}-picked", title, table=choices, folded=True))
     if blocks:
         yield Section("sweep", "Sweep", paragraphs, blocks)
+
+
+def _without_shared_parts(names: Sequence[str]) -> tuple[dict[str, str], str]:
+    """Shorten the names, and give what all of them had. No name is left empty."""
+    parts = {name: parts_of_name(name) for name in names}
+    shared = [part for part in parts[names[0]] if all(part in its for its in parts.values())]
+    if any(set(its) == set(shared) for its in parts.values()):
+        shared.pop()
+    kept = {name: [part for part in its if part not in shared] for name, its in parts.items()}
+    return {name: ", ".join(its) for name, its in kept.items()}, ", ".join(shared)
 
 
 def _verdict(rows: pd.DataFrame) -> str:
@@ -100,17 +114,16 @@ def _verdict(rows: pd.DataFrame) -> str:
 
 
 def _grid(rows: pd.DataFrame, keys: list[str]) -> Table:
-    """Lay scores out by test corpus. Those that print as a column's best are bold."""
+    """Lay scores out by test corpus. Of those that compete, what prints as the best is bold."""
     tests = sorted(rows["test"].unique(), key=MEAN.__eq__)
-    rivals = rows[~rows["picked"]] if "picked" in rows else rows
-    best = rivals.groupby("test")["score"].max()
+    best = rows[rows["competes"]].groupby("test")["score"].max()
     body, bold = list[list[str]](), set()
     for names, line in rows.groupby(keys, sort=False):
         cells = dict.fromkeys(tests, MISSING)
         for row in line.to_dict("records"):
             shown = number(row["score"], row["metric"])
             cells[row["test"]] = shown + _mark(row)
-            if not row.get("picked") and shown == number(best[row["test"]], row["metric"]):
+            if row["competes"] and shown == number(best[row["test"]], row["metric"]):
                 bold.add((len(body), len(keys) + tests.index(row["test"])))
         body.append([*map(str, names), *cells.values()])
     header = [*keys, *("mean" if test == MEAN else test for test in tests)]
@@ -124,7 +137,8 @@ def _mark(row: Mapping[Any, Any]) -> str:
 def _marks(rows: pd.DataFrame, reference: str) -> str:
     text = (
         f"{BOLD} {ABOVE} and {BELOW} mark scores above and below {reference}, by paired intervals "
-        "over speakers that hold jointly at 95% (Bonferroni)."
+        f"over speakers, corrected over {counted(rows['difference'].count(), 'comparison')} to "
+        "hold jointly at 95% (Bonferroni)."
     )
     if (rows["difference"].notna() & rows["difference_low"].isna()).any():
         text += (

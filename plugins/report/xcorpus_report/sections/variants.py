@@ -6,8 +6,9 @@ import pandas as pd
 
 from xcorpus import Results
 from xcorpus_report.sections.blocks import Cells, Section, table_block
+from xcorpus_report.sections.paper import paper_tables
 from xcorpus_report.statistics.labels import between_families, labelled
-from xcorpus_report.wording import INTERVALS, SEEDS, difference, number, scored, units
+from xcorpus_report.wording import INTERVALS, SEEDS, counted, difference, number, scored, units
 
 
 def ratings(results: Results) -> Iterator[Section]:
@@ -39,8 +40,14 @@ def on_average(results: Results) -> Iterator[Section]:
         }
         caption = (
             f"Test corpora count equally. {units(rows)} In brackets: intervals over speakers, "
-            "which hold jointly at 95%."
+            f"corrected over {counted(len(results.mean_comparisons), 'comparison')} of means to "
+            "hold jointly at 95% (Bonferroni)."
         )
+        if "main" in paper_tables(results):
+            caption += (
+                " The main table corrects over other comparisons, so the two may disagree. Claim a "
+                "difference from the baseline by its marks, and one between other methods by this."
+            )
         if results.scores.get("random", pd.Series()).any():
             caption += f" {SEEDS}"
         title = "Is one method better on average?"

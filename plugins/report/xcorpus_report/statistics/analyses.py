@@ -8,7 +8,7 @@ import pandas as pd
 
 import xcorpus
 from xcorpus import CCC, TEXT, Results, Rows, XcError
-from xcorpus_report.statistics.means import interval, tallier_of, weighted_score
+from xcorpus_report.statistics.means import interval, sum_over_seeds, tallier_of, weighted_score
 from xcorpus_report.wording import DIFFERENCE, SCORE
 
 SETTING = ["train", "test", "method", "task", "classes", "split"]
@@ -36,7 +36,8 @@ def breakdown(results: Results, *columns: str, over_seeds: bool = False) -> pd.D
         for number, seeds in runs.items():
             for value, clips in seeds[0].items():
                 tally = tallier.tally(clips)
-                mean = tallier.estimate([(1 / len(seeds), groups[value]) for groups in seeds])
+                tallies = [tallier.tally(groups[value]) for groups in seeds]
+                mean = sum_over_seeds(results, [(1, number, tallies)])
                 score = interval(mean, lowest=-1 if tally.metric is CCC else 0)
                 classes = len(set(tallier.truth[clips].tolist()) - {-1})
                 rows.append((number, column, value, len(clips), *score, tally.speakers, classes))
@@ -54,16 +55,18 @@ def group_gaps(results: Results, *columns: str) -> pd.DataFrame:
             if len(seeds[0]) > _MOST_PAIRED:
                 pairs = [("(the rest)", value) for value in seeds[0]]
             for a, b in pairs:
-                weighted = []
+                of_a, of_b = [], []
                 for groups in seeds:
                     rest = (clips for value, clips in groups.items() if value != b)
                     sides = groups[a] if a in groups else np.concatenate(list(rest)), groups[b]
                     shared = np.intersect1d(*(tallier.truth[side] for side in sides))
                     kept = [side[np.isin(tallier.truth[side], shared)] for side in sides]
                     if len(shared):
-                        weighted += [(-1 / len(seeds), kept[0]), (1 / len(seeds), kept[1])]
-                if weighted:
-                    rows.append((number, column, a, b, *interval(tallier.estimate(weighted), -1)))
+                        of_a.append(tallier.tally(kept[0]))
+                        of_b.append(tallier.tally(kept[1]))
+                if of_a:
+                    gap = sum_over_seeds(results, [(-1, number, of_a), (1, number, of_b)])
+                    rows.append((number, column, a, b, *interval(gap, -1)))
     return pd.DataFrame(rows, columns=["evaluation", "column", "a", "b", *DIFFERENCE])
 
 

@@ -9,7 +9,6 @@ import pandas as pd
 from scipy import special
 
 from xcorpus import SAME_TEST, UAR, Doubles, Estimate, jackknife
-from xcorpus_report.statistics.contrasts import is_published
 from xcorpus_report.statistics.pairing import Pair
 from xcorpus_report.wording import DIFFERENCE
 
@@ -49,7 +48,7 @@ def compare_means(pairs: Sequence[Pair]) -> pd.DataFrame:
     Test corpora count equally. The intervals are as in `compare`, and hold jointly at 95%.
     """
     groups = defaultdict[tuple[str, ...], list[Pair]](list)
-    for pair in (pair for pair in pairs if not is_published(pair.a["split"])):
+    for pair in pairs:
         methods = pair.a["method"], pair.b["method"]
         groups[*(pair.a[key] for key in _SAME_MEAN), *methods].append(pair)
     rows, several = [], {key: group for key, group in groups.items() if len(group) > 1}

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from xcorpus import Ids, Results, partition_name
+from xcorpus_report.once import once
 from xcorpus_report.statistics.labels import labels_of, parts_of_name, variants_of
 from xcorpus_report.statistics.means import Interval, Weights, tallier_of, weighted_score
 from xcorpus_report.wording import listed
@@ -92,7 +93,7 @@ class Digest:
         )
         order = {corpus.name: at for at, corpus in enumerate(results.record.corpora)}
         self.evaluations: list[Evaluation] = list(scores.itertuples(index=False))
-        standing = _standing(self.evaluations)
+        standing = _standing(self.evaluations, published_splits(results))
         within = {(e.method, e.question): e for e in standing[::-1] if e.train == e.test}
         views = list(_views(standing, order))
         self.leaves_out_classes = sum(len(view.evaluations) for view in views) < len(standing)
@@ -156,9 +157,16 @@ class Digest:
         return f"various sets of {fewest}{f' to {most}' if most > fewest else ''} classes"
 
 
-def is_published(split: str) -> bool:
-    """Whether a split ran as published. Its score then enters no finding and no mean."""
-    return AS_PUBLISHED in split
+@once
+def published_splits(results: Results) -> set[str]:
+    """Name the splits that ran as published, whose scores enter no finding and no mean.
+
+    Each has a speaker-disjoint twin. Without one, the words are only a plugin's name for a split.
+    """
+    scores = results.scores
+    marks = scores["split"].str.count(AS_PUBLISHED)
+    fewest = marks.groupby([scores["train"], scores["test"]]).transform("min")
+    return set(scores.loc[marks > fewest, "split"])
 
 
 def clean_classes(results: Results) -> pd.DataFrame:
@@ -190,13 +198,13 @@ def _short_names(results: Results) -> dict[str, str]:
     return {m: name if uses[name] == 1 else labels[m].name for m, name in short.items()}
 
 
-def _standing(evaluations: Sequence[Evaluation]) -> list[Evaluation]:
+def _standing(evaluations: Sequence[Evaluation], published: set[str]) -> list[Evaluation]:
     """Leave out splits as published, and the steps between one source corpus and all."""
     most = max(len(e.corpora) for e in evaluations)
     steps = {
         e.evaluation for e in evaluations if e.evaluator == "sources" and 1 < len(e.corpora) < most
     }
-    return [e for e in evaluations if not is_published(e.split) and e.evaluation not in steps]
+    return [e for e in evaluations if e.split not in published and e.evaluation not in steps]
 
 
 def _views(evaluations: Iterable[Evaluation], order: dict[str, int]) -> Iterator[View]:

@@ -32,12 +32,10 @@ def compare_runs(*folders: str | os.PathLike[str], baseline: str | None = None) 
                 "difference would not be the methods'. Run them on the same data, mapping and "
                 "scale of ratings."
             )
-    twice = results.scores[results.scores.duplicated([*SAME_TEST, "method", "seed"])]
-    if len(twice):
-        raise XcError(
-            f"Two runs evaluate '{twice['method'].iloc[0]}' on the same sides and task. Compare "
-            "runs that differ in their method."
-        )
+    folder_of = np.repeat(np.arange(len(runs)), [len(run.scores) for run in runs])
+    repeats = _repeats(results)
+    folder_of = folder_of[~results.scores["evaluation"].isin(repeats)]
+    results = _without(results, repeats)
     results = _with_baseline(results, baseline) if baseline else results
     sides = side_comparisons(results)
     seeded = results.scores.duplicated([*SAME_TEST, "method"]).any()
@@ -56,15 +54,45 @@ def compare_runs(*folders: str | os.PathLike[str], baseline: str | None = None) 
         paired |= evaluations.isin(
             pd.MultiIndex.from_frame(sides[["test", f"train_{end}", f"method_{end}"]])
         )
-    folder_of = np.repeat(np.arange(len(runs)), [len(run.scores) for run in runs])
     return results.noting(
         *(
             f"{os.fspath(folder)} is compared with nothing: no other evaluation has its test "
             "clips, task and classes."
             for number, folder in enumerate(folders)
-            if not paired[folder_of == number].any()
+            if number in folder_of and not paired[folder_of == number].any()
         )
     )
+
+
+def _repeats(results: Results) -> list[int]:
+    """Number the evaluations that another run has too, with the very same predictions."""
+    keys, repeats = [*SAME_TEST, "method", "seed"], []
+    twice = results.scores[results.scores.duplicated(keys, keep=False)]
+    answers = results.predictions.filter(regex="^(clip|truth|prediction|rating)")
+    for _, rows in twice.groupby(keys, dropna=False):
+        # One from a sweep is kept, as it has a score on the training side.
+        kept, *others = rows.sort_values("sweep", ascending=False, kind="stable")["evaluation"]
+        first, *rest = (
+            answers[results.predictions["evaluation"] == number].reset_index(drop=True)
+            for number in (kept, *others)
+        )
+        if not all(first.equals(other) for other in rest):
+            raise XcError(
+                f"Two runs evaluate '{rows['method'].iloc[0]}' on the same sides and task, with "
+                "different predictions. Leave one of them out."
+            )
+        repeats += others
+    return repeats
+
+
+def _without(results: Results, evaluations: list[int]) -> Results:
+    def kept(table: pd.DataFrame) -> pd.DataFrame:
+        return table[~table["evaluation"].isin(evaluations)].reset_index(drop=True)
+
+    if not evaluations:
+        return results
+    scores, predictions, sides = map(kept, (results.scores, results.predictions, results.sides))
+    return replace(results, scores=scores, predictions=predictions, sides=sides)
 
 
 def _with_baseline(results: Results, baseline: str) -> Results:

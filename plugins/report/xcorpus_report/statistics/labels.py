@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from xcorpus import Experiment, Results
+from xcorpus import Experiment, FeatureSet, Results
 from xcorpus_report.once import once
 
 _BETWEEN_PARTS = re.compile(r", (?![^()]*\))")  # a setting's value may be a tuple
@@ -46,10 +46,10 @@ def labels_of(results: Results) -> dict[str, Label]:
     """Label each `method` of the scores.
 
     That column leaves defaults out. Here a swept value is always named, and so is the default
-    classifier if anything stands beside it in its place.
+    classifier if anything stands beside it in its place, or adapts it.
     """
     ours = results.scores.query("kind != 'external' and metric == 'uar'")
-    rivalled = len(ours.drop_duplicates(["algorithm", "classifier"])) > 1
+    rivalled = len(ours.drop_duplicates(["algorithm", "classifier", "adapter"])) > 1
     classified = set(ours.loc[ours["classifier"] == Experiment.classifier, "method"])
     labels = {}
     for row in results.scores.drop_duplicates("method").to_dict("records"):
@@ -58,6 +58,9 @@ def labels_of(results: Results) -> dict[str, Label]:
         parts = [part for part in parts if part.partition("=")[0] not in swept]
         if rivalled and row["method"] in classified:
             parts.insert(3 if row["algorithm"] else 2, Experiment.classifier)
+        if row["algorithm"] == "fusion":
+            fused = " and ".join(FeatureSet.parse(row["features"])[0])
+            parts = [f"fusion of {fused}", *(part for part in parts[1:] if part != "fusion")]
         labels[row["method"]] = Label(", ".join(parts), swept, int(row["shots"]))
     return labels
 

@@ -11,8 +11,7 @@ import pandas as pd
 from xcorpus import EXTERNAL, SAME_TEST, TEXT, Ids, Mask, Results, Tally
 from xcorpus_report.once import once
 from xcorpus_report.statistics.labels import Label, labels_of
-from xcorpus_report.statistics.means import tallier_of
-from xcorpus_report.statistics.seeds import varies
+from xcorpus_report.statistics.means import tallier_of, varies
 
 LEAST_SHARED = 0.95  # one feature set may have lost a few clips that another has
 

@@ -1,22 +1,11 @@
 """A run's scores, averaged over its seeds."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from xcorpus import CCC, SAME_TEST, Results
-from xcorpus_report.statistics.means import tallier_of
-
-
-def varies(rows: Sequence[Mapping[Any, Any]]) -> bool:
-    """Whether the interval of a method's rows, one for each seed, must hold their variation.
-
-    Stored runs without the column `random` keep their intervals.
-    """
-    known = [row["random"] for row in rows if pd.notna(row.get("random"))]
-    return any(known) or len(known) > 1
+from xcorpus_report.statistics.means import tallier_of, varies
 
 
 def over_seeds(results: Results) -> pd.DataFrame:

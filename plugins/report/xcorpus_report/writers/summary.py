@@ -10,7 +10,7 @@ from xcorpus_report.sections.analyses import further_sections
 from xcorpus_report.sections.blocks import MOST_OPEN_ROWS, Block
 from xcorpus_report.sections.feature_map import map_section
 from xcorpus_report.sections.paper import baseline_warnings, leading_sections, source_sections
-from xcorpus_report.statistics.contrasts import clean_classes, is_published
+from xcorpus_report.statistics.contrasts import clean_classes, published_splits
 from xcorpus_report.statistics.labels import between_families, labelled, variants_of
 from xcorpus_report.statistics.swaps import swap_notes
 from xcorpus_report.wording import BOLD, INTERVALS, MINUS, SEEDS, difference, number, scored
@@ -30,7 +30,8 @@ def show_scores(results: Results) -> None:
     _show_comparisons(labelled(results, compared), len(results.comparisons))
     sides = results.sides.set_index("evaluation")
     scores = clean_classes(results)
-    elsewhere = scores["method"].isin(variants_of(results)) | scores["split"].map(is_published)
+    published = scores["split"].isin(published_splits(results))
+    elsewhere = scores["method"].isin(variants_of(results)) | published
     views = labelled(results, scores[~elsewhere]).groupby(["method", "task", "split"], sort=False)
     for (method, task, split), rows in views:
         title = f"{method}; task {task}" + (f"; split {split}" if split else "")

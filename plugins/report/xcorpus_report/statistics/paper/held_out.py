@@ -11,13 +11,12 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from xcorpus import CCC, EXTERNAL, UAR, Estimate, Ids, Results, Tally, jackknife, partition_name
+from xcorpus import CCC, EXTERNAL, UAR, Estimate, Ids, Results, Tally, partition_name
 from xcorpus_report.once import once
-from xcorpus_report.statistics.contrasts import is_published
+from xcorpus_report.statistics.contrasts import published_splits
 from xcorpus_report.statistics.labels import labels_of
-from xcorpus_report.statistics.means import Interval, tallier_of, weighted_tallies
+from xcorpus_report.statistics.means import Interval, seed_tallies, sum_over_seeds, tallier_of
 from xcorpus_report.statistics.pairing import LEAST_SHARED, judged_clips
-from xcorpus_report.statistics.seeds import varies
 
 MEAN = "(mean)"
 """Stands in the column `test` for the mean over test corpora."""
@@ -57,7 +56,7 @@ def clean_rows(results: Results) -> list[Row]:
 @once
 def topics(results: Results) -> dict[Topic, dict[str, list[Row]]]:
     """Sort the speaker-disjoint evaluations by topic and method. A split for tuning comes last."""
-    rows = [row for row in clean_rows(results) if not is_published(row["split"])]
+    rows = [row for row in clean_rows(results) if row["split"] not in published_splits(results)]
     sorted_rows: dict[Topic, dict[str, list[Row]]] = {}
     for row in sorted(rows, key=lambda row: partition_name(row["split"]) == "dev"):
         sorted_rows.setdefault(topic_of(row), {}).setdefault(row["method"], []).append(row)
@@ -117,8 +116,7 @@ def with_mean(tests: Tests, whole: Tests) -> Iterator[tuple[str, Tests]]:
 def mean_score(results: Results, tests: Tests) -> Interval:
     """Average over test corpora, with an interval over speakers and any repeated seeds."""
     terms = list(_terms(tests, 1))
-    estimate, seeds = _estimate(results, terms)
-    estimate = estimate.over_seeds(*(scores for scores in seeds if len(scores) > 1))
+    estimate = _estimate(results, terms, strict=False)
     lowest = -1 if terms[0][1]["metric"] == CCC.name else 0
     return Interval(estimate.value, *estimate.interval(limits=(lowest, 1)))
 
@@ -129,8 +127,7 @@ def mean_difference(results: Results, tests: Tests, reference: Tests) -> Estimat
     As in the paired comparisons, a method that draws random numbers needs several seeds.
     """
     same = {test: reference[test] for test in tests}
-    estimate, seeds = _estimate(results, [*_terms(tests, 1), *_terms(same, -1)])
-    return estimate.over_seeds(*seeds)
+    return _estimate(results, [*_terms(tests, 1), *_terms(same, -1)], strict=True)
 
 
 def ends(difference: Estimate | None, among: int = 1) -> Interval:
@@ -144,25 +141,14 @@ def _terms(tests: Tests, sign: int) -> Iterator[tuple[float, Row]]:
     return ((sign / (len(tests) * len(rows)), row) for rows in tests.values() for row in rows)
 
 
-def _estimate(
-    results: Results, terms: Iterable[tuple[float, Row]]
-) -> tuple[Estimate, list[list[float]]]:
-    """Sum weighted scores. Also give each seed's part in the sum, for methods that depend on it."""
-    weighted, by_number = [], _by_number(results)
-    parts = defaultdict[str, defaultdict[int, float]](lambda: defaultdict(float))
-    for weight, row in terms:
-        runs = [by_number[number] for number in row["evaluations"]]
+def _estimate(results: Results, terms: Iterable[tuple[float, Row]], *, strict: bool) -> Estimate:
+    def tallies(row: Row) -> list[Tally]:
         if row.get("alone"):
-            tallies = [_alone(results, number) for number in row["evaluations"]]
-            scores = [tally.value for tally in tallies]
-        else:
-            tallies = [tally for _, tally in weighted_tallies(results, {row["evaluation"]: 1})]
-            scores = [run["score"] for run in runs]
-        weighted += [(weight / len(runs), tally) for tally in tallies]
-        if varies(runs):
-            for run, score in zip(runs, scores, strict=True):
-                parts[row["method"]][run["seed"]] += weight * score
-    return jackknife(weighted), [list(seeds.values()) for seeds in parts.values()]
+            return [_alone(results, number) for number in row["evaluations"]]
+        return seed_tallies(results)[row["evaluation"]]
+
+    weighted = [(weight, row["evaluation"], tallies(row)) for weight, row in terms]
+    return sum_over_seeds(results, weighted, strict=strict)
 
 
 def _alone(results: Results, evaluation: int) -> Tally:
@@ -175,9 +161,3 @@ def _alone(results: Results, evaluation: int) -> Tally:
 def _answers_alone(results: Results) -> Ids:
     answers = results.predictions["prediction_shots_alone"]
     return np.asarray(pd.Index(tallier_of(results).classes).get_indexer(pd.Index(answers)))
-
-
-@once
-def _by_number(results: Results) -> dict[int, Row]:
-    runs = results.scores.filter(["evaluation", "seed", "score", "random"]).to_dict("records")
-    return {run["evaluation"]: run for run in runs}

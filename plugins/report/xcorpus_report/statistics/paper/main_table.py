@@ -1,17 +1,19 @@
 """Methods against a baseline, on each held-out corpus and on average."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
 
 import xcorpus
 from xcorpus import Results, XcError
 from xcorpus_report.settings import settings_of_run
-from xcorpus_report.statistics.labels import labels_of, parts_of_name
+from xcorpus_report.statistics.labels import Label, labels_of, parts_of_name
 from xcorpus_report.statistics.paper import held_out as held
+from xcorpus_report.statistics.paper.sweeps import PICKED, picked_on_training
 from xcorpus_report.wording import DIFFERENCE, SCORE, listed
 
 _COLUMNS = [*held.TOPIC, "shots", "method", "baseline", "test", "train", *SCORE, *DIFFERENCE]
+_OF_A_SWEEP = ["swept", "picked"]
 
 
 @xcorpus.typed
@@ -20,7 +22,8 @@ def main_table(results: Results, baseline: str | None = None) -> pd.DataFrame:
 
     `baseline` is a method's name or some parts of it, such as `svm`. By default it is the run's
     `report.baseline`, or else its first method. `difference` is from it, and the intervals of one
-    task, split and number of shots hold jointly at 95%.
+    task, split and number of shots hold jointly at 95%. The `swept` values of a method are followed
+    by the row to claim, whose value was `picked` on training data.
     """
     if baseline and (complaint := unknown_baseline(results, baseline)):
         raise XcError(complaint)
@@ -37,20 +40,35 @@ def main_table(results: Results, baseline: str | None = None) -> pd.DataFrame:
             sides = held.held_out(methods[first if first in ours or not ours else ours[0]])
             reference = held.counterparts(results, methods[first], sides)
             sides = {test: sides[test] for test in reference}
-            cells = [
-                (method, test, tests)
+            matched = [
+                (labels[method], held.counterparts(results, methods[method], sides))
                 for method in dict.fromkeys([first, *rivals])
-                for test, tests in held.with_mean(
-                    held.counterparts(results, methods[method], sides), sides
-                )
             ]
-            compared = sum(method != first for method, _, _ in cells)
-            for method, test, tests in cells if compared else ():
-                gap = None if method == first else held.mean_difference(results, tests, reference)
+            cells = [
+                (name, flags, test, tests)
+                for name, flags, whole in _with_picks(matched)
+                for test, tests in held.with_mean(whole, sides)
+            ]
+            base = labels[first].name
+            compared = sum(name != base for name, *_ in cells)
+            for name, flags, test, tests in cells if compared else ():
+                gap = None if name == base else held.mean_difference(results, tests, reference)
                 trains = "; ".join(dict.fromkeys(row["train"] for row in tests.get(test, ())))
-                about = *topic, shots, labels[method].name, labels[first].name, test, trains
-                table.append((*about, *held.mean_score(results, tests), *held.ends(gap, compared)))
-    return pd.DataFrame(table, columns=_COLUMNS)
+                scores = *held.mean_score(results, tests), *held.ends(gap, compared)
+                table.append((*topic, shots, name, base, test, trains, *scores, *flags))
+    return pd.DataFrame(table, columns=[*_COLUMNS, *_OF_A_SWEEP])
+
+
+def _with_picks(
+    matched: Sequence[tuple[Label, held.Tests]],
+) -> Iterator[tuple[str, tuple[bool, bool], held.Tests]]:
+    """Yield each row's name, `_OF_A_SWEEP` and evaluations. A sweep's pick follows its values."""
+    for label, tests in matched:
+        yield label.name, (bool(label.swept), False), tests
+        values = [(its, rows) for its, rows in matched if its.swept and its.family == label.family]
+        if len(values) > 1 and values[-1][0] == label:
+            picked = picked_on_training([rows for _, rows in values])
+            yield f"{label.unswept}, {PICKED}", (False, True), picked
 
 
 def unknown_baseline(results: Results, baseline: str) -> str:

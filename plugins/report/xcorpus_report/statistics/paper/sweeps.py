@@ -12,6 +12,7 @@ from xcorpus_report.statistics.labels import labels_of
 from xcorpus_report.statistics.paper import held_out as held
 from xcorpus_report.wording import DIFFERENCE, SCORE
 
+PICKED = "picked on training data"
 _COLUMNS = [
     *held.TOPIC, "method", "picked", "setting", "sweep", "test", *SCORE, *DIFFERENCE,
     "training_score",
@@ -42,7 +43,7 @@ def _rows(results: Results, values: Sequence[Sequence[held.Row]]) -> Iterator[tu
     each = [held.counterparts(results, rows, reference) for rows in values]
     cells = [
         (at, test, tests)
-        for at, whole in enumerate([*each, _picked(each)])
+        for at, whole in enumerate([*each, picked_on_training(each)])
         for test, tests in held.with_mean(whole, reference)
     ]
     compared = sum(at > 0 for at, _, _ in cells)
@@ -55,7 +56,7 @@ def _rows(results: Results, values: Sequence[Sequence[held.Row]]) -> Iterator[tu
         yield *about, *held.mean_score(results, tests), *held.ends(gap, compared), training
 
 
-def _picked(each: Sequence[held.Tests]) -> held.Tests:
+def picked_on_training(each: Sequence[held.Tests]) -> held.Tests:
     """Take for each evaluation the value that did best on its training side. Ties go first."""
     picked = {}
     for test in each[0]:
