@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from tones import read_rows, write_corpus, write_rows
 from xcorpus import XcError
 from xcorpus_report.sections.finding import finding
 from xcorpus_report.sections.paper import paper_tables
+from xcorpus_report.statistics import joining
 from xcorpus_report.statistics.contrasts import Digest
 
 POOLED = {"x": "y+z", "y": "x+z", "z": "x+y"}
@@ -374,13 +376,18 @@ def test_methods_claims_no_separation_across_corpora(run, tables, tmp_path):
     assert "and so not kept apart" in Page(tmp_path).text
 
 
-def test_an_evaluation_that_runs_share_counts_once(run, tables, tmp_path):
+def test_an_evaluation_that_runs_share_counts_once(run, tables, tmp_path, monkeypatch):
     first = run(*tables[:2], norm=["speaker", "none"], out=tmp_path / "one")
     run(*tables[:2], norm=["speaker", "corpus"], out=tmp_path / "two")
     joined = xcorpus.compare_runs(tmp_path / "one", tmp_path / "two")
     assert joined.scores["method"].value_counts().tolist() == [len(first.scores) // 2] * 3
     joined.save(tmp_path / "both")
     assert len(xcorpus.open_run(tmp_path / "both").comparisons) == len(joined.comparisons) > 0
+    wrong = first.predictions.assign(prediction=first.predictions["truth"].to_numpy()[::-1])
+    opened = iter([first, replace(first, predictions=wrong)])
+    monkeypatch.setattr(joining, "open_run", lambda _: next(opened))
+    with pytest.raises(XcError, match="with different predictions"):
+        xcorpus.compare_runs(tmp_path / "one", tmp_path / "other")
 
 
 def test_a_swept_normaliser_keeps_its_sentence(run, tables, tmp_path):

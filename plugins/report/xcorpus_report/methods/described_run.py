@@ -96,7 +96,7 @@ def _with_settings_named(text: str, others: Sequence[str], swept: Mapping[str, A
 
 def _in_words(settings: Mapping[str, Any]) -> str:
     """Write settings as a phrase, alike before and after their trip through TOML."""
-    having, lacking = [], []
+    having, lacking = list[str](), list[str]()
     for key, value in settings.items():
         name = key.replace("_", " ")
         values = value if isinstance(value, list | tuple) else [value]

@@ -36,6 +36,8 @@ def compare_runs(*folders: str | os.PathLike[str], baseline: str | None = None) 
     repeats = _repeats(results)
     folder_of = folder_of[~results.scores["evaluation"].isin(repeats)]
     results = _without(results, repeats)
+    if len(runs) > 1 and all(len(run.scores) == len(results.scores) for run in runs):
+        raise XcError("These runs are the same. Compare runs that differ in their method.")
     results = _with_baseline(results, baseline) if baseline else results
     sides = side_comparisons(results)
     seeded = results.scores.duplicated([*SAME_TEST, "method"]).any()

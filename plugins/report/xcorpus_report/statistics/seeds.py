@@ -1,6 +1,5 @@
 """A run's scores, averaged over its seeds."""
 
-
 import numpy as np
 import pandas as pd
 
