@@ -95,7 +95,7 @@ def test_folds_that_test_a_clip_twice_are_scored_apart(table, tmp_path):
 def test_a_repeated_run_notices_other_folds(table, tmp_path):
     run(table, emobox=write_emobox(tmp_path / "box", read_rows(table))).save(tmp_path / "run")
     write_emobox(tmp_path / "box", read_rows(table)[1:])
-    assert noted(xcorpus.rerun(tmp_path / "run", jobs=1), "the evaluator plugin 'folds'")
+    assert noted(xcorpus.rerun(tmp_path / "run", jobs=1), "the evaluator 'folds'")
 
 
 def test_faulty_folds_are_refused(table, tmp_path):
