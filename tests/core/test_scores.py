@@ -88,7 +88,12 @@ def results_of(hits_by_method, speakers):
     predictions = pd.concat(tables, ignore_index=True)
     scores = score(predictions)
     scores = scores.assign(
-        evaluator="x", kind="x", split="", condition="", method=range(len(scores))
+        **parts_of(Experiment(()), "x", "x"),
+        evaluator="x",
+        kind="x",
+        split="",
+        condition="",
+        method=list("abc"),
     )
     return Results(scores, predictions, pd.DataFrame(), Record(), pd.DataFrame(), pd.DataFrame())
 
@@ -97,7 +102,11 @@ def test_a_paired_interval_is_a_corrected_t_interval_when_speakers_are_alike():
     speakers = np.repeat(np.arange(8), 20)
     hits = np.random.default_rng(0).uniform(size=(3, 160)) < [[0.6], [0.8], [0.7]]
     table = compare(pairs_of(results_of(hits, speakers)))
-    assert list(zip(table["method_a"], table["method_b"], strict=True)) == [(0, 1), (0, 2), (1, 2)]
+    assert list(zip(table["method_a"], table["method_b"], strict=True)) == [
+        ("a", "b"),
+        ("a", "c"),
+        ("b", "c"),
+    ]
     per_speaker = hits.reshape(3, 8, 20).mean(axis=2)
     expected = stats.ttest_rel(per_speaker[1], per_speaker[0]).confidence_interval(1 - 0.05 / 3)
     first = table.iloc[0]

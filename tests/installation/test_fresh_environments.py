@@ -5,6 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 REPOSITORY = Path(__file__).parents[2]
@@ -50,6 +51,14 @@ def test_it_installs_runs_the_demo_and_takes_plugins(tmp_path, empty_cache, pyth
     run("xc", "predict", "starter", clip, "--out", "said.json")
     (said,) = json.loads((tmp_path / "said.json").read_text())
     assert said["emotion"] == "anger" or not real
+    if real:
+        clips = sorted(clip.parent.glob("03a0*.wav"))
+        run("xc", "teach", "starter", *clips, "--labels", "labels.csv", "--ask", "6")
+        asked = pd.read_csv(tmp_path / "labels.csv")
+        emotions = ["anger" if Path(file).stem[5] == "W" else "neutral" for file in asked["file"]]
+        asked.assign(emotion=emotions).to_csv(tmp_path / "labels.csv", index=False)
+        run("xc", "teach", "starter", *clips, "--labels", "labels.csv", "--out", "mine.model")
+        assert "anger" in run("xc", "predict", "mine.model", clip, "--speakers", "auto")
 
     run("pip", "install", f"git+{REPOSITORY.as_uri()}#subdirectory=plugins/more-corpora")
     assert len(json.loads(run("xc", "corpora", "--json"))) >= 50
