@@ -75,7 +75,7 @@ def test_other_file_systems_are_not_trusted(file, reads, monkeypatch):
     assert len(reads) == 3
 
 
-@pytest.mark.parametrize("kind", ["ext4", "nfs4", "vfat", "fuse.s3fs", "NTFS"])
+@pytest.mark.parametrize("kind", ["ext4", "nfs4", "vfat", "fuse.s3fs", "NTFS", "tmpfs", "overlay"])
 def test_the_latest_mount_decides(tmp_path, monkeypatch, kind):
     mounts = [type("Mount", (), dict(mountpoint=str(tmp_path), fstype=k)) for k in ("xfs", kind)]
     monkeypatch.setattr("psutil.disk_partitions", lambda all: mounts)

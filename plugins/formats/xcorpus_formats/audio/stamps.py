@@ -14,7 +14,8 @@ from pathlib import Path
 from xcorpus import Shelf, XcError, file_digest, settled_stamp
 
 # Network file systems report old times for a while. FAT, FUSE and Windows have no time of change.
-_TRUSTED = ("ext4", "xfs", "btrfs", "zfs", "f2fs", "apfs", "tmpfs", "overlay")
+# On tmpfs a write through a memory map moves no time, and an overlay may lie on tmpfs.
+_TRUSTED = ("ext4", "xfs", "btrfs", "zfs", "f2fs", "apfs")
 
 
 def remembered_digests(files: Sequence[str], stamps: Sequence[object]) -> Sequence[str | None]:
@@ -34,7 +35,7 @@ def remembered_digests(files: Sequence[str], stamps: Sequence[object]) -> Sequen
 
 
 def _records_changes(file: str) -> bool:
-    """A time in whole seconds may be the made-up one of an image beneath an overlay."""
+    """A time in whole seconds is too coarse, or was made up for a disk image."""
     with contextlib.suppress(OSError):
         about = Path(file).stat()
         return about.st_dev in _trusted_devices() and about.st_ctime_ns % 10**9 > 0
