@@ -77,6 +77,7 @@ def test_it_gives_the_rows_of_the_file(model, talk, rate):
 
 def test_the_sizes_of_the_blocks_change_nothing(model, talk):
     whole = list(predict_live(model, [talk], rate=RATE))
+    assert list(predict_live(model, talk, rate=RATE)) == whole
     for count in (5, 3000):
         cuts = np.sort(np.random.default_rng(count).integers(0, len(talk), count))
         assert list(predict_live(model, [talk[:0], *np.split(talk, cuts)], rate=RATE)) == whole
@@ -192,6 +193,19 @@ def test_a_pipe_that_holds_a_file_or_nothing_is_refused(model, talk):
             print_answers(model, Trickle(content), rate=RATE)
     with pytest.raises(XcError, match="--rate 16000"):
         print_answers(model, Trickle(), rate=None)
+
+
+def test_a_wrong_format_is_not_passed_over_in_silence(model, talk, capsys):
+    print_answers(model, io.BytesIO(talk[: 2 * RATE].astype("<f4").tobytes()), rate=RATE)
+    out, err = capsys.readouterr()
+    assert not out
+    assert "128,000 bytes, or 4.0 s" in err
+
+
+def test_the_command_takes_jobs_and_explains_closed_input(xc, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    refusal = xc("predict", "starter", "-", "--rate", "16000", "--jobs", "1", status=1)
+    assert "Standard input is closed" in refusal.err
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends signals")

@@ -134,10 +134,13 @@ def predict(
     given = {name: value for name, value in choices.items() if value is not None}
     common: dict[str, Any] = {"priors": priors, "settings": options.parse_settings(settings)}
     if "-" in inputs:
+        given.pop("jobs", None)  # a stream takes one process, which is within any limit
         if others := [f"--{name.replace('_', '-')}" for name in given] + [
             each for each in inputs if each != "-"
         ]:
             raise XcError(f"With - the answers are printed as they come. Leave out {others[0]}.")
+        if sys.stdin is None:
+            raise XcError("Standard input is closed. Pipe raw audio in, or name a file, not -.")
         from xcorpus_models.live import print_answers
 
         print_answers(model, sys.stdin.buffer, rate=rate, **common)

@@ -39,6 +39,8 @@ def predict_live(
 ) -> Iterator[dict[str, Any]]:
     """Yield an answer as each stretch of speech ends, for blocks of one speaker's float samples.
 
+    Blocks are mono, and one with NaN raises `XcError`. A whole array counts as one block.
+
     An answer has `start` and `end` in seconds, the `emotion`, and each class's probability, or else
     each rating. Where the model gives none, those are None and `reason` says why. The model is
     ready when this returns, so open a microphone afterwards, or in the generator of `blocks`.
@@ -47,7 +49,7 @@ def predict_live(
     if model.card.scale and priors:
         raise XcError("--priors is for models of emotions. This one gives ratings.")
     assumed = Priors.of(model.card.priors if priors is None else priors, model.card.classes)
-    stretches = heard(blocks, rate, components)
+    stretches = heard([blocks] if isinstance(blocks, np.ndarray) else blocks, rate, components)
     components.check_all_used()
 
     features = model.components()[0]
@@ -69,14 +71,23 @@ def print_answers(
 ) -> None:
     """Do what `xc predict MODEL -` does: read raw 16-bit mono, and print a JSON line per stretch.
 
-    It ends quietly with the stream, on Ctrl-C, and when nobody reads the lines any more.
+    It ends with the stream, on Ctrl-C, and when nobody reads the lines any more. If it has found
+    no speech by then, it says so.
     """
     if rate is None:
         raise XcError("Raw audio does not say its rate. Give it in hertz, as in --rate 16000.")
     model = model if isinstance(model, Model) else load_model(model)
+    samples, spoken = 0, False
+
+    def counted() -> Iterator[Floats]:
+        nonlocal samples
+        for block in raw_blocks(stream):
+            samples += len(block)
+            yield block
+
     with contextlib.redirect_stdout(sys.stderr):  # the output holds nothing but answers
         answers = predict_live(
-            model, raw_blocks(stream), rate=rate, priors=priors, settings=settings, progress=True
+            model, counted(), rate=rate, priors=priors, settings=settings, progress=True
         )
         for warning in model.card.warnings():
             screen.say(warning, "yellow")
@@ -84,8 +95,18 @@ def print_answers(
         with contextlib.suppress(KeyboardInterrupt):
             for answer in answers:
                 print(json.dumps(answer), flush=True)
+                spoken = spoken or "reason" not in answer
     except BrokenPipeError:  # Python would fail again as it flushes at its exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return
+    if not spoken:
+        screen.say(
+            f"No speech could be judged in {2 * samples:,} bytes, or {samples / rate:.1f} s at "
+            f"{rate:g} Hz. Check --rate, and that the audio is raw 16-bit little-endian mono, as "
+            f"from `ffmpeg -i INPUT -f s16le -ac 1 -ar {rate:g} -`.",
+            "yellow",
+            stderr=True,
+        )
 
 
 def _answers(
