@@ -79,6 +79,11 @@ def answers(path, clips):
     return np.array([session.run(None, {"audio": clip})[0] for clip in clips])
 
 
+def answered(path, clips):
+    session = onnx_session(path)
+    return [session.run(["answered"], {"audio": clip})[0].item() for clip in clips]
+
+
 def predicted(model, clips):
     table = predict(model, *clips, rate=RATE, timeline=False)
     assert not table.attrs["rejected"]
@@ -115,6 +120,22 @@ def test_a_taught_model_gives_its_answers_with_a_new_class(model, table, clips, 
     taught = teach(model, labels, labels=path, jobs=1).model
     assert "boredom" in taught.card.classes
     assert_exports(taught, clips, tmp_path)
+    facts = onnx_session(tmp_path / "model.onnx").get_modelmeta().custom_metadata_map
+    card = json.loads(facts["card"])
+    assert card["scores"] == []
+    assert card["scores_before_teaching"][0]["uar"] == model.card.scores[0].uar
+
+
+def test_silence_that_is_not_at_zero_is_cut_from_the_ends(model, clips, tmp_path):
+    cutting = replace(model.card, method=replace(model.card.method, keep_pauses=False))
+    export(replace(model, card=cutting), path := tmp_path / "model.onnx")
+    padded = [
+        np.pad(clips[0], widths, constant_values=values)
+        for widths, values in ((8000, 8 / 32768), ((0, 900), 0.2), (500, (-0.1, 0.1)))
+    ]
+    np.testing.assert_allclose(answers(path, padded), answers(path, clips[:1] * 3), atol=1e-6)
+    steady = [np.zeros(0, "f4"), np.ones(RATE, "f4"), np.repeat(np.float32([1, -1]), RATE)]
+    assert answered(path, steady) == [0, 0, 0]
 
 
 def test_the_priors_are_the_models_and_stand_for_a_clip_unlike_speech(model, clips, tmp_path):
@@ -122,18 +143,20 @@ def test_the_priors_are_the_models_and_stand_for_a_clip_unlike_speech(model, cli
     assert_exports(everyday, clips[:3], tmp_path)
     export(replace(model, card=replace(everyday.card, most_novelty=1e-3)), tmp_path / "model.onnx")
     np.testing.assert_allclose(answers(tmp_path / "model.onnx", clips[:1]), [[1 / 6, 4 / 6, 1 / 6]])
+    assert answered(tmp_path / "model.onnx", clips[:1]) == [0]
 
 
 def test_audio_that_cannot_be_judged_gets_the_priors_and_nan_stays_nan(exported, clips):
     unusable = [np.zeros(0, "f4"), np.zeros(RATE, "f4"), np.ones(RATE, "f4"), clips[0][:1599]]
     np.testing.assert_allclose(answers(exported, unusable), 1 / 3)
+    assert answered(exported, [clips[0], *unusable, np.r_[clips[0], np.nan]]) == [1, 0, 0, 0, 0, 0]
     assert np.isnan(answers(exported, [np.r_[clips[0], np.nan], np.r_[np.inf, clips[0]]])).all()
 
 
 def test_the_file_has_the_promised_form_and_carries_the_card(exported, model):
     session = onnx_session(exported)
     ends = [(end.name, end.shape) for end in (*session.get_inputs(), *session.get_outputs())]
-    assert ends == [("audio", ["samples"]), ("probabilities", [3])]
+    assert ends == [("audio", ["samples"]), ("probabilities", [3]), ("answered", [1])]
     onnx.checker.check_model(exported)
     facts = {k: json.loads(v) for k, v in session.get_modelmeta().custom_metadata_map.items()}
     assert facts["classes"] == THREE
@@ -178,6 +201,7 @@ def test_the_command_replaces_only_its_own_file(xc, model, tmp_path):
     save_model(model, saved := tmp_path / "model")
     for _ in range(2):
         assert "anger, neutral, sadness" in xc("export", saved, "--out", tmp_path / "a.onnx").out
+    assert "is an export" in xc("predict", tmp_path / "a.onnx", "clip.wav", status=1).err
     (tmp_path / "b.onnx").write_text("mine")
     xc("export", saved, "--out", tmp_path / "b.onnx", status=1)
     assert (tmp_path / "b.onnx").read_text() == "mine"

@@ -62,6 +62,10 @@ def load_model(path: str | os.PathLike[str]) -> Model:
         model = _assembled(pydantic.TypeAdapter(Card).validate_python(card), arrays)
     except (zipfile.BadZipFile, zlib.error, ValueError, LookupError, TypeError, AttributeError,
             EOFError, OSError, RuntimeError) as error:  # fmt: skip
+        if Path(path).suffix.lower() == ".onnx":
+            raise XcError(
+                f"{path} is an export, for ONNX Runtime. Give xc the model that it was made from."
+            ) from error
         raise XcError(
             f"{path} is damaged, or is not a model from `xc train`. Copy or train it again."
         ) from error

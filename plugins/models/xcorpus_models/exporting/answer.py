@@ -16,8 +16,8 @@ from xcorpus_models.priors import Priors
 _PROBES = 512  # at once
 
 
-def add_answer(graph: Graph, model: Model, features: str) -> str:
-    """Give 1 × classes. Where the features are unlike speech, that is `no_answer`."""
+def add_answer(graph: Graph, model: Model, features: str) -> tuple[str, str]:
+    """Give 1 × classes, and whether the features are unlike speech, which makes it `no_answer`."""
     card, node, (mean, variance) = model.card, graph.node, model.heads["alone"].arrays["scaling"]
     centred = node("Sub", features, _floats(mean))
     squares = node("Div", node("Mul", centred, centred), _floats(variance + 1e-12))
@@ -29,10 +29,8 @@ def add_answer(graph: Graph, model: Model, features: str) -> str:
         answer = _weighed(graph, parent, _logits(graph, parent, centred, novelty))
         if model.taught:
             answer = _weighed(graph, model, _corrected(graph, model, features, answer))
-    if not card.most_novelty:
-        return answer
-    unlike = node("Greater", novelty, _floats(card.most_novelty))
-    return str(node("Where", unlike, no_answer(model), answer))
+    unlike = node("Greater", novelty, _floats(card.most_novelty or np.inf))
+    return node("Where", unlike, no_answer(model), answer), unlike
 
 
 def no_answer(model: Model) -> Floats:

@@ -28,7 +28,7 @@ def check_answers(model: Model) -> None:
     spreads = np.geomspace(0.1, 4, _VECTORS)[:, None] * np.sqrt(variance)
     vectors = np.random.default_rng(0).normal(mean, spreads).astype(np.float32)
     graph = Graph()
-    graph.name("answer", add_answer(graph, model, "features"))
+    graph.name("answer", add_answer(graph, model, "features")[0])
     onnx = graph.model({"features": [1, len(mean)]}, {"answer": [1, None]})
     session = onnx_session(onnx.SerializeToString())
     answers = np.concatenate([session.run(None, {"features": row[None]})[0] for row in vectors])
@@ -41,12 +41,12 @@ def check_answers(model: Model) -> None:
 
 
 def check_graph(model: Model, graph: bytes) -> None:
-    """Try a graph whose outputs are the answer and the features, on one window and on two."""
+    """Try a graph whose last output is the features, on one window and on two."""
     session, features = onnx_session(graph), replace(model.components()[0], keep_pauses=True)
     longest = max(encoder.network().longest for encoder in encoders_of(model))
     for length, gain in ((SAMPLE_RATE + 77, 0.02), (longest + SAMPLE_RATE + 1, 0.3)):
         signal = gain * _syllables(length)
-        answer, vector = session.run(None, {"audio": signal})
+        answer, _, vector = session.run(None, {"audio": signal})
         wanted = features.extract(signal, SAMPLE_RATE)
         error = np.linalg.norm(vector[0] - wanted) / np.linalg.norm(wanted)
         if not (error <= _FEATURE_ERROR and _agree(model, vector, answer[None])):

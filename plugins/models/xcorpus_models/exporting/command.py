@@ -26,7 +26,8 @@ def export(
         screen.say(warning, "yellow")
     screen.say(
         f"Saved {out} ({out.stat().st_size / 1e6:.0f} MB). It takes one clip as `audio`, in 16 kHz "
-        f"float32 and cut to its speech, and answers for {', '.join(loaded.card.classes)}."
+        f"float32 and cut to its speech, and answers for {', '.join(loaded.card.classes)}. "
+        "Where its output `answered` is 0, there is no answer."
     )
 
 

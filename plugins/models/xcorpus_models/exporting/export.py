@@ -33,8 +33,8 @@ def export(
 ) -> None:
     """Do what `xc export` does: write a model on a bundled encoder as one ONNX file.
 
-    Its input `audio` is a lone clip at 16 kHz, and its output is `probabilities`, or `ratings`.
-    It is written only if it gives the model's own answers on some test signals.
+    Its input `audio` is a lone clip at 16 kHz, and its outputs are `probabilities` (or `ratings`)
+    and `answered`. It is written only if it gives the model's own answers on test signals.
     """
     model, others = (model if isinstance(model, Model) else load_model(model)).taking(settings)
     others.check_all_used()
@@ -45,7 +45,7 @@ def export(
     check_answers(model)
     exported = _assembled(model, Workers(progress=progress))
     check_graph(model, exported.SerializeToString())
-    del exported.graph.output[1:]
+    del exported.graph.output[-1]
     onnx.helper.set_model_props(exported, metadata)
     exported.producer_name, exported.producer_version = (
         "xcorpus",
@@ -56,28 +56,33 @@ def export(
 
 
 def _assembled(model: Model, workers: Workers) -> onnx.ModelProto:
-    """Give the whole graph, with the features as a second output."""
+    """Give the whole graph, with the features as a last output."""
     graph, output = Graph(), "ratings" if model.card.scale else "probabilities"
     node = graph.node
     features, unusable = add_front_end(graph, model, "audio", workers)
-    answer = node("Where", unusable, no_answer(model), add_answer(graph, model, features))
+    answer, unlike = add_answer(graph, model, features)
+    answer = node("Where", unusable, no_answer(model), answer)
     # Rounding to 8 bits would hide a sample that is NaN or infinite.
     taint = node("ReduceSum", node("Mul", node("Pad", "audio", [0, 1]), np.float32(0)))
     graph.name(output, node("Reshape", node("Add", answer, taint), [-1]))
+    refused = node("Or", node("Or", unusable, unlike), node("IsNaN", taint))
+    graph.name("answered", node("Reshape", node("CastLike", node("Not", refused), taint), [1]))
     graph.name("features", features)
     if (size := sum(tensor.ByteSize() for tensor in graph.tensors)) > _MOST_BYTES:
         raise XcError(
             f"This model cannot be exported: its weights take {size / 1e9:.1f} GB, and an ONNX "
             "file holds 2.1. Train one on fewer layers, or without `exact`."
         )
-    shapes: dict[str, list[Any]] = {output: [len(model.card.classes)], "features": [1, None]}
-    return graph.model({"audio": ["samples"]}, shapes)
+    shapes: dict[str, list[Any]] = {output: [len(model.card.classes)], "answered": [1]}
+    return graph.model({"audio": ["samples"]}, shapes | {"features": [1, None]})
 
 
 def _metadata(model: Model) -> dict[str, str]:
     card = model.card
     credits = [credit_for(encoder) for encoder in encoders_of(model)]
     described = dataclasses.asdict(card) | {"encoders": credits, "warnings": card.warnings()}
+    if card.teaching:
+        described |= {"scores": [], "scores_before_teaching": described["scores"]}
     facts = {"classes": card.classes, "sample_rate": SAMPLE_RATE, "card": described}
     if not card.scale:
         facts["priors"] = no_answer(model).tolist()
