@@ -53,7 +53,16 @@ class World:
         features, scores, speakers, truth = self.clips(count)
         stretches, names = [Stretch(str(at)) for at in range(count)], list(map(str, speakers))
         clips = Collection(
-            stretches, names, [], {}, features, speakers, scores, scores, np.zeros(count)
+            stretches,
+            names,
+            [],
+            {},
+            features,
+            speakers,
+            scores,
+            scores,
+            np.zeros(count),
+            np.zeros(4),
         )
         return Lesson(load_model("starter"), clips, seed), truth
 

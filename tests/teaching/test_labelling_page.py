@@ -81,7 +81,8 @@ def test_only_the_token_opens_it_and_only_shown_clips_are_served(serving, collec
 def test_a_restart_resumes_and_every_clip_comes_once(serving, collection, tmp_path):
     truth, labels = collection[1], tmp_path / "labels.csv"
     files = list(truth)
-    write_rows(labels, [{"file": files[5], "emotion": "joy"}, {"file": files[9], "emotion": ""}])
+    pending = {"file": files[9], "emotion": "", "purpose": "teach"}
+    write_rows(labels, [{"file": files[5], "emotion": "joy", "purpose": ""}, pending])
     for count in (3, 68):
         with serving() as (address, _):
             state = json.loads(request(address, "GET", "/state?TOKEN")[1])

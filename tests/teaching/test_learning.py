@@ -9,6 +9,7 @@ from simulated_lessons import CALLS, FOUR, World, answered, at_random, coverage,
 from tones import read_rows, write_corpus, write_rows
 from xcorpus_models.teaching import choosing, correction, estimates
 from xcorpus_models.teaching.correction import Corrector, Examples
+from xcorpus_models.teaching.label_file import Label
 
 NAMES = np.array([*FOUR, "frustration"])
 
@@ -152,3 +153,21 @@ def test_shots_help_a_run_and_random_labels_score_chance(tmp_path):
     assert swapped[0] == xcorpus.run(**flags).scores["uar"].item() < 0.2 < 0.8 < swapped[30]
     shuffled = uars(np.random.default_rng(0).permutation([row["emotion"] for row in rows]))
     assert shuffled[30] == pytest.approx(0.5, abs=0.1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_few_labels_keep_the_parents_answer_and_neutral_ones_raise_no_emotion(seed):
+    lesson, truth = World(seed, CALLS).lesson(300)
+    clips, everyday = lesson.collection, np.array([1, 1, 4, 1]) / 7
+    neutral = [Label(clips.stretches[at], None, "neutral") for at in np.flatnonzero(truth == 2)]
+    before = special.softmax(clips.lone + np.log(everyday), axis=1)
+    for count in (0, 1, 3, 10):
+        model = taught(lesson, neutral[:count])
+        priors = np.array(list(model.card.priors.values()))
+        logits = model.taught.logits(clips.features, clips.lone, clips.trust)
+        after = special.softmax(logits + np.log(priors), axis=1)
+        if not count:
+            assert after == pytest.approx(before)
+            assert priors == pytest.approx(everyday)
+        assert (after[:, 2] > before[:, 2] - 1e-9).all()
+        assert priors[2] > everyday[2] - 1e-9

@@ -106,7 +106,8 @@ def test_a_call_is_taught_from_corrected_predictions(parent, tmp_path):
     assert not any("not among" in note for note in done.notes)
     assert any("output of xc predict" in note for note in done.notes)
     after = read_rows(labels)
-    assert after[:6] == [row | {"purpose": ""} for row in rows[:6]]
+    assert after[:6] == [row | {"purpose": "" if row["emotion"] else "teach"} for row in rows[:6]]
+    assert len(done.asked) == len(rows) - 4
     places = [sorted((float(r["start"]), r["channel"]) for r in each) for each in (after, rows)]
     assert places[0] == places[1]
     assert predict(done.model, call)["start"].tolist() == stretches["start"].tolist()
@@ -122,7 +123,7 @@ def test_a_spreadsheets_file_keeps_its_form(parent, collection, tmp_path):
     table, truth = collection
     near = [os.path.relpath(file, tmp_path) for file in truth]
     grid = [["My labels"], ["File", "Note", "Emotion"], [near[0], "a;\nb é", "Angry"]]
-    grid += [[near[1], "", "?"], [near[2], "", "unsure"]]
+    grid += [[near[1], "", "?"], [near[2], "", "Not sure"]]
     with (labels := tmp_path / "labels.csv").open("w", encoding="utf-8-sig", newline="") as stream:
         csv.writer(stream, delimiter=";").writerows(grid)
     done = teach(parent, table, labels=labels, ask=99)
@@ -140,6 +141,8 @@ def test_a_spreadsheets_file_keeps_its_form(parent, collection, tmp_path):
     [
         ({"emotion": "nuetral"}, "line 3: 'nuetral' looks like a slip for neutral"),
         ({"emotion": "frustration"}, "'frustration' beside 'frustrated'"),
+        ({"emotion": "unsur"}, "line 3: 'unsur' looks like a slip for unsure"),
+        *(({"emotion": x}, "not the name of one class") for x in ("n", "1", "anger/joy", "joy?")),
         ({"purpose": "test"}, "line 3: the purpose"),
         ({"start": "soon"}, "line 3: start and end are seconds"),
         ({"channel": "middle"}, "line 3: the channel"),
@@ -208,3 +211,59 @@ def test_the_manuals_commands(xc, parent, collection, tmp_path, monkeypatch):
         xc(*line.split()[1:], "--jobs", 1)
         fill(Path("labels.csv"), truth)
     assert set(pd.read_csv("emotions.csv")["emotion"]) == set(truth.values())
+
+
+def test_a_model_taught_on_lone_clips_still_judges_by_speaker(parent, collection, tmp_path):
+    table, truth = collection
+    labels = labelled(tmp_path / "labels.csv", truth, slice(30))
+    model = teach(parent, lone := pd.DataFrame({"file": list(truth)}), labels=labels).model
+    alone, after = (predict(model, given) for given in (lone, table))
+    assert alone["file"].tolist() == after["file"].tolist()
+    assert (after["anger"] - alone["anger"]).abs().max() > 0.01
+    right = [np.mean(t["emotion"] == t["file"].map(truth)) for t in (predict(parent, table), after)]
+    assert right[0] + 0.1 < right[1]
+
+
+def test_teaching_again_asks_for_no_clip_that_the_model_holds(parent, collection, tmp_path):
+    table, truth = collection
+    child = teach(parent, table, labels=labelled(tmp_path / "old.csv", truth, slice(30))).model
+    asked = teach(child, table, labels=tmp_path / "fresh.csv", ask=99).asked
+    assert sorted(asked["file"]) == sorted(list(truth)[30:])
+
+
+def test_a_new_class_needs_two_labels_and_goes_with_them(parent, collection, tmp_path):
+    table, truth = collection
+
+    def taught(model, *emotions, given=table):
+        labels = labelled(tmp_path / "l.csv", dict(zip(truth, emotions, strict=False)), slice(9))
+        return teach(model, given, labels=labels)
+
+    first = taught(parent, "anger", "joi", "bliss", "bliss")
+    assert first.model.card.teaching.labels == {"anger": 1, "bliss": 2}
+    assert any("line 3: 'joi' is not learnt" in note for note in first.notes)
+    for given in (table, pd.DataFrame({"file": list(truth)[4:]})):
+        card = taught(first.model, "anger", "", "unsure", "anger", given=given).model.card
+        assert (card.classes, card.teaching.labels) == (first.model.card.classes[:3], {"anger": 2})
+
+
+def test_rounded_times_with_decimal_commas_name_the_same_stretches(parent, tmp_path):
+    clips = [utterance(THREE[at % 3], 150, at) for at in range(6)]
+    soundfile.write(
+        call := tmp_path / "call.wav", joined(clips, np.random.default_rng(0))[0], 16_000
+    )
+    labels, flags = tmp_path / "labels.csv", {"timeline": True}
+    rows = predict(parent, call, **flags)[["start", "end"]].assign(file=call, emotion="anger")
+    rows[:3].to_csv(labels, index=False)
+    child = teach(parent, call, labels=labels, **flags).model
+    rows[:3].round(1).assign(emotion="neutral").to_csv(labels, index=False, sep=";", decimal=",")
+    assert teach(child, call, labels=labels, **flags).model.card.teaching.labels == {"neutral": 3}
+    teach(parent, call, labels=labels, ask=99, **flags)
+    after = pd.read_csv(labels, sep=";", decimal=",")
+    assert len(after) > 3
+    assert sorted(after["start"]) == pytest.approx(rows["start"].tolist(), abs=0.051)
+
+
+def test_an_export_is_named_as_one(tmp_path):
+    (path := tmp_path / "model.onnx").write_bytes(b"\x08\x08")
+    with pytest.raises(XcError, match="is an export"):
+        load_model(path)

@@ -102,8 +102,6 @@ def _weighed(model: Model, priors: Priors, side: Side, speech: Ids) -> tuple[Dou
     """Give each clip's probabilities, and their weight on its speaker's other clips."""
     voices = np.where(speech, side.speakers, -1)
     if taught := model.taught:
-        if taught.shift is None:
-            side = side._replace(speakers=np.full(len(voices), -1))
         scores, trust = log_odds(model.parent, side, speech)
         return priors.weigh(calibration.softmax(taught.logits(side.features, scores, trust))), trust
     if not model.card.groups_all:

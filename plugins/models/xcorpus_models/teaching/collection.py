@@ -34,6 +34,8 @@ class Collection(NamedTuple):
     grouped: Doubles
     """The same beside the speaker's other clips, on which they rest by `trust`."""
     trust: Doubles
+    shift: Doubles
+    """How far other clips move the scores, on average. Lone clips are taken as one speaker's."""
 
     def rows(self) -> dict[Stretch, int]:
         """Give each `Stretch.key` its row. A channel may go unsaid where the times tell it."""
@@ -67,6 +69,12 @@ class Collection(NamedTuple):
             voice or (row.file, row.channel) for voice, row in zip(voices, rows, strict=True)
         ]
         side = Side(features, _numbers(voices), _numbers([row.corpus for row in rows]))
+        lone, (grouped, trust) = lone_scores(parent, features), _scores(parent, side)
+        moved, weights = grouped - lone, trust
+        if not trust.any():
+            some = np.random.default_rng(0).permutation(len(features))[:_AT_ONCE]
+            together, weights = _scores(parent, Side(features[some], 0 * some, 0 * some))
+            moved = together - lone[some]
         return cls(
             [Stretch(row.file, row.start, row.end, row.channel) for row in rows],
             [row.speaker for row in rows],
@@ -74,8 +82,10 @@ class Collection(NamedTuple):
             listener.left_out | xcorpus_recordings.reasons_by_name(rows + listener.unusable),
             features,
             _numbers(speakers),
-            lone_scores(parent, features),
-            *_scores(parent, side),
+            lone,
+            grouped,
+            trust,
+            moved.sum(axis=0) / (weights.sum() or 1),
         )
 
 

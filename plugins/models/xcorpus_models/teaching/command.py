@@ -84,15 +84,20 @@ def teach(
     if done.model and done.model.card.teaching:
         counts = done.model.card.teaching.labels
         each = ", ".join(f"{name} {count}" for name, count in counts.items())
-        screen.say(f"Learnt from {sum(counts.values())} labels: {each}.")
+        screen.say(f"Learnt from {_counted(sum(counts.values()), 'label')}: {each}.")
         _show_trust(done)
     if len(done.asked):
         screen.say(
-            f"\nAdded {len(done.asked)} rows to {labels}. Listen to each, and write its emotion, "
-            "or unsure. Then ask again, or write the model with --out."
+            f"\nAsked for {_counted(len(done.asked), 'label')} in {labels}. Listen to each row "
+            "that has a purpose and no emotion, and write its emotion, or unsure. Then ask again, "
+            "or write the model with --out."
         )
     if out:
         screen.say(f"\nSaved {out}. Use it with: xc predict {out} AUDIO --out emotions.csv")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def _show_trust(done: "Round") -> None:
@@ -104,11 +109,11 @@ def _show_trust(done: "Round") -> None:
 
     if done.accuracy is None or done.shares is None:
         screen.say(
-            f"Accuracy and shares need {done.checks_needed} more checks: there are {done.checks}. "
+            f"Accuracy and shares need {_counted(done.checks_needed, 'more check')}. "
             f"After the first {FIRST_CHECK} rows, one in {CHECK_EVERY} is a check, drawn at random."
         )
         return
-    caption = "Each check was judged by a model that had not learnt from it."
+    caption = "Before is the untaught parent. No check was judged by a model that learnt it."
     show(f"Accuracy on {done.checks} checks", "teaching", done.accuracy, caption)
     caption = "The model's count, corrected by its errors on the checks."
     show("Share of all stretches", "emotion", done.shares, caption)

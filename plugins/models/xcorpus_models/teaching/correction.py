@@ -5,6 +5,9 @@
 It is a logistic regression with Gaussian priors, fitted at the posterior's mode. It models the
 class given the clip, so it does not matter by what rule on their features the clips were chosen.
 While it is fitted, each speaker has an offset too, so that a voice is not mistaken for an emotion.
+
+The prior's centre moves, by the labels' `departure`, from the parent's own answer to its scores
+standardised on the collection. Those are free of its bias, but take all classes to be as common.
 """
 
 from typing import NamedTuple
@@ -23,6 +26,7 @@ _LEAST_RELEVANCE = 0.5  # beside the mean feature's 1
 _SLIP = 0.1
 """Is added to each label's likelihood, which bounds what a wrong one can do."""
 _SAMPLE = 4096  # clips
+_HALFWAY = 4  # labels outside the commonest class
 
 
 class Correction(NamedTuple):
@@ -50,6 +54,15 @@ class Examples(NamedTuple):
     def take(self, rows: Ids) -> "Examples":
         """Keep some clips."""
         return Examples._make(column[rows] for column in self)
+
+
+def departure(labels: Ids) -> float:
+    """Say, from 0 to 1, how far these labels may take a model from its parent.
+
+    Labels of one class tell how common it is, but not what parts it from the others.
+    """
+    contrasting = len(labels) - np.bincount(labels, minlength=1).max()
+    return float(1 - 0.5 ** (contrasting / _HALFWAY) ** 2)
 
 
 class Corrector(NamedTuple):
@@ -85,33 +98,57 @@ class Corrector(NamedTuple):
         return (features - self.mean) * self.factors
 
     def fit(
-        self, examples: Examples, n_classes: int, room: float = 1
+        self, examples: Examples, n_classes: int, room: float = 1, priors: Doubles | None = None
     ) -> tuple[Correction, Doubles]:
         """Give the most probable correction, for equal priors, and the collection's class shares.
 
         Those are the mean probabilities of its clips, and so not the shares among the labels.
-        `room` scales the prior variance of the weights and the intercepts.
+        `room` scales the prior variance of the weights and the intercepts. Given the parent's
+        `priors`, its scores are log-odds, and both results tend to the parent's as labels get few.
         """
         usual, known = self.scores.mean(axis=0), self.scores.shape[1]
+        away = 1 if priors is None else departure(examples.labels)
         scale = np.sqrt((self.scores - usual).var(axis=1).mean()) or 1
-        mixing = np.eye(n_classes, known) @ (np.eye(known) - 1 / known) / scale
-        scores, points = (examples.scores - usual) @ mixing.T, self.place(examples.features)
-        slope, weights, intercepts = _mode(points, scores, examples.speakers, examples.labels, room)
-        mixing, weights = slope * mixing, weights * self.factors
-        intercepts -= weights @ self.mean + mixing @ usual
+        centring = np.eye(n_classes, known) @ (np.eye(known) - 1 / known)
+        parent = np.ones(n_classes)
+        if priors is not None:  # a new class starts as the rarest
+            parent = np.maximum(np.r_[priors, [priors.min()] * (n_classes - known)], 1e-9)
+        staying = (1 - away) * (examples.scores @ centring.T + np.log(parent))
+        moving = away * centring / scale
+        slope, weights, intercepts = _mode(
+            self.place(examples.features) * away**0.25,
+            (examples.scores - usual) @ moving.T,
+            staying,
+            examples,
+            room,
+        )
+        weights = weights * self.factors * away**0.25
+        intercepts += (1 - away) * np.log(parent) - weights @ self.mean - slope * moving @ usual
+        mixing = (1 - away) * centring + slope * moving
         fitted = Correction(mixing, weights.astype(np.float32), intercepts)
-        counts = softmax(fitted.logits(self.sample, self.scores)).sum(axis=0) + 0.5
-        shares = counts / counts.sum()
+        untaught = _shares(self.scores @ centring.T + np.log(parent))
+        shares = _shares(fitted.logits(self.sample, self.scores))
+        shares *= (parent / untaught) ** (1 - away)
+        shares /= shares.sum()
         equal = fitted._replace(intercepts=intercepts - np.log(shares))
-        return Correction._make(_SHARPENING * part for part in equal), shares
+        return Correction._make(_SHARPENING**away * part for part in equal), shares
+
+
+def _shares(logits: Doubles) -> Doubles:
+    counts = softmax(logits).sum(axis=0) + 0.5
+    return np.asarray(counts / counts.sum())
 
 
 def _mode(
-    points: Floats, scores: Doubles, speakers: Ids, labels: Ids, room: float
+    points: Floats, scores: Doubles, fixed: Doubles, examples: Examples, room: float
 ) -> tuple[float, Doubles, Doubles]:
-    """Give the slope, the weights and the intercepts. The search is in standard deviations."""
+    """Give the slope on `scores`, the weights and the intercepts that add to the `fixed` logits.
+
+    The search is in standard deviations.
+    """
     from scipy import optimize, sparse
 
+    speakers, labels = examples.speakers, examples.labels
     (count, n_classes), axes = scores.shape, None
     if count < points.shape[1]:  # the weights lie in the span of the points
         axes = np.linalg.qr(points.T)[0]
@@ -131,7 +168,8 @@ def _mode(
     def loss(unknowns: Doubles) -> tuple[float, Doubles]:
         planes = unknowns[1:].reshape(-1, n_classes)
         slope = _SLOPE + _SLOPE_DEVIATION * unknowns[0]
-        shares = softmax(slope * scores + design @ planes[:width] + offsets @ planes[width:])
+        learnt = slope * scores + design @ planes[:width] + offsets @ planes[width:]
+        shares = softmax(fixed + learnt)
         right = shares[truth > 0]
         errors = (shares - truth) * (right / (right + _SLIP))[:, None]
         gradient = np.r_[

@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import csv
+import difflib
 import io
 import math
 import os
@@ -21,6 +22,8 @@ from xcorpus import XcError, near_miss, twins
 TEACH, CHECK, UNSURE = "teach", "check", "unsure"
 
 _COLUMNS = "file", "start", "end", "speaker", "emotion", "purpose"
+_DOUBTS = UNSURE, "not sure", "skip"
+_NO_NAME = re.compile(r"[\W\d_]+|[a-z]|.*\w ?[/,;|+] ?\w.*|.*\?")
 _FRAGMENT = re.compile(r"#(?:t=[\d.,e-]+)?&?(?:channel=[\w .-]+)?$")
 
 
@@ -37,6 +40,13 @@ class Stretch(NamedTuple):
         end = None if self.end is None else round(self.end, 3)
         channel = self.channel and xcorpus.channel_name(_CHANNELS[self.channel])
         return Stretch(os.path.normpath(self.file), round(self.start or 0, 3), end, channel)
+
+    def overlap(self, other: "Stretch") -> float:
+        """Give the time that two parts of one file share, over the time that they span."""
+        if self.end is None or other.end is None:
+            return 0
+        starts, ends = (self.start or 0, other.start or 0), (self.end, other.end)
+        return max(0, min(ends) - max(starts)) / (max(ends) - min(starts) or 1)
 
     def channel_index(self) -> int | None:
         """Give the channel as `examine_audio` takes it."""
@@ -66,7 +76,7 @@ _CHANNELS = {
 
 
 def read(path: Path, classes: Sequence[str], notes: list[str]) -> list[Label]:
-    """Read every row. A file that does not exist has none."""
+    """Read the rows that are filled in or were asked for. A file that does not exist has none."""
     if _is_new(path):
         return []
     table = xcorpus_formats.read_columns(path, ["file", "emotion"], [*_COLUMNS, "channel"])
@@ -76,6 +86,8 @@ def read(path: Path, classes: Sequence[str], notes: list[str]) -> list[Label]:
     for row, (file, start, end, speaker, emotion, purpose, channel) in enumerate(
         zip(*columns, strict=True)
     ):
+        if not emotion and not purpose:
+            continue
         place, purpose = table.place(row), purpose.lower() or TEACH
         if purpose not in (TEACH, CHECK):
             raise XcError(f"{place}: the purpose is teach, check or empty, not '{purpose:.60}'.")
@@ -98,9 +110,17 @@ def class_name(written: str, classes: Sequence[str], place: str) -> str:
     if not written or written in classes:
         return written
     name = xcorpus.emotion_name(written)
-    if name in (UNSURE, "skip") or (xcorpus.is_marker(name) and name not in classes):
+    if name in classes:
+        return name
+    if name in _DOUBTS or xcorpus.is_marker(name):
         return UNSURE
-    if name not in classes and (meant := near_miss(name)):
+    if _NO_NAME.fullmatch(name):
+        raise XcError(
+            f"{place}: '{written:.60}' is not the name of one class. Write one of "
+            f"{', '.join(classes)}, a word for a new class, or {UNSURE}."
+        )
+    doubts = difflib.get_close_matches(name, _DOUBTS, n=1, cutoff=0.8)
+    if meant := UNSURE if doubts else near_miss(name):
         raise XcError(
             f"{place}: '{written:.60}' looks like a slip for {meant}. Mend it, or give the new "
             "class a name that is less like it."
@@ -121,7 +141,7 @@ def check_writable(path: Path) -> None:
 
 
 def write(path: Path, labels: Sequence[Label]) -> None:
-    """Set the emotion in the rows that have these stretches, and append the others.
+    """Set the emotion and any missing purpose in these stretches' rows, and append the others.
 
     The file is on disk, whole, when this returns.
     """
@@ -132,15 +152,19 @@ def write(path: Path, labels: Sequence[Label]) -> None:
             header += [name for name in needed if name not in map(xcorpus.fold, header)]
             names = [xcorpus.fold(name) for name in header]
             known: dict[Stretch, list[list[str]]] = {}
+            decimal, purpose = ".", names.index("purpose")
             for row in rows:
                 row += [""] * (len(names) - len(row))
                 cell = {n: xcorpus.restored(c.strip()) for n, c in zip(names, row, strict=False)}
                 times, channel = [cell["start"], cell["end"]], cell.get("channel", "").lower()
                 stretch = _stretch(path.parent, cell["file"], times, channel, str(path))
                 known.setdefault(stretch.key(), []).append(row)
-            for label, cells in zip(labels, _cells(labels), strict=True):
+                if "," in "".join(times):
+                    decimal = ","
+            for label, cells in zip(labels, _cells(labels, decimal), strict=True):
                 for row in known.get(label.stretch.key(), ()):
                     row[names.index("emotion")] = cells["emotion"]
+                    row[purpose] = row[purpose].strip() or cells["purpose"]
                 if label.stretch.key() not in known:
                     rows.append([cells.get(name, "") for name in names])
     except OSError as error:
@@ -157,9 +181,10 @@ def as_table(labels: Sequence[Label]) -> pd.DataFrame:
     return table.astype({"start": float, "end": float})
 
 
-def _cells(labels: Sequence[Label]) -> Iterator[dict[object, str]]:
+def _cells(labels: Sequence[Label], decimal: str) -> Iterator[dict[object, str]]:
     for row in xcorpus.defused(as_table(labels)).to_dict("records"):
-        yield {name: "" if pd.isna(value) else str(value) for name, value in row.items()}
+        cells = {name: "" if pd.isna(value) else str(value) for name, value in row.items()}
+        yield cells | {name: cells[name].replace(".", decimal) for name in ("start", "end")}
 
 
 def _is_new(path: Path) -> bool:

@@ -1,7 +1,8 @@
 """One collection, one model, and whatever labels there are so far."""
 
+import functools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -15,11 +16,15 @@ from xcorpus_models.model import Model
 from xcorpus_models.priors import Priors
 from xcorpus_models.teaching import choosing, estimates
 from xcorpus_models.teaching.collection import Collection, lone_scores
-from xcorpus_models.teaching.correction import Correction, Corrector, Examples
-from xcorpus_models.teaching.label_file import CHECK, TEACH, Label, Stretch
+from xcorpus_models.teaching.correction import Corrector, Examples, departure
+from xcorpus_models.teaching.label_file import CHECK, TEACH, UNSURE, Label, Stretch
 from xcorpus_models.teaching.taught import Taught, Teaching
 
+FEWEST_OF_A_NEW_CLASS = 2  # labels, since a single one is likelier a slip
+
 _ALL = slice(None)
+_AT_ONCE = 2048  # clips
+_SAME_STRETCH = 0.8  # a `Stretch.overlap`
 _FOLDS = 10
 _SAME_CLIP = 1e-3  # a squared distance, relative to the squared lengths
 
@@ -33,6 +38,8 @@ class Known(NamedTuple):
     """In the collection."""
     checks: Rows
     """Among the examples."""
+    too_rare: list[str]
+    """The new classes that have too few labels to be learnt."""
 
 
 class Trust(NamedTuple):
@@ -55,38 +62,76 @@ class Lesson:
     def __post_init__(self) -> None:
         clips = self.collection
         self._rows = clips.rows()
+        self._by_file: dict[tuple[str, str | None], list[Stretch]] = {}
+        for key in self._rows:
+            self._by_file.setdefault((key.file, key.channel), []).append(key)
         self._corrector = Corrector.of(clips.features, clips.lone)
         files = pd.Series([stretch.file for stretch in clips.stretches]).factorize()[0]
-        self._groups, self._shift = np.column_stack([clips.speakers, files]), None
-        if clips.trust.any():
-            self._shift = (clips.grouped - clips.lone).sum(axis=0) / clips.trust.sum()
+        self._groups = np.column_stack([clips.speakers, files])
+        parent = self.model.parent.card
+        self._priors = Priors.of(parent.priors, parent.classes).shares
 
     def row_of(self, stretch: Stretch) -> int | None:
         """Find a stretch in the collection."""
-        return self._rows.get(stretch.key())
+        return self._rows.get(self.key(stretch))
+
+    def key(self, stretch: Stretch) -> Stretch:
+        """Give the key of the collection's stretch that this one nearly covers, or else its own."""
+        if (key := stretch.key()) not in self._rows:
+            nearest = max(self._by_file.get((key.file, key.channel), [key]), key=key.overlap)
+            if key.overlap(nearest) < _SAME_STRETCH or nearest not in self._rows:
+                return key
+            key = nearest
+        return self.collection.stretches[self._rows[key]].key()
+
+    def distinct(self, labels: Sequence[Label]) -> list[Label]:
+        """Keep one row for each stretch, and a filled one if there is one."""
+        kept: dict[Stretch, Label] = {}
+        for label in labels:
+            first = kept.setdefault(key := self.key(label.stretch), label)
+            if first.has_class and label.has_class and first.emotion != label.emotion:
+                raise XcError(
+                    f"{label.place} calls a clip {label.emotion}, and {first.place} calls it "
+                    f"{first.emotion}. Keep one."
+                )
+            if label.emotion and not first.has_class:
+                kept[key] = label
+        return list(kept.values())
 
     def known(self, labels: Sequence[Label]) -> Known:
-        """Gather the labels that have a class and features, and the model's earlier ones."""
-        labels = distinct(labels)
-        new = sorted({x.emotion for x in labels if x.has_class} - set(self.model.card.classes))
-        classes = [*self.model.card.classes, *new]
-        parts = [_examples(self.collection, self._rows, labels, classes)]
+        """Gather the labels that can be learnt, and the model's earlier ones that none replaces."""
+        labels = [label for label in self.distinct(labels) if label.emotion]
+        answers = sorted({label.emotion for label in labels})
+        names = list(dict.fromkeys([*self.model.card.classes, *answers]))
+        examples, rows, is_check = _examples(self.collection, self.row_of, labels, names)
+        parts = [examples]
         if self.elsewhere:
-            parts.append(_examples(self.elsewhere, self.elsewhere.rows(), labels, classes))
-        examples = _joined([examples for examples, _, _ in parts])
+            places = self.elsewhere.rows()
+            parts.append(_examples(self.elsewhere, lambda x: places.get(x.key()), labels, names)[0])
+        examples = _joined(parts)
         if earlier := self.model.taught:
             scores = lone_scores(self.model.parent, earlier.features)
             kept = ~self._among(earlier.features, examples.features)
             older = Examples(earlier.features, scores, earlier.speakers, earlier.labels)
             examples = _joined([examples, older.take(kept)])
-        return Known(classes, examples, *parts[0][1:])
+
+        counts = Counter(names[label] for label in examples.labels)
+        inherited = self.model.parent.card.classes
+        new = [name for name in names[len(inherited) :] if name != UNSURE and counts[name]]
+        too_rare = [name for name in new if counts[name] < FEWEST_OF_A_NEW_CLASS]
+        classes = [*inherited, *(name for name in new if name not in too_rare)]
+        numbers = pd.Index(classes).get_indexer(pd.Index(names))[examples.labels]
+        learnt = numbers >= 0
+        examples, here = examples._replace(labels=numbers).take(learnt), learnt[: len(rows)]
+        return Known(classes, examples, rows[here], np.flatnonzero(is_check[here]), too_rare)
 
     def ask(self, labels: Sequence[Label], count: int) -> list[Label]:
         """Give up to `count` new rows. Checks' labels have no say, or they'd judge themselves."""
         clips, size = self.collection, len(self.collection.stretches)
-        places = [(self.row_of(x.stretch), x.purpose) for x in distinct(labels)]
-        taught = np.array([row for row, why in places if row is not None and why == TEACH], int)
+        places = [(self.row_of(x.stretch), x.purpose) for x in self.distinct(labels)]
         checked = [row for row, why in places if row is not None and why == CHECK]
+        listed = [row for row, why in places if row is not None and why == TEACH]
+        taught = np.array([*sorted(self._held - {*listed, *checked}), *listed], int)
         free = np.ones(size, bool)
         free[taught] = free[checked] = False
         order, reserved = choosing.reserve(size, self.seed)
@@ -98,7 +143,8 @@ class Lesson:
         lessons = known.examples.take(
             np.delete(np.arange(len(known.examples.labels)), known.checks)
         )
-        shares, chosen = self._shares(*self._corrector.fit(lessons, len(known.classes))), taught[:0]
+        exploring = self._fit(lessons, len(known.classes), cautious=False)
+        shares, chosen = self._shares(*exploring), taught[:0]
         for allowed in (free & ~reserved, free & reserved):  # the second only when nothing is left
             more = choosing.choose(
                 self._corrector,
@@ -120,8 +166,8 @@ class Lesson:
 
     def taught(self, known: Known, parent_name: str, label_file: Path) -> Model:
         """Fit on all labels. The model's priors are the classes' expected shares."""
-        card, (features, _, speakers, labels) = self.model.card, known.examples
-        correction, priors = self._corrector.fit(known.examples, len(known.classes))
+        card, labels = self.model.card, known.examples.labels
+        taught, priors = self._fit(known.examples, len(known.classes))
         counts = Counter(known.classes[label] for label in np.sort(labels))
         earlier = card.teaching or Teaching((), (), {}, card.classes, str(card.priors))
         teaching = replace(
@@ -135,10 +181,9 @@ class Lesson:
             classes=tuple(known.classes),
             priors=dict(zip(known.classes, priors.tolist(), strict=True)),
             teaching=teaching,
-            expect=f"It is {teaching.parents[0]}, taught with {len(labels)} labels, and is meant "
-            "for recordings like those.",
+            expect=f"It is {teaching.parents[0]}, taught with {len(labels)} of a collection's "
+            "clips, and is meant for recordings like those.",
         )
-        taught = Taught(*correction, features, speakers, labels, self._shift)
         return replace(self.model, card=card, taught=taught)
 
     def trust(self, known: Known) -> Trust:
@@ -150,14 +195,12 @@ class Lesson:
         held_out = np.zeros((len(rows), count))
         for fold in range(_FOLDS):
             rest = np.delete(np.arange(len(examples.labels)), known.checks[fold::_FOLDS])
-            fitted = self._corrector.fit(examples.take(rest), count)
+            fitted = self._fit(examples.take(rest), count)
             held_out[fold::_FOLDS] = self._shares(*fitted, rows[fold::_FOLDS])
-        everyone = self._shares(*self._corrector.fit(examples, count))
+        everyone = self._shares(*self._fit(examples, count))
         unlabelled = np.delete(everyone, known.rows, axis=0)
 
-        parent = self.model.parent.card
-        weights = Priors.of(parent.priors, parent.classes).shares
-        before = (softmax(self.collection.grouped[rows]) * weights).argmax(axis=1)
+        before = (softmax(self.collection.grouped[rows]) * self._priors).argmax(axis=1)
         accuracy = [estimates.accuracy(said == truth) for said in (before, held_out.argmax(axis=1))]
         errors = np.eye(count)[truth] - held_out
         shares = estimates.shares(examples.labels[: len(known.rows)], unlabelled, errors)
@@ -167,14 +210,28 @@ class Lesson:
             pd.DataFrame(shares, known.classes),
         )
 
-    def _shares(
-        self, correction: Correction, priors: Doubles, rows: Rows | slice = _ALL
-    ) -> Doubles:
+    def _fit(self, examples: Examples, count: int, cautious: bool = True) -> tuple[Taught, Doubles]:
+        """The chooser is not `cautious`: it must find the classes that the parent overlooks."""
+        features, _, speakers, labels = examples
+        priors, away = (self._priors, departure(labels)) if cautious else (None, 1)
+        correction, shares = self._corrector.fit(examples, count, priors=priors)
+        return Taught(*correction, features, speakers, labels, away * self.collection.shift), shares
+
+    def _shares(self, taught: Taught, priors: Doubles, rows: Rows | slice = _ALL) -> Doubles:
         """Give the probabilities that `xc predict` would."""
-        clips, scores = self.collection, self.collection.grouped[rows]
-        if self._shift is not None:
-            scores = scores - clips.trust[rows, None] * self._shift
-        return softmax(correction.logits(clips.features[rows], scores) + np.log(priors))
+        clips = self.collection
+        logits = taught.logits(clips.features[rows], clips.grouped[rows], clips.trust[rows])
+        return softmax(logits + np.log(priors))
+
+    @functools.cached_property
+    def _held(self) -> set[int]:
+        """The rows whose labels the model has from an earlier lesson."""
+        if not (earlier := self.model.taught):
+            return set()
+        features = self.collection.features
+        blocks = (features[at : at + _AT_ONCE] for at in range(0, len(features), _AT_ONCE))
+        held = np.concatenate([self._among(block, earlier.features) for block in blocks])
+        return set(np.flatnonzero(held).tolist())
 
     def _among(self, features: Floats, others: Floats) -> Mask:
         points, other_points = map(self._corrector.place, (features, others))
@@ -183,29 +240,17 @@ class Lesson:
         return np.asarray((distances <= _SAME_CLIP * lengths).any(axis=1))
 
 
-def distinct(labels: Sequence[Label]) -> list[Label]:
-    """Keep one row for each stretch, and a filled one if there is one."""
-    kept: dict[Stretch, Label] = {}
-    for label in labels:
-        first = kept.setdefault(label.stretch.key(), label)
-        if first.has_class and label.has_class and first.emotion != label.emotion:
-            raise XcError(
-                f"{label.place} calls a clip {label.emotion}, and {first.place} calls it "
-                f"{first.emotion}. Keep one."
-            )
-        if label.emotion and not first.has_class:
-            kept[label.stretch.key()] = label
-    return list(kept.values())
-
-
 def _examples(
-    clips: Collection, places: dict[Stretch, int], labels: Sequence[Label], classes: list[str]
-) -> tuple[Examples, Rows, Rows]:
+    clips: Collection,
+    row_of: Callable[[Stretch], int | None],
+    labels: Sequence[Label],
+    names: list[str],
+) -> tuple[Examples, Rows, Mask]:
     """Give the labelled clips of a collection in its order, their rows, and the checks."""
-    by_row = {places.get(label.stretch.key(), -1): label for label in labels if label.has_class}
-    rows = np.array(sorted(by_row.keys() - {-1}), int)
-    numbers = np.array([classes.index(by_row[row].emotion) for row in rows], int)
-    checks = np.flatnonzero([by_row[row].purpose == CHECK for row in rows])
+    by_row = {row: label for label in labels if (row := row_of(label.stretch)) is not None}
+    rows = np.array(sorted(by_row), int)
+    numbers = np.array([names.index(by_row[row].emotion) for row in rows], int)
+    checks = np.array([by_row[row].purpose == CHECK for row in rows], bool)
     return (
         Examples(clips.features[rows], clips.lone[rows], clips.speakers[rows], numbers),
         rows,

@@ -2,7 +2,6 @@
 
 import math
 import os
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +16,7 @@ from xcorpus_models.teaching import label_file
 from xcorpus_models.teaching.collection import Collection
 from xcorpus_models.teaching.estimates import FEWEST_CHECKS
 from xcorpus_models.teaching.label_file import CHECK, Label
-from xcorpus_models.teaching.lesson import Lesson, distinct
+from xcorpus_models.teaching.lesson import FEWEST_OF_A_NEW_CLASS, Known, Lesson
 from xcorpus_models.teaching.remembering import remembered
 from xcorpus_recordings import Listener
 
@@ -28,7 +27,7 @@ class Round(NamedTuple):
     model: Model | None
     """Taught with all labels so far, if there are any."""
     asked: pd.DataFrame
-    """The rows that were appended."""
+    """The rows that were asked for."""
     checks: int
     checks_needed: int
     """How many more there must be before there are estimates."""
@@ -80,7 +79,7 @@ def teach(
     if model.card.scale:
         raise XcError("xc teach is for models of classes. This one gives ratings: use xc train.")
     notes = list[str]()
-    rows = distinct(label_file.read(path, model.card.classes, notes))
+    rows = label_file.read(path, model.card.classes, notes)
     if out is not None and not page and not any(row.has_class for row in rows):
         raise XcError(f"No row of {path} has an emotion yet. Fill some in, and then use --out.")
 
@@ -98,24 +97,26 @@ def teach(
         why = "".join(f" {file}: {why}." for file, why in list(collection.rejected.items())[:3])
         raise XcError(f"The inputs hold no speech that the model can judge.{why}")
     lesson = Lesson(model, collection, seed)
+    rows = lesson.distinct(rows)
     lesson.elsewhere = _elsewhere(lesson, workers, rows, notes)
     if page:
         from xcorpus_models.teaching.page import serve
 
         serve(lesson, path)
-        rows = distinct(label_file.read(path, model.card.classes, []))
+        rows = lesson.distinct(label_file.read(path, model.card.classes, []))
 
     known, asked = lesson.known(rows), lesson.ask(rows, ask) if ask else []
     taught = lesson.taught(known, name, path) if len(known.examples.labels) else None
     if out is not None:
         if not taught:
-            raise XcError(f"No row of {path} can be learnt from, so there is no model to save.")
+            why = "".join(f" {remark}" for remark in _remarks(model, rows, known))
+            raise XcError(f"No row of {path} can be learnt from, so there is no model.{why}")
         save_model(taught, out)
     if asked:
         label_file.write(path, asked)
     if ask and len(asked) < ask:
-        notes.append(f"Only {len(asked)} stretches were left to ask about.")
-    notes = collection.notes + notes + _remarks(model, rows)
+        notes.append(f"Stretches that were left to ask about: {len(asked)}.")
+    notes = collection.notes + notes + _remarks(model, rows, known)
     if progress:
         screen.show_notes(notes)
     checks, accuracy, shares = lesson.trust(known)
@@ -143,44 +144,55 @@ def _check_request(
 def _elsewhere(
     lesson: Lesson, workers: Workers, rows: Sequence[Label], notes: list[str]
 ) -> Collection | None:
-    """Describe the labelled clips that are no stretches of the inputs."""
-    others = [row for row in rows if row.has_class and lesson.row_of(row.stretch) is None]
-    if not others:
-        return None
+    """Describe the labelled clips that are no stretches of the inputs.
+
+    An unsure one counts too if the model may hold an earlier label for it.
+    """
+    outside = [row for row in rows if row.emotion and lesson.row_of(row.stretch) is None]
+    others = [row for row in outside if row.has_class]
+    if not lesson.model.taught:
+        outside = others
     for row in others:
         if not os.path.isfile(row.stretch.file):  # noqa: PTH113
             raise XcError(
                 f"{row.place}: there is no file {row.stretch.file}. Mend or clear the row."
             )
+    if not (outside := [row for row in outside if Path(row.stretch.file).is_file()]):
+        return None
     table = (
-        label_file.as_table(others).drop(columns=["emotion", "purpose"]).dropna(axis=1, how="all")
+        label_file.as_table(outside).drop(columns=["emotion", "purpose"]).dropna(axis=1, how="all")
     )
     whole = Listener(lesson.model.components()[0], workers=workers, timeline=False)
     clips = Collection.of(lesson.model.parent, whole, [table])
     described, why = clips.rows(), "; ".join(dict.fromkeys(clips.rejected.values()))
     if lost := [row.place for row in others if row.stretch.key() not in described]:
         notes.append(f"These labels cannot be used: {'; '.join(lost)} ({why}).")
-    if clips.stretches:
+    if used := len(others) - len(lost):
         notes.append(
-            f"{len(clips.stretches)} labelled rows are not among the inputs' stretches. They are "
+            f"Labelled rows that are not among the inputs' stretches: {used}. They are "
             "learnt from, but count neither as checks nor towards the shares."
         )
     return clips
 
 
-def _remarks(model: Model, rows: Sequence[Label]) -> list[str]:
-    counts = Counter(row.emotion for row in rows if row.has_class)
+def _remarks(model: Model, rows: Sequence[Label], known: Known) -> list[str]:
     remarks = [
-        f"'{name}' is a new class, with {count} of the labels."
-        for name, count in counts.items()
+        f"'{name}' is a new class, with {(known.examples.labels == at).sum()} of the labels."
+        for at, name in enumerate(known.classes)
         if name not in model.card.classes
     ]
-    if empty := sum(not row.emotion for row in rows):
-        remarks.append(f"{empty} earlier rows are still empty.")
-    if unsure := sum(row.emotion == label_file.UNSURE for row in rows):
-        remarks.append(f"{unsure} rows are unsure, and are not learnt from.")
-    if passed := sum(row.purpose == CHECK and not row.has_class for row in rows):
+    for name in known.too_rare:
+        place = next((row.place for row in rows if row.emotion == name), "An earlier label")
         remarks.append(
-            f"{passed} checks have no class. If those are the hard ones, the estimates flatter."
+            f"{place}: '{name}' is not learnt, as a new class needs {FEWEST_OF_A_NEW_CLASS} "
+            "labels. Mend it if it is a slip, or label another such clip."
+        )
+    if empty := sum(not row.emotion for row in rows):
+        remarks.append(f"Rows that were asked for earlier and are still empty: {empty}.")
+    if unsure := sum(row.emotion == label_file.UNSURE for row in rows):
+        remarks.append(f"Rows that are unsure, and are not learnt from: {unsure}.")
+    if passed := sum(row.purpose == CHECK and row.emotion not in known.classes for row in rows):
+        remarks.append(
+            f"Checks without a class: {passed}. If those are the hard ones, the estimates flatter."
         )
     return remarks

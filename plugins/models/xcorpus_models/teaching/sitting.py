@@ -8,7 +8,7 @@ from typing import Any
 from xcorpus import XcError
 from xcorpus_models.teaching import label_file
 from xcorpus_models.teaching.label_file import Label, Stretch
-from xcorpus_models.teaching.lesson import Lesson, distinct
+from xcorpus_models.teaching.lesson import Lesson
 
 _AHEAD = 20  # clips that are chosen before they are needed
 _LONGEST_NAME = 40
@@ -80,8 +80,8 @@ class Sitting:
     def _read(self) -> None:
         """Take the rows from the file, which another program may have changed."""
         known = self._lesson.model.card.classes
-        rows = distinct(label_file.read(self._path, known, []))
-        self._rows = {row.stretch.key(): row for row in rows}
+        rows = self._lesson.distinct(label_file.read(self._path, known, []))
+        self._rows = {self._lesson.key(row.stretch): row for row in rows}
         named = [row.emotion for row in rows if row.has_class]
         self._classes = list(dict.fromkeys([*known, *named]))
 

@@ -34,7 +34,7 @@ class Taught(NamedTuple):
     labels: Ids
     shift: Doubles | None = None
     """How far the speaker's other clips moved the parent's scores in the collection, on average.
-    The intercepts have made up for that already. Without it, every clip is judged alone."""
+    The intercepts have made up for that already."""
 
     def logits(self, features: Floats, scores: Doubles, trust: Doubles) -> Doubles:
         """Correct the parent's scores, which rest on each speaker's other clips by `trust`."""
