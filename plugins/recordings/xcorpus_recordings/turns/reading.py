@@ -1,5 +1,7 @@
 """Which reader a file of turns needs."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -13,19 +15,18 @@ from xcorpus_recordings.turns.turn import NotTurns, Turn
 FORMS = (".eaf", ".textgrid", ".stm", ".rttm", ".json", ".vtt", ".srt", ".tsv", ".csv", ".txt")
 """What a folder is searched for, the most telling first."""
 
-_TEXT_READERS = {
-    ".rttm": nist.rttm_turns,
-    ".stm": nist.stm_turns,
-    ".srt": subtitles.subtitle_turns,
-    ".vtt": subtitles.subtitle_turns,
-    ".json": transcripts.json_turns,
-}
-
 
 def read_turns(path: Path, audio: str, tiers: str, loader: Any, notes: list[str]) -> list[Turn]:
     """Read a file's turns. `loader` is the `table` loader, whose settings hold for it."""
     form = path.suffix.lower()
-    if reader := _TEXT_READERS.get(form):
+    text_readers: dict[str, Callable[[Path, str], Iterable[Turn]]] = {
+        ".rttm": nist.rttm_turns,
+        ".stm": nist.stm_turns,
+        ".srt": partial(subtitles.subtitle_turns, notes=notes),
+        ".vtt": partial(subtitles.subtitle_turns, notes=notes),
+        ".json": partial(transcripts.json_turns, audio=audio),
+    }
+    if reader := text_readers.get(form):
         text, guess = read_text(path, loader.encoding)
         if guess:
             notes.append(f"its turns are not Unicode, and were read as {guess}; see table.encoding")

@@ -16,6 +16,7 @@ def tier_turns(path: Path, marks: Sequence[Mark], named: str, notes: list[str]) 
     A turn's speaker is its tier's participant, or whom a tier called `speaker` names, or else the
     tier's name.
     """
+    marks = _without_silences(marks)
     if not marks:
         return
     chosen = tiers.named_tiers(marks, named, "turns.tiers") if named else tiers.turn_tiers(marks)
@@ -33,4 +34,15 @@ def tier_turns(path: Path, marks: Sequence[Mark], named: str, notes: list[str]) 
             yield turn._replace(speaker=text)
         else:
             speaker = participant or tiers.covering(speaking, turn.start, turn.end)
-            yield turn._replace(speaker=speaker or tiers.tier_speaker(tier), text=text)
+            owner = "" if tier == "silences" else tiers.tier_speaker(tier)
+            yield turn._replace(speaker=speaker or owner, text=text)
+
+
+def _without_silences(marks: Sequence[Mark]) -> list[Mark]:
+    """Praat's tier `silences` marks speech as `sounding`, which is neither a name nor words."""
+    worded = {mark.tier for mark in marks if mark.text not in ("silent", "sounding")}
+    return [
+        mark if mark.tier in worded else mark._replace(text="")
+        for mark in marks
+        if mark.tier in worded or mark.text == "sounding"
+    ]
