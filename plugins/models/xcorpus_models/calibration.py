@@ -59,9 +59,7 @@ def probabilities(found: Doubles, factors: Doubles, familiar: Doubles | None = N
     """
     logits = (found * factors[..., None, :]).sum(axis=2)
     if familiar is not None:
-        logits = (
-            np.maximum(logits - logits.max(axis=1, keepdims=True), -WIDEST) * familiar[:, None]
-        )
+        logits = np.maximum(logits - logits.max(axis=1, keepdims=True), -WIDEST) * familiar[:, None]
     return softmax(logits)
 
 
