@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import xcorpus
-from xcorpus import Evaluator, Rows, Split, Use, XcError
+from xcorpus import Components, Evaluator, Experiment, Rows, Split, Use, XcError, hookimpl
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,7 +49,8 @@ class Folds(Evaluator):
             listed = from_files.get(corpus)
             folds = listed.folds if listed else self._of_column(utterances, corpus)
             tested = [row for _, test in folds.values() for row in test.tolist()]
-            named = {self.name: list(folds.values())}
+            on_dev = list(folds) == ["dev"]
+            named = {f"{self.name} dev" if on_dev else self.name: list(folds.values())}
             if len(set(tested)) < len(tested):  # repeated draws, which cannot be pooled
                 named = {f"fold {name}": [fold] for name, fold in folds.items()}
             for name, pooled in named.items():
@@ -65,6 +66,21 @@ class Folds(Evaluator):
             words += " and, beside that, as published, with any speakers on both sides"
         return words
 
+    def unused(self, utterances: pd.DataFrame) -> Iterator[str]:
+        """Count each corpus's clips that no fold has on either side."""
+        import numpy as np
+
+        is_used = np.zeros(len(utterances), bool)
+        for split in self.splits(utterances):
+            for train, test in split.folds:
+                is_used[train] = is_used[test] = True
+        for corpus, count in utterances["corpus"][~is_used].value_counts(sort=False).items():
+            if count:
+                yield (
+                    f"{corpus}: the published folds neither train nor test on {count} of its "
+                    "clips, whose fold is empty or is another part, such as validation."
+                )
+
     def _of_column(self, utterances: pd.DataFrame, corpus: str) -> dict[str, tuple[Rows, Rows]]:
         rows = (utterances["corpus"] == corpus).to_numpy().nonzero()[0]
         cells = utterances.reindex(columns=[xcorpus.column_called(utterances, self.column)])
@@ -76,7 +92,22 @@ class Folds(Evaluator):
                 "with --set folds.column=NAME, or EmoBox's folder with --set folds.emobox=FOLDER."
             )
         parts = values.map(xcorpus.partition_name).to_numpy()
-        if (parts == "train").any() and (parts == "test").any():
-            return {"test": (rows[parts == "train"], rows[parts == "test"])}
+        if (parts == "train").any():
+            tested = next((name for name in ("test", "dev") if (parts == name).any()), None)
+            if tested is None:
+                raise XcError(
+                    f"{corpus}'s column '{self.column}' has train, but neither test nor dev. "
+                    "Rename the part to test on, or use --evaluator official."
+                )
+            return {tested: (rows[parts == "train"], rows[parts == tested])}
         held = {name: (values == name).to_numpy() for name in sorted(values.unique())}
         return {name: (rows[~test], rows[test]) for name, test in held.items()}
+
+
+@hookimpl
+def xcorpus_check_plan(
+    experiment: Experiment, utterances: pd.DataFrame, components: Components
+) -> list[str]:
+    if Folds.name not in experiment.evaluators:
+        return []
+    return list(components.get("evaluator", Folds.name).unused(utterances))
