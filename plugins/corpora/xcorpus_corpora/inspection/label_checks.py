@@ -11,13 +11,14 @@ import pandas as pd
 
 import xcorpus
 from xcorpus import TEXT, Shelf
+from xcorpus_formats.features.code_digests import code_digests
 
 _SUSPECT_COLUMNS = ["clip", "emotion", "sounds like", "lead"]
 
 _FEWEST = 40  # labelled clips, for either check
 _FOLDS = 5
 _MOST_SUSPECTS = 10
-_VERSION = 1  # raise it when the same corpus would give other suspects
+_PACKAGES = "xcorpus", "xcorpus_acoustics", "xcorpus_corpora", "xcorpus_formats", "xcorpus_methods"
 
 
 def shortcuts(clips: pd.DataFrame) -> dict[str, float]:
@@ -36,7 +37,7 @@ def suspect_labels(argument: str, clips: pd.DataFrame, options: Mapping[str, Any
     """List the clips that a model of the other speakers most firmly takes for another class.
 
     The list is cached under all that it comes from: the table, whose `clip` stands for the audio,
-    the settings, and the versions of what is installed.
+    the settings, the code, and the versions of what is installed.
     """
     if (clips["usable"] & clips["emotion"].notna()).sum() < _FEWEST:
         return pd.DataFrame(columns=_SUSPECT_COLUMNS)
@@ -44,7 +45,8 @@ def suspect_labels(argument: str, clips: pd.DataFrame, options: Mapping[str, Any
         (entry.name, entry.version, getattr(entry.component, "version", None))
         for entry in xcorpus.plugins().entries()
     ]
-    facts = [_VERSION, clips.to_csv(), options["settings"], options["mapping"], installed]
+    code = code_digests(*_PACKAGES)
+    facts = [code, clips.to_csv(), options["settings"], options["mapping"], installed]
     key, shelf = (
         hashlib.sha256(ascii(facts).encode()).hexdigest()[:40],
         Shelf("remembered", "suspects"),

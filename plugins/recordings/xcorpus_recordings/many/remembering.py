@@ -1,19 +1,15 @@
 """Finished recordings in the cache. An entry is a line of JSON, then little-endian float32."""
 
 import contextlib
-import functools
 import hashlib
 import json
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import xcorpus
-import xcorpus_acoustics
-import xcorpus_formats
-import xcorpus_recordings
 from xcorpus import FeatureSet, Segment, Shelf, XcError
+from xcorpus_formats.features.code_digests import code_digests
 from xcorpus_recordings.hearing import Heard
 from xcorpus_recordings.recording import Lane
 
@@ -60,16 +56,6 @@ def identity_of(features: FeatureSet) -> str:
         (part.name, part.version, xcorpus.settings_of(part), list(part.names()))
         for part in features.parts
     ]
-    return digest_of(_code(), parts, features.keep_pauses, features.columns)
-
-
-@functools.cache
-def _code() -> list[str | None]:
-    """Segmenters have no version, so their code and weights stand for one."""
-    packages = xcorpus, xcorpus_acoustics, xcorpus_formats, xcorpus_recordings
-    return [
-        xcorpus.file_digest(str(file))
-        for package in packages
-        for file in sorted(Path(str(package.__file__)).parent.rglob("*"))
-        if file.suffix in (".py", ".npz", ".onnx")
-    ]
+    # Segmenters have no version, so their code and weights stand for one.
+    code = code_digests("xcorpus", "xcorpus_acoustics", "xcorpus_formats", "xcorpus_recordings")
+    return digest_of(code, parts, features.keep_pauses, features.columns)
