@@ -68,7 +68,7 @@ def test_saved_rows_are_read_back_as_the_same_turns(model, turns, form):
     first = predict(model, "talk.wav", turns="turns.csv", out=f"out.{form}")
     assert cells(first) == cells(turns)
     again = predict(model, "talk.wav", turns=f"out.{form}")
-    kept = ["start", "end", "speaker", *THREE, "emotion" if form == "TextGrid" else "text"]
+    kept = ["start", "end", "speaker", *THREE, "emotion", "text"]
     assert cells(again, kept) == cells(first, kept)
     assert list(again) == list(first)
 
@@ -83,7 +83,8 @@ def test_a_table_keeps_its_columns_whatever_its_labels_are(model, turns):
     assert rows["label"].fillna("").tolist() == labels
     assert list(rows)[-4:] == ["text", "turn", "label", "arousal"]
     assert set(rows["arousal"]) == {"3.5?"}
-    assert textgrid.openTextgrid("t.TextGrid", False).tierNames == ("Ann", "Ann 2")
+    tiers = textgrid.openTextgrid("t.TextGrid", False).tierNames
+    assert tiers == ("Ann", "Ann - text", "Ann 2", "Ann 2 - text")
     assert cells(predict(model, "talk.wav", turns="t.TextGrid"), ["start"]) == cells(
         turns, ["start"]
     )

@@ -29,14 +29,16 @@ def named_tiers(marks: Sequence[Mark], tiers: str, setting: str) -> list[str]:
     return chosen
 
 
-def turn_tiers(marks: Iterable[Mark]) -> list[str]:
+def turn_tiers(marks: Sequence[Mark]) -> list[str]:
     """Name the tiers but those that divide or describe another: their intervals start together.
 
     Of such a group, the tier that covers most time is kept, or else the coarsest, or the wordiest.
     """
     by_tier = defaultdict[str, list[Mark]](list)
+    transcripts = set(text_tiers(marks).values())
     for mark in filter(is_interval, marks):
-        by_tier[mark.tier].append(mark)
+        if mark.tier not in transcripts:
+            by_tier[mark.tier].append(mark)
 
     def rank(tier: str) -> tuple[float, int, bool, int]:
         covered = sum((mark.end or 0) - (mark.start or 0) for mark in by_tier[tier])
@@ -55,6 +57,24 @@ def turn_tiers(marks: Iterable[Mark]) -> list[str]:
         if not any(are_layers(tier, other) for other in chosen):
             chosen.append(tier)
     return chosen
+
+
+def text_tier(tier: str) -> str:
+    """Name the tier in which xc saves the words of another's turns."""
+    speaker = OVERLAP.sub("", tier)
+    return ("text" if speaker == "emotion" else f"{speaker} - text") + tier.removeprefix(speaker)
+
+
+def text_tiers(marks: Iterable[Mark]) -> dict[str, str]:
+    """Give each tier's `text_tier`, where that exists and has no intervals of its own."""
+    spans = defaultdict[str, set[tuple[float | None, float | None]]](set)
+    for mark in marks:
+        spans[mark.tier].add((mark.start, mark.end))
+    return {
+        tier: text_tier(tier)
+        for tier in spans
+        if text_tier(tier) in spans and spans[text_tier(tier)] <= spans[tier]
+    }
 
 
 def tier_speaker(tier: str) -> str:

@@ -67,7 +67,15 @@ def extract(
         progress=True,
         **flags,
     )
-    screen.show_notes(found.corpora.notes, found.corpora.skipped, most=None)
+    skipped = found.corpora.skipped
+    has_labels = skipped["emotion"].notna().any()
+    screen.show_notes(found.corpora.notes, skipped if has_labels else None, most=None)
+    if len(skipped) and not has_labels:  # there are no classes to count them by
+        screen.say(
+            f"Skipped {len(skipped)} of the recordings or clips, which get no row:", "yellow"
+        )
+        for file, reason, detail in skipped[["file", "reason", "detail"]].itertuples(index=False):
+            screen.say(f"  {file}: {reason}" + (f" ({detail})" if detail else ""), "dim")
     clips, width = found.matrix.shape
     screen.say(
         f"Saved {clips} clips × {width} features in {out}. "

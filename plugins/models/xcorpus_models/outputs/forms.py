@@ -11,6 +11,7 @@ import pandas as pd
 
 import xcorpus
 from xcorpus import Components, XcError
+from xcorpus_formats.annotations.tiers import text_tier
 from xcorpus_models.outputs.summary import summary
 from xcorpus_models.outputs.turns import Predictions
 
@@ -87,15 +88,20 @@ def _text_grid(predictions: Predictions, _: Path) -> str:
     from praatio.utilities import textgrid_io
 
     (recording,) = predictions.recordings()
+    entries = {}
+    for name, turns in recording.tiers().items():
+        entries[name] = [(turn.start, turn.end, turn.label) for turn in turns]
+        if said := [(turn.start, turn.end, turn.text) for turn in turns if turn.text.strip()]:
+            entries[text_tier(name)] = said
     tiers = [
         {
             "class": textgrid.INTERVAL_TIER,
             "name": name,
             "xmin": 0.0,
             "xmax": recording.seconds,
-            "entries": [(turn.start, turn.end, turn.label) for turn in turns],
+            "entries": intervals,
         }
-        for name, turns in recording.tiers().items()
+        for name, intervals in entries.items()
     ]
     grid = {"xmin": 0.0, "xmax": recording.seconds, "tiers": tiers}
     return str(textgrid_io.getTextgridAsStr(grid, "long_textgrid", includeBlankSpaces=True))

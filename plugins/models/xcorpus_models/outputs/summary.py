@@ -12,7 +12,8 @@ from xcorpus_models.outputs.turns import HEATED_ENOUGH, Predictions, Turn, heate
 def summary(predictions: Predictions) -> pd.DataFrame:
     """Give `file`, `speaker`, `seconds`, each class's share or mean rating, and `peak_start`.
 
-    Only turns with an answer count. A speaker or file without any has 0 seconds.
+    Only turns with an answer count. A speaker or file without any has 0 seconds. If any speaker
+    was told by the voice alone, `guessed` follows.
     """
     card, rows = predictions.model.card, []
     for recording in predictions.recordings():
@@ -32,7 +33,10 @@ def summary(predictions: Predictions) -> pd.DataFrame:
             else:
                 values = list(shares(turns, card.classes).values())
             rows.append([recording.file, speaker or None, round(seconds, 3), *values, _peak(turns)])
-    return pd.DataFrame(rows, columns=["file", "speaker", "seconds", *card.classes, "peak_start"])
+    table = pd.DataFrame(rows, columns=["file", "speaker", "seconds", *card.classes, "peak_start"])
+    if guessed := {(row.file, row.speaker) for row in predictions.rows if row.guessed}:
+        table["guessed"] = [(file, speaker) in guessed for file, speaker, *_ in rows]
+    return table
 
 
 def mean_rating(turns: Sequence[Turn], dimension: str) -> float:

@@ -182,6 +182,9 @@ def _places(file: str, folder: Path, name: str, shared_depth: int) -> list[Place
         first = Place(
             quote(os.fsencode(relative)), f"../…/{name}" if spells_out_the_path else relative
         )
-    below_shared = "/".join(_parts(file)[max(shared_depth - 1, 1) :])
-    beside = [Place(quote(os.fsencode(end)), end) for end in (below_shared, name) if end]
+    parts = _parts(file)
+    named_from = len(parts) - len(PurePath(name).parts)  # any shorter end is another's too
+    depths = {shared_depth - 1, shared_depth, min(len(parts) - 2, named_from)}
+    ends = ["/".join(parts[max(depth, 1) :]) for depth in sorted(depths)]
+    beside = [Place(quote(os.fsencode(end)), end) for end in (*ends, name) if end]
     return list(dict.fromkeys([first, *beside]))
