@@ -8,7 +8,7 @@ import os
 import uuid
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
-from importlib import metadata
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +18,19 @@ import pandas as pd
 import xcorpus
 import xcorpus_recordings
 from xcorpus import Workers
+from xcorpus_formats.features.code_digests import code_digests
 from xcorpus_models.model import Model
 from xcorpus_models.teaching.collection import Collection
 from xcorpus_models.teaching.label_file import Stretch
+from xcorpus_recordings import Listener
+from xcorpus_recordings.many.remembering import digest_of, identity_of
+from xcorpus_recordings.many.spreading import _is_bundled
 from xcorpus_recordings.turns.choosing import listening
 
 _TEXTS = 4  # of a collection's fields. The others are arrays.
+_BATCH = 32  # files. The core's batches are the same, so either finds the other's digests.
+_DECIDING_COLUMNS = ["file", "start", "end", "channel", "speaker", "person", "corpus", "loose"]
+_PASSING_FAULTS = "unreadable", "truncated"
 
 
 def remembered(
@@ -36,25 +43,58 @@ def remembered(
     """Give the collection from the cache, or else listen to it with the `Listener`'s choices."""
     components = parent.taking(settings)[1]
     listed = xcorpus_recordings.load_inputs(inputs, components)
-    clips = listed.utterances.filter(["file", "start", "end", "channel", "speaker", "person"])
+    clips = listed.utterances.filter(_DECIDING_COLUMNS)
     files = [*clips["file"].unique(), *_named_files(settings.values())]
-    stamps = [xcorpus.settled_stamp(file) for file in files]
-    arrays = [array.tobytes() for head in parent.heads.values() for array in head.arrays.values()]
-    tables = clips.to_json(double_precision=15), listed.skipped.to_json()
-    key = _digest(
-        metadata.version("xcorpus"), parent.card, settings, choices, stamps, tables, arrays
-    )
+    digests = _digests(files, workers)
+    listing = clips.to_json(double_precision=15), listed.skipped.to_json(), listed.notes
+    key = digest_of(_identity(parent), settings, choices, listing, files, digests, _decoders(files))
     names = [Path(given).absolute() for given in inputs if not isinstance(given, pd.DataFrame)]
-    path = xcorpus.unpacked_folder() / f"collection-{_digest(names, parent.card.features)}.npz"
-    if None not in stamps and (stored := _load(path, key)):
+    path = xcorpus.unpacked_folder() / f"collection-{digest_of(names, parent.card.features)}.npz"
+    if stored := _load(path, key):
         return stored
     with listening(parent.components()[0], components, workers, **choices) as listener:
         collection = Collection.of(parent, listener, inputs)
     components.check_all_used()
-    if None not in stamps:
+    if _is_repeatable(listener) and all(digests) and digests == _digests(files, workers):
         with contextlib.suppress(OSError):  # on a full disk, the next round is merely slower
             _save(collection, path, key)
     return collection
+
+
+def _is_repeatable(listener: Listener) -> bool:
+    """A fault may be the machine's, and a plugin's segmenter may depend on any file."""
+    segmenters = [each.component for each in listener.components.used() if each.kind == "segmenter"]
+    faulty = any((row.reason or "").startswith(_PASSING_FAULTS) for row in listener.unusable)
+    return not faulty and all(map(_is_bundled, segmenters))
+
+
+def _identity(parent: Model) -> list[object]:
+    """Identify the model, and the code that listens and judges."""
+    arrays = [array for head in parent.heads.values() for array in head.arrays.values()]
+    arrays += [head.factors for head in parent.heads.values()]
+    arrays += parent.usual_voice or ()
+    return [
+        parent.card,
+        [hashlib.sha256(array.tobytes()).hexdigest() for array in arrays],
+        identity_of(parent.components()[0]),
+        code_digests("xcorpus_models", "xcorpus_methods"),
+        [(entry.name, entry.version) for entry in xcorpus.plugins().entries()],
+    ]
+
+
+def _digests(files: Sequence[str], workers: Workers) -> list[str | None]:
+    """The `media` format knows where an unchanged stamp spares reading a file again."""
+    media = xcorpus.plugins().get("format", "media")
+    batches = [files[at : at + _BATCH] for at in range(0, len(files), _BATCH)]
+    stamps = [[xcorpus.settled_stamp(file) for file in batch] for batch in batches]
+    with ThreadPoolExecutor(workers.cores) as threads:
+        return list(itertools.chain.from_iterable(threads.map(media.digests, batches, stamps)))
+
+
+def _decoders(files: Sequence[str]) -> list[str]:
+    media = xcorpus.plugins().get("format", "media")
+    by_extension = {file.rpartition(".")[2]: file for file in files}
+    return [media.decoder_for(file).key for file in by_extension.values()]
 
 
 def _named_files(values: Iterable[Any]) -> list[str]:
@@ -87,7 +127,3 @@ def _save(collection: Collection, path: Path, key: str) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def _digest(*facts: object) -> str:
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
