@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,8 @@ from xcorpus_formats.tables.own_columns import own_columns
 
 _COLUMNS = {"file": TEXT, "start": "float64", "end": "float64", "speaker": TEXT, "emotion": TEXT}
 _DESCRIPTIONS = (".textgrid", ".eaf", ".table", ".toml", ".scp", ".gz")
+_PYANNOTE = r"SPEAKER_\d\d"
+_NUMBERED = r"(?i)(?:speaker|spkr?)[ _-]?(?:\d+|[a-z])"
 
 
 def load_inputs(
@@ -84,11 +86,42 @@ def load_inputs(
 
 
 def with_persons(utterances: pd.DataFrame) -> pd.DataFrame:
-    """Add `scope` and `person`. pyannote's SPEAKER_00 is someone else in each recording."""
-    ids = within_recordings(utterances, utterances["speaker"])
-    diarised = utterances["end"].notna() & ids.str.fullmatch(r"SPEAKER_\d\d", na=False)
+    """Add `scope` and `person`. A diariser's `Speaker 1` or `A` is someone else in each recording.
+
+    A digit is an id like any other where the corpus has longer numbers too.
+    """
+    ids, corpus = within_recordings(utterances, utterances["speaker"]), utterances["corpus"]
+    has_numbers = ids.str.fullmatch(r"\d\d+", na=False).groupby(corpus).transform("any")
+    is_label = ids.str.fullmatch(f"{_NUMBERED}|[A-Z]", na=False)
+    is_label |= ids.str.fullmatch(r"\d", na=False) & ~has_numbers
+    diarised = is_label & _are_turns(utterances)
+    diarised |= utterances["end"].notna() & ids.str.fullmatch(_PYANNOTE, na=False)
     ids = ids.mask(diarised, ids + " of " + utterances["file"])
-    return utterances.assign(scope=utterances["corpus"], person=utterances["corpus"] + ":" + ids)
+    return utterances.assign(scope=corpus, person=corpus + ":" + ids)
+
+
+def notes_on_persons(utterances: pd.DataFrame) -> Iterator[str]:
+    """Say how a name is taken that has turns in several recordings."""
+    turns = utterances[_are_turns(utterances)]
+    counts = turns.groupby(["corpus", "speaker"])[["file", "person"]].nunique()
+    counts = counts[counts["file"] > 1].reset_index()
+    if joined := counts["speaker"][counts["person"] == 1].tolist():
+        yield (
+            f"A speaker such as '{joined[0]}' counts as one person in all of a table's recordings. "
+            "To judge each recording by itself, name the audio and give the table to --turns."
+        )
+    if apart := counts["speaker"][counts["person"] > 1].tolist():
+        yield (
+            f"A speaker such as '{apart[0]}' counts as another person in each recording. "
+            "If it is one person, write a name in the table."
+        )
+
+
+def _are_turns(utterances: pd.DataFrame) -> "pd.Series[bool]":
+    """Mark the segments of each corpus that has several in one file."""
+    is_segment = utterances["end"].notna()
+    shares_file = is_segment & utterances.duplicated(["corpus", "file"])
+    return is_segment & shares_file.groupby(utterances["corpus"]).transform("any")
 
 
 class _Unlabelled(Components):

@@ -26,7 +26,7 @@ from xcorpus import (
 )
 from xcorpus_formats import is_audio
 from xcorpus_recordings.hearing import Heard, Hearing
-from xcorpus_recordings.inputs import load_inputs
+from xcorpus_recordings.inputs import load_inputs, notes_on_persons
 from xcorpus_recordings.many.spreading import Spreader, can_travel
 from xcorpus_recordings.recording import SoundRecording, reason_for, too_long
 from xcorpus_recordings.rows import Row, in_order, reasons_by_name, row_columns
@@ -73,6 +73,19 @@ class Listener:
             flag, voices = "--speakers", self.components.get("segmenter", "voices")
             chosen = {} if self.segmenter in (None, "voices") else {"segmenter": self.segmenter}
             self._segmenter = replace(voices, speakers=str(self.speakers), **chosen)
+            default = xcorpus.plugins().get("segmenter", "voices")
+            for key in ("speakers", "segmenter"):
+                setting, wanted = getattr(voices, key), getattr(self._segmenter, key)
+                if setting not in (getattr(default, key), wanted):
+                    raise XcError(
+                        f"--set voices.{key}={setting} contradicts the flag that asks for "
+                        f"'{wanted}'. Give only one."
+                    )
+        elif self.speakers == "none" and self.segmenter == "voices":
+            raise XcError(
+                "--segmenter voices tells voices apart, and --speakers none forbids that. "
+                "Give only one."
+            )
         if flag and self.timeline is False:
             raise XcError(f"{flag} cuts files, and --no-timeline forbids that. Give only one.")
         self.timeline = True if flag else self.timeline
@@ -93,7 +106,7 @@ class Listener:
     def _listed(self, inputs: list[Any]) -> list[Sound]:
         corpora = load_inputs(inputs, self.components)
         clips, skipped, sounds = corpora.utterances, corpora.skipped, []
-        self.notes += corpora.notes
+        self.notes += [*corpora.notes, *notes_on_persons(clips)]
         reasons = skipped["reason"] + ": " + skipped["detail"]
         self.left_out |= zip(xcorpus.clip_names(skipped), reasons, strict=True)
         wanted = ["speaker", "person", "corpus", "columns", "loose"]

@@ -1,22 +1,34 @@
 """Finds each recording's turns, in one file or among a folder's."""
 
 import functools
+import itertools
+import math
 import os
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePath, PureWindowsPath
 
-from xcorpus import Segment, UnusableAudio, XcError, files_below
+from xcorpus import (
+    SAMPLE_RATE,
+    Segment,
+    UnusableAudio,
+    Workers,
+    XcError,
+    check_file_free,
+    files_below,
+)
 from xcorpus_formats import is_audio
-from xcorpus_formats.tables.channels import NAMED
 from xcorpus_recordings.recording import SoundRecording
 from xcorpus_recordings.turns.reading import FORMS, read_turns
+from xcorpus_recordings.turns.sides import with_channels
 from xcorpus_recordings.turns.turn import NotTurns, Turn
 
 _LANGUAGE = re.compile(r"\.[a-z]{2}(?:-\w+)?$|\.transcript$")  # as in talk.en.vtt
 _SHORTEST = 0.001  # seconds that a turn of no length is given, so that it can be a row
+_OVERRUN = 2  # seconds past the audio's end, beyond which a turn is more than imprecise
 
 _ByRecording = dict[str, dict[str, list[Turn]]]  # by the bare name, and then as the file writes it
 
@@ -45,14 +57,14 @@ class TurnSource:
                 f"The turns in {file} would serve both {other} and {recording.name}. Give --turns "
                 "a folder with a file for each recording, under its name and subfolder."
             )
-        channels = _channels(turns, recording)
+        turns = _within(_each_once(turns, recording.notes), recording)
         has_text = any(turn.text for turn in turns)
-        for turn in sorted(turns, key=lambda turn: turn[:2]):
+        for turn, channel in with_channels(sorted(turns, key=lambda turn: turn[:2]), recording):
             columns = {"text": turn.text or None} if has_text else {}
             yield Segment(
                 turn.start,
                 max(turn.end, round(turn.start + _SHORTEST, 9)),
-                channels.get(turn.channel),
+                channel,
                 unicodedata.normalize("NFC", turn.speaker) or None,
                 columns | {name: cell or None for name, cell in turn.columns.items()},
                 left_out="too short: the turn has no length" if turn.end == turn.start else None,
@@ -67,24 +79,55 @@ class TurnSource:
             )
 
     def _find(self, recording: SoundRecording) -> tuple[Path, list[Turn]]:
-        audio, faults = recording.name, []
-        namesakes = [self._path] if self._path.is_file() else self._namesakes(audio)
-        for at, file in enumerate(namesakes):
+        """What `xc` wrote comes last, as it may be the output of this very command."""
+        audio, faults = recording.name, list[NotTurns]()
+        if self._path.is_file():
+            if found := self._first_readable([self._path], recording, faults):
+                return found
+            raise faults[0]
+        namesakes = [
+            path
+            for form in FORMS
+            for path in self._by_name.get((_bare(audio), form), [])
+            if not self._is_another_s(Path(path), audio)
+        ]
+        outputs = [path for path in namesakes if _is_output(Path(path))]
+        users = _nearest(audio, [path for path in namesakes if path not in outputs])
+        found = self._first_readable(users, recording, faults) or self._among_many(recording)
+        if found and outputs:
+            recording.notes.append("a file of its name that xc wrote is not read as its turns")
+        found = found or self._first_readable(_nearest(audio, outputs), recording, faults)
+        if not found:
+            raise (
+                faults[0] if faults else XcError(f"No file in {self._path} is named like {audio}.")
+            )
+        if not set(folders := self._folders(found[0])) <= set(Path(audio).parts):
+            recording.notes.append(f"its turns are from the subfolder {Path(*folders)}")
+        return found
+
+    def _first_readable(
+        self, namesakes: Sequence[str | Path], recording: SoundRecording, faults: list[NotTurns]
+    ) -> tuple[Path, list[Turn]] | None:
+        for at, file in enumerate(map(Path, namesakes)):
             try:
                 turns = self._turns_in(file, recording, is_its_own=True)
             except NotTurns as error:
                 faults.append(error)
                 continue
             if not turns:
-                raise XcError(f"{file} has no turns for {Path(audio).name}.")
-            if others := [other.suffix for other in namesakes[at + 1 :]]:
+                raise XcError(f"{file} has no turns for {Path(recording.name).name}.")
+            if others := [Path(other).suffix for other in namesakes[at + 1 :]]:
                 choice = f"its turns are from the {file.suffix} file, not the {', '.join(others)}"
                 recording.notes.append(choice)
             return file, turns
+        return None
+
+    def _among_many(self, recording: SoundRecording) -> tuple[Path, list[Turn]] | None:
         for file in self._of_many:
-            if turns := self._turns_in(file, recording, is_its_own=False):
+            turns = self._turns_in(file, recording, is_its_own=False)
+            if turns and not self._is_another_s(file, recording.name):
                 return file, turns
-        raise faults[0] if faults else XcError(f"No file in {self._path} is named like {audio}.")
+        return None
 
     def _turns_in(self, file: Path, recording: SoundRecording, *, is_its_own: bool) -> list[Turn]:
         """A recording's own file may call it anything, unless it holds several recordings."""
@@ -103,9 +146,26 @@ class TurnSource:
                 recording.notes.append(f"its turns are those of '{called}' in {file.name}")
         return named[_nearest(recording.name, list(named))[0]] if named else []
 
-    def _namesakes(self, audio: str) -> list[Path]:
-        paths = [path for form in FORMS for path in self._by_name.get((_bare(audio), form), [])]
-        return list(map(Path, _nearest(audio, paths)))
+    def _folders(self, file: Path) -> tuple[str, ...]:
+        return file.parent.relative_to(self._path.absolute()).parts
+
+    def _is_another_s(self, file: Path, audio: str) -> bool:
+        """Whether its subfolders lead to another recording of this name, given or not."""
+        folders, path = self._folders(file), Path(audio)
+        runs = [folders[a:b] for a, b in itertools.combinations(range(len(folders) + 1), 2)]
+        rivals = (
+            Path(*path.parts[:start], *run, *path.parts[resume:])
+            for run in runs
+            if not set(run) <= set(path.parts)
+            for start, resume in itertools.combinations_with_replacement(
+                range(1, len(path.parts)), 2
+            )
+        )
+        shared = len(set(folders) & set(path.parts))
+        return any(
+            len(set(folders) & set(rival.parts)) > shared and os.path.isfile(rival)  # noqa: PTH113
+            for rival in rivals
+        )
 
     @functools.cached_property
     def _files(self) -> list[Path]:
@@ -146,17 +206,38 @@ def _nearest(audio: str, paths: Sequence[str]) -> list[str]:
     return nearest
 
 
-def _channels(turns: Sequence[Turn], recording: SoundRecording) -> dict[str, int]:
-    """Place each named channel. RTTM and STM write `1` or `A` throughout for any recording."""
-    written = {turn.channel for turn in turns} - {""}
-    places = {lane.name: at for at, lane in enumerate(recording.lanes)}
-    if written <= places.keys():
-        return {name: places[name] for name in written}
-    if len(written) == 1 or len(recording.lanes) == 1:
-        return {}
-    first = 0 if "0" in written else 1
-    channels = {n: int(n) - first if n.isdecimal() else NAMED.get(n.lower(), -1) for n in written}
-    if not all(channel in range(len(recording.lanes)) for channel in channels.values()):
-        detail = f"its turns name the channels {', '.join(sorted(written))}"
-        raise UnusableAudio("unreadable", f"{detail}, and it has {len(recording.lanes)}")
-    return channels
+def _is_output(file: Path) -> bool:
+    """Whether `xc` wrote it and nobody has edited it, which is when `xc` may replace it."""
+    try:
+        check_file_free(file)
+    except (XcError, OSError):
+        return False
+    return True
+
+
+def _each_once(turns: Sequence[Turn], notes: list[str]) -> list[Turn]:
+    firsts = dict[tuple[float, float, str, str, str], Turn]()
+    for turn in turns:
+        firsts.setdefault((turn.start, turn.end, turn.speaker, turn.text, turn.channel), turn)
+    if repeats := len(turns) - len(firsts):
+        notes.append(f"a repeated turn is used once, which leaves out {repeats} of {len(turns)}")
+    return list(firsts.values())
+
+
+def _within(turns: list[Turn], recording: SoundRecording) -> list[Turn]:
+    """Clip the turns that cannot be read because they end a little after the audio."""
+    last, stated = max(turns, key=lambda turn: turn.end), recording.sound.info().seconds
+    if stated is not None and last.end <= stated:
+        return turns
+    probe = replace(recording, workers=Workers())  # with notes and faults of its own
+    if not (probe.read(Segment(last.start, last.end)).left_out or "").startswith("unreadable"):
+        return turns
+    seconds = stated or sum(block.shape[1] for block in probe.blocks()) / SAMPLE_RATE
+    end = math.floor(seconds * 1000) / 1000
+    clipped = [
+        turn._replace(end=end) if turn.start < end < turn.end <= end + _OVERRUN else turn
+        for turn in turns
+    ]
+    if clipped != turns:
+        recording.notes.append("a turn that ends a little after the audio is clipped to its end")
+    return clipped
