@@ -40,7 +40,8 @@ def test_each_kernel_is_compiled_once_whatever_it_is_handed():
         Is12().extract(signal)
         Supra1406().extract(signal)
     again = {kernel.__name__ for _, kernel in kernels() if len(kernel.signatures) > 1}
-    assert again == {"apply_bank"}  # once for each precision
+    # Once for each precision, and for each of the two numbers of harmonics that a kernel passes on
+    assert {"apply_bank"} <= again <= {"apply_bank", "_mean_fundamental"}
 
 
 def test_with_nowhere_to_cache_a_kernel_still_works_and_says_what_to_do():

@@ -1,5 +1,6 @@
 """Audio from a pipe, and blocks of samples: judged as each stretch ends."""
 
+import functools
 import io
 import itertools
 import json
@@ -228,7 +229,9 @@ def test_the_command_answers_while_the_pipe_is_open_and_ends_cleanly(
         dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE),
         raw(np.pad(clips[0], RATE)),
     )
-    with subprocess.Popen(command, **pipes) as process:
+    # A job in a shell's background inherits that Ctrl-C is ignored.
+    restored = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, preexec_fn=restored, **pipes) as process:
         process.stdin.write(turn)
         process.stdin.flush()
         assert json.loads(process.stdout.readline())["emotion"] == "anger"

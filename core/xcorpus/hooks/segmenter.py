@@ -10,6 +10,7 @@ from xcorpus.hooks.corpus import MIX
 
 if TYPE_CHECKING:
     from xcorpus.features.sets import FeatureSet
+    from xcorpus.hooks.settings import Components
 
 MADE_UP_SPEAKER = r"left|right|(?:channel|track|voice) \d+|track \d+ (?:left|right|channel \d+)"
 """Speakers named after a track, a voice or a channel. They are other people in each recording."""
@@ -43,6 +44,9 @@ class Recording(Protocol):
     name: str
     channels: Sequence[str]
     features: FeatureSet
+    components: Components
+    notes: list[str]
+    """What users should know of it. A segmenter may add to them."""
 
     def blocks(self) -> Iterator[Floats]:
         """Decode it as channels × samples at 16 kHz, some seconds at a time."""

@@ -9,13 +9,15 @@ from xcorpus.hooks.component import Floats
 from xcorpus.hooks.feature_extractor import SAMPLE_RATE
 from xcorpus.hooks.registry import plugins
 from xcorpus.hooks.segmenter import Recording, Segment, Segmenter
+from xcorpus.hooks.settings import Components
 from xcorpus.testing.examples import buzz
 
 
 class _Example(Recording):
     def __init__(self, signal: Floats) -> None:
         self.name, self.channels, self.features = "example", ["left"], feature_set("pros")
-        self._signal = signal
+        self._signal, self.components = signal, Components()
+        self.notes = []
 
     def blocks(self) -> Iterator[Floats]:
         yield from self._signal.reshape(-1, 1, 2 * SAMPLE_RATE)

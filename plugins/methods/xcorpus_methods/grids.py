@@ -22,6 +22,7 @@ def declare_each(*corpora: CorpusArgument, **flags: Any) -> tuple[Experiment, ..
     Ratings beside classes get experiments of their own, as the flags for classes pass them by.
     Each experiment is spared the settings of components that only the others have.
     """
+    xcorpus.declare(settings=flags.get("settings"))  # which checks its type
     sweeps = _sweeps(flags.pop("sweep", None) or {}, flags.get("settings") or {})
     choices = {name: _choices(flags.pop(name, None)) for name in _VARIED}
     if xcorpus.declare(shots=flags.get("shots")).shots and len(choices["seed"]) == 1:

@@ -223,18 +223,29 @@ def _grid(path: Path) -> tuple[list[list[str]], int, str]:
         raise XcError(f"{path} is not Unicode, so adding rows could garble it. Save it as UTF-8.")
     for separator in ",;\t|":
         with contextlib.suppress(csv.Error):
-            grid = list(csv.reader(io.StringIO(text), delimiter=separator))
+            grid = list(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True))
             for at, row in enumerate(grid):
                 if {"file", "emotion"} <= set(map(xcorpus.fold, row)):
                     return grid, at, separator
     raise XcError(f"{path} needs a header with the columns file and emotion.")
 
 
+def _holds_all_of(draft: Path, original: Path) -> bool:
+    """Whether every cell that `read` finds in the original is in the draft, but for the labels."""
+    old = xcorpus_formats.read_columns(original, ["file", "emotion"]).cells
+    try:
+        new = xcorpus_formats.read_columns(draft, ["file", "emotion"]).cells
+    except XcError:
+        return False
+    kept = old.keys() - {"emotion", "purpose"}
+    return all(new.get(name, [])[: len(old[name])] == old[name] for name in kept)
+
+
 @contextlib.contextmanager
 def _editing(path: Path) -> Iterator[tuple[list[str], list[list[str]]]]:
     """Yield the header and the rows below it, and put them in the file's place afterwards."""
     target = path.resolve()
-    draft = target.with_name(f".{target.name}.draft")
+    draft = target.with_name(f".{target.stem}.draft{path.suffix}")
     with xcorpus.locked(target.with_name(f".{target.name}.lock")):
         grid, at, separator = _grid(path)
         rows = [row for row in grid[at + 1 :] if row and row != grid[at]]
@@ -245,6 +256,12 @@ def _editing(path: Path) -> Iterator[tuple[list[str], list[list[str]]]]:
             csv.writer(stream, delimiter=separator).writerows(grid[: at + 1] + rows)
             stream.flush()
             os.fsync(stream.fileno())
+        if not _is_new(path) and not _holds_all_of(draft, path):
+            draft.unlink()
+            raise XcError(
+                f"Adding rows would change other cells of {path}, probably for a stray quotation "
+                "mark. It is unchanged. Save it again from a spreadsheet, as CSV."
+            )
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)

@@ -194,7 +194,8 @@ class Lesson:
         truth, rows = examples.labels[known.checks], known.rows[known.checks]
         held_out = np.zeros((len(rows), count))
         for fold in range(_FOLDS):
-            rest = np.delete(np.arange(len(examples.labels)), known.checks[fold::_FOLDS])
+            judged = examples.features[known.checks[fold::_FOLDS]]
+            rest = np.flatnonzero(~self._among(examples.features, judged))  # nor their copies
             fitted = self._fit(examples.take(rest), count)
             held_out[fold::_FOLDS] = self._shares(*fitted, rows[fold::_FOLDS])
         everyone = self._shares(*self._fit(examples, count))
