@@ -183,7 +183,7 @@ def speed():
         (audio := Path(folder, "calls")).mkdir()
         for number in range(1000):
             soundfile.write(audio / f"{number}.wav", random.normal(0, 0.1, 64_000), 8000)
-        time.sleep(2.1)  # newer files are not cached
+        time.sleep(2.1)  # newer files are hashed again
         Listener.batches, os.environ["XC_CACHE"] = batches, _cache_with_models(Path(folder))
         labels = Path(folder, "labels.csv")
         teach("starter", audio, labels=labels, ask=1)
