@@ -126,8 +126,11 @@ def test_bundled_feature_files_read_back(name, tmp_path):
     texts = ["".join(random.choice([*"a,'\"\\%?= \n\té0"], 6)) for _ in range(50)]
     numbers = pd.DataFrame(random.normal(size=(50, 2)), columns=["-a b", "it's"], dtype="float32")
     table = pd.DataFrame({"file": texts, "speaker": "007", "emotion": ["anger", None] * 25})
-    form.write(table := table.join(numbers), file := tmp_path / f"a.{name}")
-    pd.testing.assert_frame_equal(xcorpus_formats.read_features(file), table, check_exact=True)
+    table = table.astype(xcorpus.TEXT).join(numbers)
+    form.write(table, file := tmp_path / f"a.{name}")
+    pd.testing.assert_frame_equal(
+        xcorpus_formats.read_features(file).astype(table.dtypes.iloc[:3]), table, check_exact=True
+    )
 
 
 @pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])

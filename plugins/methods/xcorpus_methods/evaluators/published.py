@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import xcorpus
-from xcorpus import Components, Evaluator, Experiment, Rows, Split, Use, XcError, hookimpl
+from xcorpus import Evaluator, Rows, Split, Use, XcError, hookimpl
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from xcorpus import Components, Experiment
 
 
 @dataclass
