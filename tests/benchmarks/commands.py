@@ -82,6 +82,9 @@ def commands(data, home):
         "train": (["train", a, "--out", out / "m.npz"], lambda: xcorpus_models.train(a, out=out / "m.npz")),
         "predict": (["predict", model, b, "--out", out / "p.csv"], lambda: xcorpus_models.predict(model, b, out=out / "p.csv")),
         "predict starter": (["predict", "starter", long, "--out", out / "p.csv"], lambda: xcorpus_models.predict("starter", long, out=out / "p.csv")),
+        "predict live": (["predict", model, "-", "--rate", str(RATE)], lambda: list(xcorpus_models.predict_live(model, soundfile.blocks(long, RATE), rate=RATE))),
+        "teach": (["teach", model, b, "--labels", out / "l.csv", "--ask", "20"], lambda: xcorpus_models.teach(model, b, labels=out / "l.csv", ask=20)),
+        "export": (["export", "starter", "--out", out / "m.onnx"], lambda: xcorpus_models.export("starter", out=out / "m.onnx")),
         "download": (["download", "served"], lambda: xcorpus_corpora.download_corpus("served")),
         "check-plugin": (["check-plugin", "served", "--data", data / "a"], lambda: xcorpus.testing.check_plugin("served", data / "a")),
         "cache": (["cache"], xcorpus.cache_usage),
@@ -92,7 +95,7 @@ def commands(data, home):
     }  # fmt: skip
 
 
-EXTRACTING = ["extract", "inspect", "run", "score", "reproduce", "relevance", "train", "predict", "predict starter", "demo"]  # fmt: skip
+EXTRACTING = ["extract", "inspect", "run", "score", "reproduce", "relevance", "train", "predict", "predict starter", "teach", "demo"]  # fmt: skip
 
 
 def measure(data, home, chosen):
@@ -107,7 +110,8 @@ def measure(data, home, chosen):
         return time.perf_counter() - start
 
     def xc(*arguments):
-        subprocess.run([sys.executable, "-m", "xcorpus", *arguments], check=True, capture_output=True)  # fmt: skip
+        piped = soundfile.read(data / "long.flac", dtype="int16")[0].tobytes() if "-" in arguments else None  # fmt: skip
+        subprocess.run([sys.executable, "-m", "xcorpus", *arguments], input=piped, check=True, capture_output=True)  # fmt: skip
 
     files = sorted((data / "a").iterdir())
     yield "soundfile.read of one corpus", [np.nan, np.nan, seconds(lambda: [len(soundfile.read(f, dtype="float32")[0]) for f in files], False), np.nan]  # fmt: skip
@@ -117,7 +121,7 @@ def measure(data, home, chosen):
         for classifier in ("svm", "logreg") * (name == "compare"):
             tables = dict(train=data / "a.csv", test=data / "b.csv")
             xcorpus.run(**tables, classifier=classifier, out=home / classifier)
-        if name == "predict":
+        if name in ("predict", "predict live", "teach") and not (home / "model.npz").exists():
             xcorpus_models.train(data / "a.csv", out=home / "model.npz")
         if name == "cache":
             xcorpus.extract(data / "a.csv", data / "b.csv")
