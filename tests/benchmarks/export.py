@@ -1,4 +1,4 @@
-"""Measures the figures in docs/export.md: how often the exported starter says what xc predict says.
+"""Measures the figures in docs/deploying.md: how often the exported starter says what xc predict says.
 
 XC_TEST_DATA=DATA python tests/benchmarks/export.py PYTHON [CLIPS]
 

@@ -1,4 +1,4 @@
-"""Measures the figures in docs/live.md, with the starter. Accuracy is on unseen corpora.
+"""Measures the figures in docs/deploying.md, with the starter. Accuracy is on unseen corpora.
 
 XC_TEST_DATA=DATA python tests/benchmarks/live.py [accuracy] [delay] [memory]
 

@@ -1,4 +1,4 @@
-"""Measures the figures of docs/models.md, with the starter model unless they say otherwise.
+"""Measures the figures of docs/accuracy.md, with the starter model unless they say otherwise.
 
 XC_TEST_DATA=DATA python tests/benchmarks/predicting.py [timeline] [confidence] [speech] [speed]
 """

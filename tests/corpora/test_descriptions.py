@@ -16,7 +16,7 @@ from xcorpus.testing import write_example_corpus
 from xcorpus_corpora import inspect_corpus
 from xcorpus_corpora.descriptions.schema import covers
 
-PAGE = Path(__file__).parents[2] / "docs" / "describing-a-corpus.md"
+PAGE = Path(__file__).parents[2] / "docs" / "own-corpus.md"
 
 
 def described(folder, text, files, subset=""):

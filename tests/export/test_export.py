@@ -23,7 +23,7 @@ from xcorpus_encoders.w2v_bert import W2vBertNetwork
 from xcorpus_models import export, predict, save_model, teach, train
 
 RATE = 16_000
-MANUAL = (Path(__file__).parents[2] / "docs" / "export.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs" / "deploying.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -166,7 +166,8 @@ def test_the_file_has_the_promised_form_and_carries_the_card(exported, model):
 
 
 def run_example(language, command, exported, clip, folder):
-    (code,) = re.findall(rf"(?ms)^```{language}\n(.*?)^```", MANUAL)
+    section = MANUAL.partition("## Exporting to ONNX")[2]
+    (code,) = re.findall(rf"(?ms)^```{language}\n(.*?)^```", section)
     shutil.copy(exported, folder)
     soundfile.write(folder / "clip.wav", clip, RATE, "FLOAT")
     clip.tofile(folder / "clip.f32")

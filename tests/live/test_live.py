@@ -245,11 +245,11 @@ def test_the_command_answers_while_the_pipe_is_open_and_ends_cleanly(
 
 
 def test_the_manuals_program(model, talk, tmp_path, monkeypatch, capsys):
-    page = (Path(__file__).parents[2] / "docs" / "live.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "deploying.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     save_model(model, "starter")
     soundfile.write("call.wav", talk, RATE)
-    exec(re.search(r"(?ms)^```python\n(.*?)^```", page)[1], {})
+    exec(re.search(r"(?ms)^## Live audio.*?^```python\n(.*?)^```", page)[1], {})
     assert (
         capsys.readouterr().out.split()[1::2]
         == predict(load_model("starter"), "call.wav")["emotion"].tolist()

@@ -1,10 +1,11 @@
-"""Writes the table in docs/catalogue.md from the installed corpora: run this file."""
+"""Writes the catalogue in docs/corpora.md from the installed corpora: run this file."""
 
+import re
 from pathlib import Path
 
 import xcorpus_corpora
 
-PAGE = Path(__file__).parents[2] / "docs" / "catalogue.md"
+PAGE = Path(__file__).parents[2] / "docs" / "corpora.md"
 
 
 def table_of(rows):
@@ -20,5 +21,5 @@ def table_of(rows):
 
 
 if __name__ == "__main__":
-    start = PAGE.read_text("utf-8").partition("| Name |")[0]
-    PAGE.write_text(start + table_of(xcorpus_corpora.list_corpora()), "utf-8")
+    before, after = re.split(r"\| Name \| Language .*\n(?:\|.*\n)+", PAGE.read_text("utf-8"))
+    PAGE.write_text(before + table_of(xcorpus_corpora.list_corpora()) + after, "utf-8")

@@ -71,9 +71,9 @@ def talk(tmp_path):
 
 
 def test_the_manual_s_segmenter_gives_what_a_table_of_its_turns_gives(model, talk, registry, xc):
-    page = (Path(__file__).parents[2] / "docs" / "plugin-segmenters.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "plugin-reference.md").read_text(encoding="utf-8")
     plugin, (path, _, turns) = types.ModuleType(__name__), talk
-    exec(re.findall(r"(?s)```python\n(.*?)```", page)[0], vars(plugin))
+    exec(re.search(r"(?s)## Segmenters.*?```python\n(.*?)```", page)[1], vars(plugin))
     registry.add(plugin)
     rows = [dict(file=path, start=start, end=end, speaker="Ann") for start, end in turns]
     path.with_suffix(".turns").write_text("".join(f"{a},{b},Ann,at {a}\n" for a, b in turns))

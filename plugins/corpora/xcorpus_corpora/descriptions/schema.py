@@ -1,4 +1,4 @@
-"""The format of a corpus's description. docs/describing-a-corpus.md explains each key."""
+"""The format of a corpus's description. docs/own-corpus.md explains each key."""
 
 import difflib
 import itertools
