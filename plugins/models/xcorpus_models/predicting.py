@@ -13,6 +13,7 @@ import pandas as pd
 import xcorpus
 import xcorpus_recordings
 from xcorpus import TEXT, Doubles, Side, Workers, XcError, screen
+from xcorpus_formats.annotations.turn_setting import with_turns
 from xcorpus_models.explaining.manner import MEASURES, Manner
 from xcorpus_models.judging import Judged, Place, judge
 from xcorpus_models.model import Model
@@ -57,10 +58,7 @@ def predict(
     """
     model_name = "" if isinstance(model, Model) else Path(model).name
     model = model if isinstance(model, Model) else load_model(model)
-    if turns is not None:
-        if segmenter not in (None, "turns"):
-            raise XcError("--turns and --segmenter each say how files are cut. Give only one.")
-        settings, segmenter = {**(settings or {}), "turns.path": os.fspath(turns)}, "turns"
+    segmenter, settings = with_turns(turns, segmenter, settings)
     model, components = model.taking(settings)
     classes, aim = model.card.classes, xcorpus.emotion_name(target) if target else None
     if model.card.scale and (explain or aim or priors):

@@ -20,6 +20,7 @@ from xcorpus import (
     XcError,
     typed,
 )
+from xcorpus_formats.annotations.turn_setting import with_turns
 from xcorpus_formats.claims import claims, format_of, is_audio
 from xcorpus_formats.folders import UnlabelledFolder
 from xcorpus_formats.tables.own_columns import own_columns
@@ -65,15 +66,12 @@ def extract(
     if out is not None:
         form = _format(Path(out), "--out")
         xcorpus.check_file_free(Path(out))
+    segmenter, settings = with_turns(turns, None, settings)
     choices: dict[str, Any] = {
+        "segmenter": segmenter,
         "timeline": timeline,
         "speakers": "none" if speakers is None else speakers,
     }
-    if turns is not None:
-        settings, choices["segmenter"] = (
-            {**(settings or {}), "turns.path": os.fspath(turns)},
-            "turns",
-        )
     components, workers = Components(settings), xcorpus.Workers(jobs, scheduler, progress)
     chosen = xcorpus.feature_set(features, components, keep_pauses=keep_pauses)
     is_cut = timeline or turns is not None or choices["speakers"] != "none"

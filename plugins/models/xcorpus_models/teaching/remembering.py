@@ -23,14 +23,12 @@ from xcorpus_models.model import Model
 from xcorpus_models.teaching.collection import Collection
 from xcorpus_models.teaching.label_file import Stretch
 from xcorpus_recordings import Listener
-from xcorpus_recordings.many.remembering import digest_of, identity_of
-from xcorpus_recordings.many.spreading import _is_bundled
+from xcorpus_recordings.many.remembering import digest_of, identity_of, is_bundled, may_pass
 from xcorpus_recordings.turns.choosing import listening
 
 _TEXTS = 4  # of a collection's fields. The others are arrays.
 _BATCH = 32  # files. The core's batches are the same, so either finds the other's digests.
 _DECIDING_COLUMNS = ["file", "start", "end", "channel", "speaker", "person", "corpus", "loose"]
-_PASSING_FAULTS = "unreadable", "truncated"
 
 
 def remembered(
@@ -62,10 +60,9 @@ def remembered(
 
 
 def _is_repeatable(listener: Listener) -> bool:
-    """A fault may be the machine's, and a plugin's segmenter may depend on any file."""
     segmenters = [each.component for each in listener.components.used() if each.kind == "segmenter"]
-    faulty = any((row.reason or "").startswith(_PASSING_FAULTS) for row in listener.unusable)
-    return not faulty and all(map(_is_bundled, segmenters))
+    faulty = any(may_pass(row.reason) for row in listener.unusable)
+    return not faulty and all(map(is_bundled, segmenters))
 
 
 def _identity(parent: Model) -> list[object]:

@@ -10,6 +10,7 @@ import pandas as pd
 
 import xcorpus
 from xcorpus import Workers, XcError, screen
+from xcorpus_formats.annotations.turn_setting import with_turns
 from xcorpus_models.model import Model
 from xcorpus_models.model_file import load_model, save_model
 from xcorpus_models.teaching import label_file
@@ -70,11 +71,7 @@ def teach(
         xcorpus.check_file_free(Path(out))
         if Path(out).resolve() == path.resolve():
             raise XcError("--out and --labels name the same file. Give the model another name.")
-    settings = dict(settings or {})
-    if turns is not None:
-        if segmenter not in (None, "turns"):
-            raise XcError("--turns and --segmenter each say how files are cut. Give only one.")
-        settings["turns.path"], segmenter = os.fspath(turns), "turns"
+    segmenter, settings = with_turns(turns, segmenter, settings)
     model = (model if isinstance(model, Model) else load_model(model)).taking(settings)[0]
     if model.card.scale:
         raise XcError("xc teach is for models of classes. This one gives ratings: use xc train.")

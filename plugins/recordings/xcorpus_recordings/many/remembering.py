@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import xcorpus
-from xcorpus import FeatureSet, Segment, Shelf, XcError
+from xcorpus import FeatureSet, Segment, Segmenter, Shelf, XcError
 from xcorpus_formats.features.code_digests import code_digests
 from xcorpus_recordings.hearing import Heard
 from xcorpus_recordings.recording import Lane
@@ -35,14 +35,23 @@ class RecordingCache:
 
     def put(self, key: str, heard: Heard) -> None:
         """Store a recording, unless it has a fault that may be the machine's."""
-        reasons = [segment.left_out or "" for segment in heard.segments]
-        if heard.error or heard.faults or any(why.startswith("unreadable") for why in reasons):
+        if heard.error or heard.faults or any(may_pass(each.left_out) for each in heard.segments):
             return
         rows = [segment._replace(features=None) for segment in heard.segments]
         vectors = [segment.features for segment in heard.segments if not segment.left_out]
         header = json.dumps([rows, heard.lanes, heard.notes]).encode()
         with contextlib.suppress(XcError):  # on a read-only disk it is merely slower
             self._shelf.put(key, header + b"\n" + np.array(vectors, "<f4").tobytes())
+
+
+def may_pass(reason: str | None) -> bool:
+    """Whether a row's fault may be the machine's, and so must not be remembered."""
+    return (reason or "").startswith(("unreadable", "truncated"))
+
+
+def is_bundled(segmenter: Segmenter) -> bool:
+    """Whether its segments may be remembered. A plugin's may depend on any file."""
+    return type(segmenter).__module__.startswith("xcorpus_recordings.")
 
 
 def digest_of(*facts: Any) -> str:

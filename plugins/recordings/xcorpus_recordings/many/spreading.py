@@ -9,10 +9,10 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import xcorpus
-from xcorpus import Segmenter, UnusableAudio, Workers, XcError
+from xcorpus import UnusableAudio, Workers, XcError
 from xcorpus_recordings.hearing import Heard, Hearing
 from xcorpus_recordings.many.jobs import Job, do_jobs, most_jobs
-from xcorpus_recordings.many.remembering import RecordingCache, digest_of, identity_of
+from xcorpus_recordings.many.remembering import RecordingCache, digest_of, identity_of, is_bundled
 from xcorpus_recordings.sounds import Sound
 
 _MOST_CRASHES_IN_A_ROW = 8
@@ -20,17 +20,14 @@ _CRASH = Heard(error=UnusableAudio("unreadable", "it crashed the process that an
 
 
 class Spreader:
-    """Hears files in worker processes, unless the cache has them.
-
-    Only the bundled segmenters' recordings are cached: another's may depend on any file.
-    """
+    """Hears files in worker processes, unless the cache has them."""
 
     def __init__(self, hearing: Hearing, workers: Workers) -> None:
         self._hearing, self._workers = hearing, workers
         self._identity = identity_of(hearing.features)
         self._cache = RecordingCache(self._identity)
         self._segmenters = [hearing.segmenter]
-        while _is_bundled(last := self._segmenters[-1]) and hasattr(last, "segmenter"):
+        while is_bundled(last := self._segmenters[-1]) and hasattr(last, "segmenter"):
             self._segmenters.append(hearing.components.get("segmenter", last.segmenter))
 
     def heard(self, sounds: Sequence[Sound]) -> Generator[Heard]:
@@ -64,7 +61,7 @@ class Spreader:
                 cuts, notes = {"turns": list(recording.cut_with(innermost))}, recording.notes
             except UnusableAudio as error:
                 return Heard(error=error)
-        if not (digest and all(map(_is_bundled, self._segmenters))):
+        if not (digest and all(map(is_bundled, self._segmenters))):
             return Job(sound, digest, None, cuts, notes)
         decoder = xcorpus.plugins().get("format", "media").decoder_for(sound.source)
         reading = digest, decoder.key, sound.channel, self._hearing.max_seconds
@@ -110,10 +107,6 @@ def can_travel(hearing: Hearing) -> bool:
     except (pickle.PicklingError, TypeError):
         return False
     return True
-
-
-def _is_bundled(segmenter: Segmenter) -> bool:
-    return type(segmenter).__module__.startswith("xcorpus_recordings.")
 
 
 def _digest(sound: Sound) -> str | None:
