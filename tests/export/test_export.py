@@ -63,13 +63,14 @@ def exported(model, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def clips():
-    """Speech at any gain and offset, some padded with zeros, and one clip of three windows."""
+    """Speech at any gain and offset, some with zeros around or within, one of three windows."""
     random, clips = np.random.default_rng(0), []
     for seed, emotion in enumerate(THREE * 2):
         speech = utterance(emotion, 150, 40 + seed) * random.uniform(0.01, 1) + random.normal(
             0, 0.01
         )
         speech += random.normal(0, 1e-4, len(speech))  # or the pauses hold only rounding errors
+        speech = np.insert(speech, 5000, np.zeros(6000 * (seed > 2)))
         clips.append(np.pad(speech, 999 * (seed % 2)).astype(np.float32))
     return [*clips, np.resize(np.concatenate(clips[::2]), 21 * RATE + 2)]
 

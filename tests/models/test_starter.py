@@ -67,3 +67,14 @@ def test_a_sound_that_passes_for_speech_gets_no_emotion_and_a_reason(starter):
     table = predict(starter, *passing[:3], rate=RATE)
     assert table["emotion"].isna().tolist() == [True] * 3
     assert all(why.startswith("unlike speech") for why in table.attrs["rejected"].values())
+
+
+def test_digital_silence_within_speech_hardly_moves_its_answer(starter, real_data):
+    files = xcorpus.load_corpora(f"nemo={real_data}/corpora/nemo").utterances["file"]
+    clips = [xcorpus.load_audio(file) for file in files[:: len(files) // 10]]
+    gated = [np.insert(clip, len(clip) // 2, np.zeros(RATE)) for clip in clips]
+    whole, holed = (
+        predict(starter, *each, rate=RATE, timeline=False)[list(starter.card.classes)].to_numpy()
+        for each in (clips, gated)
+    )
+    assert np.abs(whole - holed).max(axis=1).mean() < 0.03

@@ -12,6 +12,7 @@ from xcorpus_encoders.pretrained import OnnxEncoder
 if TYPE_CHECKING:
     from xcorpus_encoders.network import Network
 
+_BERT_WITH_SILENCE, _BERT_WITHOUT = "1", "2"
 _WHISPER_EXACT, _WHISPER_QUICK = "2", "3"
 _WHISPER_DEPTHS = 1 / 3, 0.6  # earlier layers know little of emotion, and later ones turn to words
 
@@ -22,7 +23,8 @@ class W2vBert(OnnxEncoder):
 
     `model` is a folder, a name on the Hugging Face hub, or NAME@REVISION. The deepest of `layers`
     decides the cost. Their `state` is what the attention heads gather, or the layer's output.
-    `exact` multiplies in float32, where the default does in 8 bits.
+    `exact` multiplies in float32, where the default does in 8 bits. `keep_silence` lets it hear
+    digital silence within a clip, which by default is cut out.
     """
 
     name = "w2v-bert"
@@ -31,10 +33,23 @@ class W2vBert(OnnxEncoder):
         "Translation, arXiv:2312.05187, 2023"
     )
     architectures = ("wav2vec2-bert",)
-    recipe, ignores_gain = "1", True
+    ignores_gain = True
     model: str = "facebook/w2v-bert-2.0"
     layers: tuple[int, ...] = (4, 5, 6)
     state: Literal["attention", "output"] = "attention"
+    keep_silence: bool = False
+
+    @property
+    def recipe(self) -> str:
+        return _BERT_WITH_SILENCE if self.keep_silence else _BERT_WITHOUT
+
+    @property
+    def cuts_silence(self) -> bool:
+        return not self.keep_silence
+
+    def settings_for(self, version: str) -> Mapping[str, Any]:
+        kept = version.startswith(f"{_BERT_WITH_SILENCE}+")
+        return {**super().settings_for(version), "keep_silence": kept}
 
     def network(self) -> Network:
         from xcorpus_encoders.w2v_bert import W2vBertNetwork

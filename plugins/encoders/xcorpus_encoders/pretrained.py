@@ -88,6 +88,11 @@ class OnnxEncoder(Pretrained):
         """Whether each state's mean is standardised: its size says little about the emotion."""
         return True
 
+    @property
+    def cuts_silence(self) -> bool:
+        """Whether digital silence within a clip is cut out before it is encoded."""
+        return False
+
     def states(self) -> Sequence[int]:
         depth = self.checkpoint.layers
         if not self.layers or not all(0 <= layer <= depth for layer in self.layers):
@@ -124,6 +129,10 @@ class OnnxEncoder(Pretrained):
         return max(1, xcorpus.free_memory() // (size + _PROCESS_BYTES))
 
     def extract_batch(self, signals: Sequence[Floats]) -> list[Floats]:
+        from xcorpus_encoders.silence import without_silence
+
+        if self.cuts_silence:
+            signals = list(map(without_silence, signals))
         means = self._encoder().embed(signals)
         return [self._standardized(mean) for mean in means] if self.standardizes else means
 

@@ -8,12 +8,15 @@ from xcorpus_encoders.network import Network
 from xcorpus_encoders.pooling import PAUSE
 from xcorpus_encoders.pretrained import OnnxEncoder
 from xcorpus_encoders.runtime import Products
+from xcorpus_encoders.silence import without_silence_nodes
 
 
 def feature_nodes(graph: Graph, encoder: OnnxEncoder, signal: str, workers: Workers) -> str:
     """Add nodes that do what `encoder.extract` does to a prepared signal, on any processor."""
     node, network = graph.node, encoder.network()
     products: Products = "float32" if encoder.exact else "uint8"
+    if encoder.cuts_silence:
+        signal = without_silence_nodes(graph, signal)
     length = node("Size", signal)
     windows = node("Div", node("Add", length, network.longest - 1), network.longest)
 
