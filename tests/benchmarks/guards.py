@@ -19,7 +19,7 @@ import real_corpora
 import xcorpus
 import xcorpus_models
 from disguises import COLOURS, COPIES, RATE, in_a_room
-from xcorpus.audio.fingerprints import fingerprint
+from xcorpus.audio.fingerprints import fingerprints_of
 
 SAMPLE = 100  # clips of each corpus
 
@@ -59,7 +59,9 @@ def copies(arguments, _):
     others = [bytes(row).hex() for row in np.resize(ripples, signs.shape) * signs]
     for name, disguise in COPIES.items():
         signals = (xcorpus.load_audio(file, keep_pauses=True) for file in clips["file"][rows])
-        own = [fingerprint(xcorpus.prepare_audio(disguise(x, random), RATE)) for x in signals]
+        own = [
+            *fingerprints_of(*(xcorpus.prepare_audio(disguise(x, random), RATE) for x in signals))
+        ]
         for crowd in ([], others[: 10_000 - len(marks)], others)[: 3 if "white" in name else 1]:
             start, everything = time.process_time(), [*marks, *own, *crowd]
             names = np.array(xcorpus.recordings(everything, range(len(everything))))

@@ -10,12 +10,12 @@ import xcorpus
 from disguises import COPIES
 from synthetic_speech import utterance, write_corpora
 from tones import read_rows, tone, write_rows
-from xcorpus.audio.fingerprints import fingerprint
+from xcorpus.audio.fingerprints import fingerprints_of
 from xcorpus_corpora import inspect_corpus
 
 
 def recordings(signals):
-    marks = [fingerprint(xcorpus.prepare_audio(each, 16_000)) for each in signals]
+    marks = list(fingerprints_of(*(xcorpus.prepare_audio(each, 16_000) for each in signals)))
     return xcorpus.recordings(marks, range(len(marks)))
 
 

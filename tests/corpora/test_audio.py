@@ -17,7 +17,7 @@ from corpora.containers import decode, encode
 from corpora.loading import lay_out
 from tones import tone
 from xcorpus import UnusableAudio, XcError, audio_files, load_audio, prepare_audio
-from xcorpus.audio.fingerprints import fingerprint
+from xcorpus.audio.fingerprints import fingerprints_of
 from xcorpus_formats.audio.decoder import LONGEST_CLIP
 
 VOICE = (np.round(tone(seconds=1) * np.hanning(16_000) ** 0.1 * 32768) / 32768).astype(np.float32)
@@ -87,7 +87,7 @@ def test_offset_padding_and_polarity_do_not_matter(offset, padding, inverted):
     plain = prepare_audio(VOICE, 16_000)
     assert np.allclose(prepare_audio(VOICE.astype(float) + offset + 1e-7, 16_000), plain, atol=1e-6)
     other = prepare_audio(np.pad(-VOICE if inverted else VOICE, padding), 16_000)
-    assert fingerprint(other) == fingerprint(plain)
+    assert len(set(fingerprints_of(other, plain))) == 1
 
 
 def wav(samples, subtype="PCM_16"):

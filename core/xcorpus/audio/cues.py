@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xcorpus.audio.fingerprints import folded_spectrum
+from xcorpus.audio.fingerprints import folded_spectra
 from xcorpus.hooks.component import Floats
 from xcorpus.hooks.feature_extractor import SAMPLE_RATE
 
@@ -16,7 +16,7 @@ _EDGE = 1e-4  # of the median band's power below 3.5 kHz
 
 def cues_of(signal: Floats, power: Floats | None = None) -> tuple[float, float, float]:
     """Give the `CUES` of 16 kHz audio of 100 ms or more, whose `Examined.power` may be at hand."""
-    power = folded_spectrum(signal, HERTZ) ** 2 if power is None else power
+    power = folded_spectra([signal], HERTZ)[0] ** 2 if power is None else power
     bands = power[:-1].reshape(-1, _BAND // HERTZ).mean(axis=1)
     heard = np.flatnonzero(bands >= _EDGE * np.sort(bands[: 3500 // _BAND])[1750 // _BAND])
     blocks = signal[: len(signal) // _BLOCK * _BLOCK].reshape(-1, _BLOCK)

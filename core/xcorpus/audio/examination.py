@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xcorpus.audio.cues import HERTZ
 from xcorpus.audio.decoding import Decoder, decoder_for
-from xcorpus.audio.fingerprints import fingerprint, folded_spectrum, recordings
+from xcorpus.audio.fingerprints import fingerprints_of, folded_spectra, recordings
 from xcorpus.audio.flaws import Flaw
 from xcorpus.audio.preparation import prepare_audio, without_pauses
 from xcorpus.errors import UnusableAudio
@@ -24,12 +24,15 @@ class Examined(NamedTuple):
     """The file's own, and `seconds` is the length there."""
     seconds: float
     flaws: list[Flaw]
-    fingerprint: str
-    """For `recordings`."""
     samples: Floats
     """The channel as it was decoded, at `rate`."""
     power: Floats
     """Of the speech, at every 5 Hz."""
+
+    @property
+    def fingerprint(self) -> str:
+        """For `recordings`."""
+        return next(fingerprints_of(self.speech))
 
 
 def examine_audio(
@@ -49,9 +52,9 @@ def examine_samples(decoder: Decoder, samples: Floats, rate: int, flaws: list[Fl
     """Go on from a decoded channel."""
     signal = prepare_audio(samples, rate, keep_pauses=True)
     speech = without_pauses(signal)
-    power, mark = folded_spectrum(speech, HERTZ) ** 2, fingerprint(speech)
+    power = folded_spectra([speech], HERTZ)[0] ** 2
     flaws += decoder.flaws(samples, rate, power)
-    return Examined(signal, speech, rate, len(samples) / rate, flaws, mark, samples, power)
+    return Examined(signal, speech, rate, len(samples) / rate, flaws, samples, power)
 
 
 def same_recording(one: Path, other: Path) -> bool | None:

@@ -30,11 +30,11 @@ _BLOCK = 4096
 _TINY = 1e-30
 
 
-def fingerprint(speech: Floats) -> str:
-    """Give the ripple of a signal whose pauses are cut, as 8-bit numbers in hex."""
-    ripple = _ripple(speech)
-    scaled = np.rint(ripple * (127 / max(float(np.abs(ripple).max()), _TINY)))
-    return bytes(scaled.astype(np.int8)).hex()
+def fingerprints_of(*speeches: Floats) -> Iterator[str]:
+    """Give the ripple of each signal whose pauses are cut, as 8-bit numbers in hex."""
+    for ripple in map(_ripple, speeches, folded_spectra(speeches, 1)):
+        scaled = np.rint(ripple * (127 / max(float(np.abs(ripple).max()), _TINY)))
+        yield bytes(scaled.astype(np.int8)).hex()
 
 
 def recordings(fingerprints: Sequence[str | None], files: Sequence[object]) -> list[str | None]:
@@ -62,36 +62,40 @@ def recordings(fingerprints: Sequence[str | None], files: Sequence[object]) -> l
     return [joined[mark] if mark else None for mark in fingerprints]
 
 
-def folded_spectrum(signal: Floats, hertz: int) -> Floats:
-    """Give a whole signal's magnitudes every so many hertz, with 10 ms faded at each end.
+def folded_spectra(signals: Sequence[Floats], hertz: int) -> Floats:
+    """Give each whole signal's magnitudes every so many hertz, with 10 ms faded at each end.
 
     Adding up its pieces of 1 / `hertz` seconds keeps those values, and leaves one short transform.
+    NumPy does several of those at once in the time of one.
     """
     size = SAMPLE_RATE // hertz
-    padded = np.zeros(-(-len(signal) // size) * size, np.float32)
-    padded[: len(signal)] = signal
-    padded[: len(_FADE)] *= _FADE
-    padded[len(signal) - len(_FADE) : len(signal)] *= _FADE[::-1]
-    spectrum: Floats = np.abs(np.fft.rfft(padded.reshape(-1, size).sum(axis=0), norm="ortho"))
-    return spectrum
+    folded = np.empty((len(signals), size), np.float32)
+    for signal, row in zip(signals, folded, strict=True):
+        padded = np.zeros(-(-len(signal) // size) * size, np.float32)
+        padded[: len(signal)] = signal
+        padded[: len(_FADE)] *= _FADE
+        padded[len(signal) - len(_FADE) : len(signal)] *= _FADE[::-1]
+        padded.reshape(-1, size).sum(axis=0, out=row)
+    return np.asarray(np.abs(np.fft.rfft(folded, norm="ortho")))
 
 
-def _ripple(speech: Floats) -> Floats:
-    spectrum, smooth = _band(speech)
+def _ripple(speech: Floats, magnitudes: Floats) -> Floats:
+    spectrum, smooth = _band(magnitudes)
     frames = speech[: len(speech) // 320 * 320].reshape(-1, 320)
     seconds = min(1.0, _spread(np.einsum("ij,ij->i", frames, frames)) * 320 / SAMPLE_RATE)
     if _spread(spectrum**2) * seconds >= _TONE:
         return np.asarray((spectrum - smooth) / (smooth + _WEAK * spectrum.mean() + _TINY))
     # Two takes of a tone differ only in the noise between its harmonics.
-    spectrum, smooth = _band(speech * np.hanning(len(speech)).astype(np.float32))
+    windowed = speech * np.hanning(len(speech)).astype(np.float32)
+    spectrum, smooth = _band(folded_spectra([windowed], 1)[0])
     ripple: Floats = (spectrum - smooth) / (smooth + _TINY) * (smooth < 2 * np.median(smooth))
     return ripple
 
 
-def _band(signal: Floats) -> tuple[Floats, Floats]:
+def _band(magnitudes: Floats) -> tuple[Floats, Floats]:
     """Give the magnitudes at each hertz of the band, as they are and smoothed."""
     reach = _SMOOTHING // 2
-    spectrum = folded_spectrum(signal, 1)[_LOWEST - reach : _LOWEST + _SIZE + reach]
+    spectrum = magnitudes[_LOWEST - reach : _LOWEST + _SIZE + reach]
     smooth = np.convolve(spectrum, np.full(_SMOOTHING, 1 / _SMOOTHING, np.float32), "valid")
     return spectrum[reach:-reach], np.asarray(smooth, np.float32)
 

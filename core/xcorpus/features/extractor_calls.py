@@ -8,6 +8,7 @@ import numpy as np
 from xcorpus.audio.cues import cues_of
 from xcorpus.audio.decoding import Decoder, Samples
 from xcorpus.audio.examination import examine_samples
+from xcorpus.audio.fingerprints import fingerprints_of
 from xcorpus.audio.preparation import prepare_as_saved
 from xcorpus.errors import UnusableAudio, XcError, blaming
 from xcorpus.features.cache import Outcome, identity
@@ -44,17 +45,19 @@ def describe_clips(
         )
     outcomes: list[Outcome] = []
     for batch in _decoded(requests, extractor.batch_size):
-        heard: dict[int, Floats] = {}
+        heard, speeches = dict[int, Floats](), list[Floats]()
         while batch:  # so that the samples are freed
             decoder = requests[len(outcomes)].decoder
-            outcome, signal = _examined(decoder, batch.pop(0), keep_pauses, extractor.as_saved)
-            if signal is not None:
-                heard[len(outcomes)] = signal
+            outcome, signals = _examined(decoder, batch.pop(0), keep_pauses, extractor.as_saved)
+            if signals:
+                heard[len(outcomes)] = signals[0]
+                speeches.append(signals[1])
             outcomes.append(outcome)
+        marks = list(fingerprints_of(*speeches))  # before an extractor can write into its signal
         files = [requests[row].file for row in heard]
         vectors = checked_vectors(extractor, list(heard.values()), files) if heard else []
-        for row, vector in zip(heard, vectors, strict=True):
-            outcomes[row] = outcomes[row]._replace(vector=vector)
+        for row, vector, mark in zip(heard, vectors, marks, strict=True):
+            outcomes[row] = outcomes[row]._replace(vector=vector, fingerprint=mark)
     return outcomes
 
 
@@ -81,7 +84,8 @@ def _decoded(requests: Sequence[Request], size: int) -> Iterator[list[Samples | 
 
 def _examined(
     decoder: Decoder, decoded: Samples | Outcome, keep_pauses: bool, as_saved: bool
-) -> tuple[Outcome, Floats | None]:
+) -> tuple[Outcome, tuple[Floats, Floats] | None]:
+    """Also give a usable clip's signal for the extractor, and its speech."""
     if isinstance(decoded, Outcome):
         return decoded, None
     try:
@@ -91,8 +95,7 @@ def _examined(
     heard = clip.signal if keep_pauses else clip.speech
     outcome = Outcome(
         None,
-        clip.fingerprint,
-        len(clip.signal) / SAMPLE_RATE,
+        seconds=len(clip.signal) / SAMPLE_RATE,
         flaws=[flaw.summary for flaw in clip.flaws],
         cues=cues_of(heard, None if keep_pauses else clip.power),
         rate=clip.rate,
@@ -100,8 +103,8 @@ def _examined(
         flaw_details=[(flaw.kind, flaw.detail) for flaw in clip.flaws],
     )
     if as_saved:
-        return outcome, prepare_as_saved(clip.samples, clip.rate, keep_pauses=keep_pauses)
-    return outcome, heard
+        heard = prepare_as_saved(clip.samples, clip.rate, keep_pauses=keep_pauses)
+    return outcome, (heard, clip.speech)
 
 
 def _fault(error: UnusableAudio) -> Outcome:

@@ -148,7 +148,8 @@ class Pool(AbstractContextManager["Pool"]):
 
 def collect_garbage_rarely() -> None:
     """Spare a process of our own the collector's walks through the objects that imports create."""
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)  # until the first collection, by when the imports are done
+    gc.callbacks.append(lambda *_: gc.set_threshold(100_000))
     atexit.register(gc.freeze)
 
 

@@ -42,15 +42,24 @@ def as_rows(contours: Floats) -> Floats:
 
 @kernel
 def extremes(rows: Floats, lengths: Rows) -> Floats:
-    """Give the least and the greatest of the first `lengths[r]` frames of each row `r`."""
-    out = np.empty((len(rows), 2), np.float32)
+    """Give the least and the greatest of the first `lengths[r]` frames of each row `r`.
+
+    They are compared as integers, since numba uses no SIMD for the extremes of floats.
+    """
+    out = np.empty((len(rows), 2), np.int32)
     for r in range(len(rows)):
-        x = rows[r]
-        low = high = x[0]
+        bits = rows[r].view(np.int32)
+        low = high = _in_order(bits[0])
         for t in range(lengths[r]):
-            low, high = min(low, x[t]), max(high, x[t])
-        out[r, 0], out[r, 1] = low, high
-    return out
+            low, high = min(low, _in_order(bits[t])), max(high, _in_order(bits[t]))
+        out[r, 0], out[r, 1] = _in_order(low), _in_order(high)
+    return out.view(np.float32)
+
+
+@kernel
+def _in_order(bits: np.int32) -> np.int32:
+    """Turn a float's bits into an integer that sorts as the float does, or turn them back."""
+    return np.int32(bits ^ ((bits >> 31) & 0x7FFFFFFF))
 
 
 @kernel

@@ -24,8 +24,8 @@ class _Sound(soundfile.SoundFile):  # type: ignore[misc]
         return False
 
     def floats(self, count: int) -> Floats:
-        """Read frames × channels. NumPy scales 16-bit samples faster than libsndfile does."""
-        if self.subtype != "PCM_16":
+        """Read frames × channels. NumPy scales plain 16-bit samples faster than libsndfile."""
+        if self.subtype != "PCM_16" or self.format == "FLAC":
             return np.asarray(self.read(count, dtype="float32", always_2d=True))
         samples = self.read(count, dtype="int16", always_2d=True).astype(np.float32)
         samples *= 2**-15
