@@ -7,9 +7,11 @@ from scipy import optimize, special, stats
 import xcorpus
 from simulated_lessons import CALLS, FOUR, World, answered, at_random, coverage, taught
 from tones import read_rows, write_corpus, write_rows
+from xcorpus_models import load_model, save_model
 from xcorpus_models.teaching import choosing, correction, estimates
 from xcorpus_models.teaching.correction import Corrector, Examples
-from xcorpus_models.teaching.label_file import Label
+from xcorpus_models.teaching.label_file import Label, Stretch
+from xcorpus_models.teaching.lesson import Lesson
 
 NAMES = np.array([*FOUR, "frustration"])
 
@@ -117,6 +119,35 @@ def test_checks_are_never_judged_by_a_model_that_learnt_them():
         checks, accuracy, _ = each.trust(each.known(labels))
         assert checks == 40
         assert accuracy.loc["after", "low"] < 0.25 < accuracy.loc["after", "high"]
+
+
+def test_nor_by_one_that_learnt_their_audio_under_other_cuts(tmp_path):
+    """The labels are random, and an earlier cut of a clip has features like the clip's own."""
+    lesson, _ = World(0).lesson(80)
+    random, files = np.random.default_rng(0), [tmp_path / f"{at}.wav" for at in range(80)]
+    for file in files:
+        file.write_bytes(random.bytes(9))
+    features, emotions = random.standard_normal((80, 3072), np.float32), random.choice(FOUR, 80)
+
+    def cut(start, end, purpose):
+        stretches = [Stretch(str(file), start, end) for file in files]
+        noisy = features + random.standard_normal(features.shape, np.float32) / 4
+        labels = [Label(stretches[at], None, emotions[at], purpose) for at in range(80)]
+        return lesson.collection._replace(stretches=stretches, features=noisy), labels
+
+    def accuracy(again, labels):
+        checks, table, _ = again.trust(again.known(labels))
+        assert checks == 80
+        return table.loc["after", "value"]
+
+    (earlier, lessons), (now, checks) = cut(0, 2, "teach"), cut(1, 3, "check")
+    assert accuracy(Lesson(lesson.model, now, elsewhere=earlier), lessons + checks) < 0.4
+    save_model(taught(Lesson(lesson.model, earlier), lessons), tmp_path / "model")
+    files = [file.rename(file.with_suffix(".moved")) for file in files]
+    for times, learnt in (((1, 3), False), ((2, 3), True)):
+        now, checks = cut(*times, "check")
+        score = accuracy(Lesson(load_model(tmp_path / "model"), now), checks)
+        assert score > 0.6 if learnt else score < 0.4
 
 
 @pytest.mark.parametrize("right", [0, 13, 20])

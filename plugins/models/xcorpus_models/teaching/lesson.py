@@ -18,6 +18,7 @@ from xcorpus_models.teaching import choosing, estimates
 from xcorpus_models.teaching.collection import Collection, lone_scores
 from xcorpus_models.teaching.correction import Corrector, Examples, departure
 from xcorpus_models.teaching.label_file import CHECK, TEACH, UNSURE, Label, Stretch
+from xcorpus_models.teaching.places import overlapping, places_of, unknown_places
 from xcorpus_models.teaching.taught import Taught, Teaching
 
 FEWEST_OF_A_NEW_CLASS = 2  # labels, since a single one is likelier a slip
@@ -34,6 +35,8 @@ class Known(NamedTuple):
 
     classes: list[str]
     examples: Examples
+    places: Doubles
+    """Of the examples' audio."""
     rows: Rows
     """In the collection."""
     checks: Rows
@@ -104,16 +107,20 @@ class Lesson:
         answers = sorted({label.emotion for label in labels})
         names = list(dict.fromkeys([*self.model.card.classes, *answers]))
         examples, rows, is_check = _examples(self.collection, self.row_of, labels, names)
-        parts = [examples]
+        parts, stretches = [examples], [self.collection.stretches[row] for row in rows]
         if self.elsewhere:
-            places = self.elsewhere.rows()
-            parts.append(_examples(self.elsewhere, lambda x: places.get(x.key()), labels, names)[0])
-        examples = _joined(parts)
+            found = self.elsewhere.rows()
+            more, at, _ = _examples(self.elsewhere, lambda x: found.get(x.key()), labels, names)
+            parts.append(more)
+            stretches += [self.elsewhere.stretches[row] for row in at]
+        examples, places = _joined(parts), places_of(stretches)
         if earlier := self.model.taught:
             scores = lone_scores(self.model.parent, earlier.features)
             kept = ~self._among(earlier.features, examples.features)
             older = Examples(earlier.features, scores, earlier.speakers, earlier.labels)
             examples = _joined([examples, older.take(kept)])
+            before = unknown_places(len(kept)) if earlier.places is None else earlier.places
+            places = np.concatenate([places, before[kept]])
 
         counts = Counter(names[label] for label in examples.labels)
         inherited = self.model.parent.card.classes
@@ -123,7 +130,8 @@ class Lesson:
         numbers = pd.Index(classes).get_indexer(pd.Index(names))[examples.labels]
         learnt = numbers >= 0
         examples, here = examples._replace(labels=numbers).take(learnt), learnt[: len(rows)]
-        return Known(classes, examples, rows[here], np.flatnonzero(is_check[here]), too_rare)
+        checks = np.flatnonzero(is_check[here])
+        return Known(classes, examples, places[learnt], rows[here], checks, too_rare)
 
     def ask(self, labels: Sequence[Label], count: int) -> list[Label]:
         """Give up to `count` new rows. Checks' labels have no say, or they'd judge themselves."""
@@ -184,19 +192,20 @@ class Lesson:
             expect=f"It is {teaching.parents[0]}, taught with {len(labels)} of a collection's "
             "clips, and is meant for recordings like those.",
         )
-        return replace(self.model, card=card, taught=taught)
+        return replace(self.model, card=card, taught=taught._replace(places=known.places))
 
     def trust(self, known: Known) -> Trust:
-        """Judge each check by a model that was fitted without it, and by the untaught parent."""
+        """Judge each check by a model that was fitted without its audio, and by the parent."""
         if len(known.checks) < estimates.FEWEST_CHECKS:
             return Trust(len(known.checks))
         examples, count = known.examples, len(known.classes)
         truth, rows = examples.labels[known.checks], known.rows[known.checks]
         held_out = np.zeros((len(rows), count))
         for fold in range(_FOLDS):
-            judged = examples.features[known.checks[fold::_FOLDS]]
-            rest = np.flatnonzero(~self._among(examples.features, judged))  # nor their copies
-            fitted = self._fit(examples.take(rest), count)
+            judged = known.checks[fold::_FOLDS]
+            copies = self._among(examples.features, examples.features[judged])
+            heard = copies | overlapping(known.places, known.places[judged])
+            fitted = self._fit(examples.take(np.flatnonzero(~heard)), count)
             held_out[fold::_FOLDS] = self._shares(*fitted, rows[fold::_FOLDS])
         everyone = self._shares(*self._fit(examples, count))
         unlabelled = np.delete(everyone, known.rows, axis=0)

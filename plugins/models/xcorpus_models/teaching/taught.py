@@ -35,6 +35,8 @@ class Taught(NamedTuple):
     shift: Doubles | None = None
     """How far the speaker's other clips moved the parent's scores in the collection, on average.
     The intercepts have made up for that already."""
+    places: Doubles | None = None
+    """Of the clips, so that a later lesson knows their audio however it is cut. See `places.py`."""
 
     def logits(self, features: Floats, scores: Doubles, trust: Doubles) -> Doubles:
         """Correct the parent's scores, which rest on each speaker's other clips by `trust`."""
