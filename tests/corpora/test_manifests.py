@@ -62,6 +62,31 @@ def test_kaldi_s_commands_are_not_run_and_its_stand_ins_are_not_speakers(recipe)
     assert not (recipe / "ran").exists()
 
 
+@pytest.mark.parametrize(
+    ("command", "channel"),
+    [
+        ("ffmpeg -i a.wav -f wav -", None),
+        ("/bin/ffmpeg -nostdin -v 8 -i a.wav -vn -acodec pcm_s16le -ar 16000 -f wav pipe:1", None),
+        ("ffmpeg -i a.wav -ac 1 -f wav -loglevel error -", xcorpus.MIX),
+        ("sox a.wav -t wav -r 16k -e signed-integer - remix 2", 1),
+        ("sox a.wav -c 1 -t wav - remix 1", 0),
+        ("sox a.wav -t wav - remix -", xcorpus.MIX),
+        ("sox a.wav -c 1 -t wav -", xcorpus.MIX),
+        ("ffmpeg -ss 3 -i a.wav -f wav -", "left out"),
+        ("ffmpeg -i a.wav -af atempo=0.9 -f wav -", "left out"),
+        ("ffmpeg -ar 8000 -i a.wav -f wav -", "left out"),
+        ("ffmpeg -i a.wav -f wav - | sox - -t wav - vol 2", "left out"),
+        ("sox a.wav -t wav - remix 0", "left out"),
+        ("sox a.wav -t wav - remix 1 trim 3", "left out"),
+    ],
+)
+def test_a_command_that_only_decodes_stands_for_its_file_and_channel(recipe, command, channel):
+    (recipe / "a b.wav").rename(recipe / "a.wav")
+    folder = kaldi(recipe, wav_scp=f"c c.flac\na {command} |\n")
+    found = xcorpus.clip_places(xcorpus.load_inputs([folder]).utterances)[1:]
+    assert found == [(str(recipe / "a.wav"), None, None, channel)] * (channel != "left out")
+
+
 RECORDING = dict(
     id="a", sources=[dict(type="file", channels=[0, 1], source="a b.wav")], duration=10
 )

@@ -4,16 +4,21 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from xcorpus import Clip, XcError, read_text
+from xcorpus import MIX, Clip, XcError, read_text
 from xcorpus_corpora.manifests.recipe_paths import COMMAND, recipe_file
 from xcorpus_formats.tables.channels import NAMED
 
 _LABELS = ("emotion", "emo", "label")
 _FILE = r"(?P<file>[^\s|;&$`'\"-][^\s|;&$`'\"]*)"
+_QUIET = r"(?: -nostdin| -hide_banner| -y| -(?:v|loglevel) \w+)*"
 _DECODING = [  # commands that only decode a file, which can so be read in their place
     rf"\S*flac(?: -[cds]+| --(?:stdout|decode|silent))+ {_FILE}",
     rf"\S*sph2pipe(?: -f (?:wav|rif)| -p| -c (?P<channel>[12]))* {_FILE}",
-    rf"\S*sox {_FILE}(?: -t wav| -r \d+k?| -b 16)+ -",
+    rf"\S*sox {_FILE}(?: -t wav| -r \d+k?| -b 16| -e signed(?:-integer)?| -c (?P<mono>1))+ -"
+    r"(?: remix (?P<channel>[1-9]\d?|-))?",
+    rf"\S*ffmpeg{_QUIET} -i {_FILE}"
+    rf"(?:{_QUIET} (?:-f wav|-ar \d+k?|-ac (?P<mono>1)|-vn|-(?:acodec|c:a) pcm_s16le))+"
+    rf"{_QUIET} (?:-|pipe:1?)",
 ]
 _GENDERS = {"f": "female", "m": "male"}
 
@@ -64,8 +69,10 @@ def _audio(source: str, folder: Path) -> tuple[Path | None, int | None]:
         return recipe_file(source, folder), None
     for form in _DECODING:
         if match := re.fullmatch(form, " ".join(source[:-1].split())):
-            channel = match.groupdict().get("channel")
-            return recipe_file(match["file"], folder), int(channel) - 1 if channel else None
+            file, parts = recipe_file(match["file"], folder), match.groupdict()
+            if (channel := parts.get("channel")) and channel != "-":
+                return file, int(channel) - 1
+            return file, MIX if channel or parts.get("mono") else None
     return None, None
 
 
