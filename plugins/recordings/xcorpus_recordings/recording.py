@@ -43,6 +43,14 @@ class Lane(NamedTuple):
     voice: str
 
 
+class _Read(NamedTuple):
+    """A segment, and its samples before any preparation, which must happen only once."""
+
+    segment: Segment
+    samples: Floats | None = None
+    rate: int = SAMPLE_RATE
+
+
 @dataclass
 class SoundRecording:
     """A `Recording`. A fault ends its blocks early, so that what was read before is kept."""
@@ -75,7 +83,7 @@ class SoundRecording:
 
     def described(self, segments: Iterable[Segment]) -> Iterator[Segment]:
         """Extract in threads. Only a file's segments go through the cache."""
-        read, threads = map(self.read, segments), Workers(self.workers.jobs)
+        read, threads = map(self._read, segments), Workers(self.workers.jobs)
         while batch := list(itertools.islice(read, _AT_ONCE * threads.cores)):
             yield from threads.in_threads(SoundRecording._describe, self, batch, 0)
 
@@ -102,22 +110,27 @@ class SoundRecording:
 
     def read(self, segment: Segment) -> Segment:
         """Fill in `signal`, or else `left_out`, unless the features are at hand."""
+        return self._read(segment).segment
+
+    def _read(self, segment: Segment) -> _Read:
         if segment.left_out or segment.signal is not None or segment.features is not None:
-            return segment
+            return _Read(segment, segment.signal)
         named = segment.channel
         channel = self.sound.channel if named is None else self.lanes[named].number
         try:
             samples, rate, amiss = self.sound.clip(segment.start, segment.end, channel)
             self.notes += amiss
-            return segment._replace(signal=xcorpus.prepare_audio(samples, rate, keep_pauses=True))
+            signal = xcorpus.prepare_audio(samples, rate, keep_pauses=True)
         except UnusableAudio as error:
-            return segment._replace(left_out=reason_for(error))
+            return _Read(segment._replace(left_out=reason_for(error)))
+        return _Read(segment._replace(signal=signal), samples, rate)
 
-    def _describe(self, segment: Segment) -> Segment:
-        if segment.signal is None or segment.features is not None:
+    def _describe(self, read: _Read) -> Segment:
+        segment, samples, rate = read
+        if samples is None or segment.features is not None:
             return segment
         try:
-            vector = self.features.extract(segment.signal, SAMPLE_RATE, cached=self.cached)
+            vector = self.features.extract(samples, rate, cached=self.cached)
         except UnusableAudio as error:
             return segment._replace(left_out=reason_for(error))
         return segment._replace(features=vector)
