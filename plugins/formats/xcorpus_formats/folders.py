@@ -8,7 +8,7 @@ from xcorpus_formats.claims import is_audio
 
 
 class UnlabelledFolder(XcError):
-    """A folder holds audio, and nothing that says what its clips are."""
+    """A folder or an annotation file has audio, and nothing that says what its clips are."""
 
 
 @typed

@@ -92,8 +92,12 @@ class FolderReader:
         named = self._from_pattern() if self._loader.pattern else {}
         if not _gives("emotion", named) and (classes := self._classes()):
             named = {name: classes.get(name, {}) | named.get(name, {}) for name in named or classes}
-        if segments := self._from_annotations(labelled=_gives("emotion", named)):
-            return list(self._with_names(segments, named))
+        try:
+            if segments := self._from_annotations(labelled=_gives("emotion", named)):
+                return list(self._with_names(segments, named))
+        except UnlabelledFolder:  # they are transcripts
+            if not (tables or named):
+                raise
         if tables and not self._loader.pattern:
             return list(self._with_names(list(self._from_tables(tables)), named))
         if not named:

@@ -35,7 +35,10 @@ class Folder(Corpus):
     def why_unlabelled(self, path: Path) -> str:
         if (path / "wav.scp").is_file():
             return f"No clip of {path} has a label. List the labels in a file utt2emotion."
-        return f"No clip of {path} has a label. Put {{emotion}} into folder.pattern."
+        return (
+            f"No clip of {path} has a label. Put {{emotion}} into folder.pattern, or name the "
+            "annotations' tier of labels with folder.tier."
+        )
 
 
 @hookimpl

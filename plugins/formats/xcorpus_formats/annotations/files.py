@@ -239,7 +239,10 @@ def _marks(table: Columns, names: dict[str, str], unit: str | None) -> Iterator[
     speakers = table.column(names["speaker"]) if "speaker" in names else blank
     times = segments(table, names, unit, points=True)
     if "text" in table.cells and table.cells.keys() <= {*names.values(), "text", "tier", "line"}:
-        tiers = table.cells.get("tier", blank)
+        # Praat leaves out the name of a sole tier. Anyone else's `text`, as Whisper's, is words.
+        tiers = table.cells.get(
+            "tier", blank if names["start"] == "tmin" else ["text"] * len(blank)
+        )
         for tier, time, text, who in zip(tiers, times, table.cells["text"], speakers, strict=True):
             yield Mark(tier, *time, "" if text == "?" else text, who)
         return

@@ -78,6 +78,6 @@ def extract(
             screen.say(f"  {file}: {reason}" + (f" ({detail})" if detail else ""), "dim")
     clips, width = found.matrix.shape
     screen.say(
-        f"Saved {clips} clips × {width} features in {out}. "
+        f"Saved {clips} clip{'s' * (clips != 1)} × {width} features in {out}. "
         f"Extracted {found.extracted}; any others came from the cache."
     )
