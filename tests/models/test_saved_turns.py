@@ -47,6 +47,8 @@ def test_the_summary_says_which_speakers_are_guessed(audio):
     table = summary(predictions(audio, [known, guessed]))
     assert list(table)[-2:] == ["peak_start", "guessed"]
     assert table["guessed"].tolist() == [False, True]
+    saved = [(*known[:3], {"guessed": "False"}), (*guessed[:3], {"guessed": "True"})]
+    assert summary(predictions(audio, saved))["guessed"].tolist() == [False, True]
 
 
 @pytest.mark.parametrize("above", [0, 1])

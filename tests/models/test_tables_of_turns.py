@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import soundfile
+import soxr
 from hypothesis import given
 from hypothesis import strategies as st
 from praatio import textgrid
@@ -25,7 +26,7 @@ from xcorpus import XcError
 from xcorpus_models import predict
 from xcorpus_models.outputs.summary import summary as summary_of
 from xcorpus_models.outputs.turns import Predictions, Turn, heated_moments
-from xcorpus_recordings import Row
+from xcorpus_recordings import Row, input_features
 
 SAID = ["=1+1", "a <b> & c", '-so, "yes"', "größer", "03", "x --> y"]
 
@@ -71,6 +72,49 @@ def test_saved_rows_are_read_back_as_the_same_turns(model, turns, form):
     kept = ["start", "end", "speaker", *THREE, "emotion", "text"]
     assert cells(again, kept) == cells(first, kept)
     assert list(again) == list(first)
+
+
+@pytest.mark.parametrize("source", ["turns", "table", "call"])
+@pytest.mark.parametrize("form", ["csv", "json", "frame"])
+def test_saved_rows_as_the_input_give_themselves_again(model, speech, turns, source, form):
+    turns.assign(file="talk.wav").to_csv("t.csv", index=False)
+    soundfile.write("call.wav", np.c_[speech[0], speech[0][::-1]], RATE)
+    given = {"turns": "talk.wav", "table": "t.csv", "call": "call.wav"}[source]
+    out = None if form == "frame" else f"rows.{form}"
+    flags = dict(turns="talk.json") if source == "turns" else {}
+    first = predict(model, given, explain=True, out=out, jobs=1, **flags)
+    again = predict(model, out or first, explain=True, jobs=1)
+    assert list(again) == list(first)
+    place = ["file", "start", "end", "speaker", "channel"]
+    pd.testing.assert_frame_equal(again[place], first[place])
+
+
+def test_turns_get_the_very_features_of_the_same_rows_in_a_table(speech, turns):
+    soundfile.write("talk.wav", soxr.resample(speech[0], RATE, 22_050) / 2 + 0.1, 22_050)
+    table, features = turns.assign(file="talk.wav"), xcorpus.feature_set("pros")
+    by_turns = dict(segmenter="turns", components=xcorpus.Components({"turns.path": "talk.json"}))
+    cut, listed = (
+        input_features(given, features=features, workers=xcorpus.Workers(1), **choices)[1]
+        for given, choices in (("talk.wav", by_turns), (table, {}))
+    )
+    assert len(cut) == len(turns)
+    np.testing.assert_array_equal(cut, listed)
+
+
+def test_whispers_tables_beside_recordings_are_no_labels(xc, turns):
+    Path("talk.tsv").write_text("start\tend\ttext\n0\t2000\tGood morning.\n")
+    flags = dict(features="pros", all_columns=True, jobs=1)
+    rows = xcorpus.extract(".", **flags).frame()
+    pd.testing.assert_frame_equal(rows, xcorpus.extract("talk.wav", **flags).frame())
+    named = xcorpus.extract(".", settings={"folder.pattern": "{speaker}"}, **flags).frame()
+    assert named["speaker"].tolist() == ["talk"]
+    assert named["emotion"].isna().all()
+    shown = xc("extract", ".", "--turns", "talk.tsv", "--features=pros", "--out=m.csv", "--jobs=1")
+    assert "Saved 1 clip ×" in shown.out
+    with pytest.raises(XcError, match=r"folder\.tier"):
+        xcorpus.load_corpora(["."])
+    Path("talk.tsv").write_text("start\tend\ttext\n0\t2000\tangry\n")
+    assert xcorpus.load_corpora(["."]).utterances["emotion"].tolist() == ["anger"]
 
 
 def test_a_table_keeps_its_columns_whatever_its_labels_are(model, turns):

@@ -3,7 +3,7 @@
 import math
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from xcorpus_models.model_file import load_model
 from xcorpus_models.outputs import forms
 from xcorpus_models.outputs.turns import Predictions
 from xcorpus_models.priors import Priors
+from xcorpus_models.saved_rows import as_first_given
 from xcorpus_recordings import Batch, Row
 from xcorpus_recordings.turns.choosing import listening
 
@@ -93,9 +94,7 @@ def predict(
     rows = [row for judged_rows, _ in parts for row in judged_rows] + listener.unusable
     unjudged = np.full((len(listener.unusable), len(classes)), np.nan)
     order = xcorpus_recordings.in_order(rows)
-    rows = [rows[at] for at in order]
-    if not model.card.scale:  # whose columns may as well be people's ratings
-        rows = [_without_earlier_answer(row, classes) for row in rows]
+    rows = as_first_given([rows[at] for at in order], inputs, model.card)
     shares = np.concatenate([*(part.shares for _, part in parts), unjudged])[order]
     table = _table(model, rows, shares)
     if words := [part.explained for _, part in parts if part.explained is not None]:
@@ -152,14 +151,6 @@ def _judged(
             [row._replace(reason=at.reason) for row, at in zip(batch.rows, places, strict=True)],
             Judged(places, judged.shares[new], judged.trust[new], explained),
         )
-
-
-def _without_earlier_answer(row: Row, classes: Sequence[str]) -> Row:
-    """Where saved rows are judged again, the new answer takes the place of theirs."""
-    if not row.columns or not row.columns.keys() >= set(classes):
-        return row
-    answer = ("emotion", *classes)
-    return row._replace(columns={k: v for k, v in row.columns.items() if k not in answer})
 
 
 def _table(model: Model, rows: list[Row], shares: Doubles) -> pd.DataFrame:

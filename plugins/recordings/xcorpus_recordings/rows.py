@@ -32,7 +32,7 @@ class Row(NamedTuple):
     @property
     def guessed(self) -> bool:
         """Whether its speaker was told by the voice alone."""
-        return (self.columns or {}).get("guessed") is True
+        return str((self.columns or {}).get("guessed")).lower() == "true"  # a saved row has text
 
 
 def in_order(rows: Sequence[Row]) -> list[int]:

@@ -20,7 +20,7 @@ from xcorpus_corpora.tables.fragments import with_fragments_apart
 from xcorpus_formats.annotations.files import encoding_doubt
 from xcorpus_formats.tables.channels import channels
 from xcorpus_formats.tables.column_roles import Roles, assign_roles, no_column, role_of
-from xcorpus_formats.tables.times import check_times_fit, segments
+from xcorpus_formats.tables.times import check_times_fit, is_unsaid, segments
 
 if TYPE_CHECKING:
     from xcorpus_corpora.tables.loader import Table
@@ -154,7 +154,8 @@ def _clips(table: Columns, roles: Roles, loader: Table) -> Iterator[Clip]:
     ids = {name: unicodedata.normalize("NFC", name) for name in set(column("speaker"))}
     _check_one_encoding(table, set(ids))
     further = {name: cells for name, cells in table.cells.items() if name not in names.values()}
-    further |= {"channel": table.cells[channel]} if channel else {}
+    if channel and not all(map(is_unsaid, table.column(channel))):
+        further["channel"] = table.cells[channel]
     if "rater" in names:
         further["rater"] = table.column(names["rater"])
     elif loader.rater == "" and "rater" in further:

@@ -22,6 +22,9 @@ _LEAST = np.array([1.0, 1.0, 2.0, 0.5])  # smaller differences are not worth a w
 _NOTICEABLE = 0.5  # nor are those under this many of a speaker's standard deviations
 _NEED_THE_SPEAKER = [MEASURES.index("pitch"), MEASURES.index("energy")]
 
+COLUMNS = ("versus_speaker", "target", "towards_target", *(f"{m}_{_UNITS[m]}" for m in MEASURES))
+"""Of an explanation."""
+
 
 def typical_manners(
     measures: pd.DataFrame, speakers: "pd.Series[str]", labels: Rows, n_classes: int
@@ -63,13 +66,13 @@ def explain(
     stranger[_NEED_THE_SPEAKER] = np.nan
     usual[np.isnan(usual).any(axis=1)] = stranger
     advice = usual + shifts[targets] - measures.to_numpy()
-    words = {
-        "versus_speaker": [_words(row, least, "as usual") for row in own.to_numpy()],
-        "target": np.array(classes)[targets],
-        "towards_target": [_words(row, least, "no change") for row in advice],
-    }
-    numbers = own.round(2).rename(columns=lambda name: f"{name}_{_UNITS[name]}")
-    return pd.DataFrame(words, measures.index).join(numbers)
+    columns = [
+        [_words(row, least, "as usual") for row in own.to_numpy()],
+        np.array(classes)[targets],
+        [_words(row, least, "no change") for row in advice],
+        *own.round(2).to_numpy().T,
+    ]
+    return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)), measures.index)
 
 
 def _others_mean(values: pd.DataFrame, speakers: "pd.Series[str]") -> pd.DataFrame:
