@@ -24,9 +24,11 @@ import real_corpora
 import simulated_lessons
 import xcorpus
 from simulated_lessons import CALLS, FOUR, answered, at_random, heard, taught
-from xcorpus_models import load_model, teach
+from xcorpus_models import load_model, predict
 from xcorpus_models.judging import Place, judge
 from xcorpus_models.priors import Priors
+from xcorpus_recordings.hearing import Heard
+from xcorpus_recordings.many.spreading import Spreader
 
 UNSEEN, DRAWS = ("ravdess", "nemo", "emotale", "urdu"), 20
 STARTER = load_model("starter")
@@ -169,32 +171,34 @@ def coverage():
 
 def speed():
     """50,000 stretches of 1,000 recordings, whose features are noisy copies of real ones."""
-    from xcorpus_recordings import Batch, Listener, Row
-
     real, random = corpus("nemo")[0], np.random.default_rng(0)
 
-    def batches(_, inputs, rate=None):
-        for number, file in enumerate(sorted(Path(inputs[0]).iterdir())):
-            rows = [Row(number, str(file), str(file), at / 10, at / 10 + 3) for at in range(50)]
+    def from_workers(spreader, jobs):
+        for job in jobs:
             noise = random.standard_normal((50, real.shape[1]), np.float32) * real.std(axis=0) / 4
-            yield Batch(rows, random.choice(real, 50) + noise, np.ones(50, bool), is_timeline=True)
+            vectors = enumerate(random.choice(real, 50) + noise)
+            segments = [xcorpus.Segment(at / 7, at / 7 + 3, features=each) for at, each in vectors]
+            spreader._cache.put(job.key, recording := Heard(segments))
+            yield job.sound.row.number, recording
 
     with tempfile.TemporaryDirectory() as folder:
         (audio := Path(folder, "calls")).mkdir()
         for number in range(1000):
-            soundfile.write(audio / f"{number}.wav", random.normal(0, 0.1, 64_000), 8000)
+            soundfile.write(audio / f"{number}.wav", random.normal(0, 0.1, 88_000), 8000)
         time.sleep(2.1)  # newer files are hashed again
-        Listener.batches, os.environ["XC_CACHE"] = batches, _cache_with_models(Path(folder))
+        Spreader._from_workers = from_workers
+        os.environ["XC_CACHE"] = _cache_with_models(Path(folder))
+        predict("starter", audio)  # which leaves the features in the cache
         labels = Path(folder, "labels.csv")
-        teach("starter", audio, labels=labels, ask=1)
         command = [sys.executable, "-m", "xcorpus", "teach", "starter", audio, "--labels", labels]
         figures = {}
-        for flags in (["--ask", "100"], ["--ask", "20", "--out", f"{folder}/model"]):
+        rounds = ["--ask", "20"], ["--ask", "100"], ["--ask", "20", "--out", f"{folder}/model"]
+        for number, flags in enumerate(rounds, 1):
             process = subprocess.Popen([*command, *flags], stdout=subprocess.DEVNULL)
             _, status, used = os.wait4(process.pid, 0)
             assert status == 0
             cost = f"{used.ru_utime + used.ru_stime:.1f} CPU s, {used.ru_maxrss / 2**20:.2f} GB"
-            figures[" ".join(flags[:3])] = cost
+            figures[f"round {number}: {' '.join(flags[:3])}"] = cost
             rows = pd.read_csv(labels)
             rows.assign(emotion=random.choice(FOUR, len(rows))).to_csv(labels, index=False)
         return pd.Series(figures | {"next clip": _next_clips(command)})

@@ -10,7 +10,7 @@ from xcorpus import Floats, Rows
 
 Doubles: TypeAlias = NDArray[np.float64]
 
-_BLOCK = 256
+_BLOCK = 1 << 15  # values, which stay in the processor's cache
 FARTHEST = 16  # so that a few wild features do not decide a clip's novelty
 WIDEST = 5  # lead in logits: odds of about 150 to 1
 _LEAST_BONUS = 1e-3  # keeps the winner strictly the most probable, even after rounding
@@ -72,10 +72,12 @@ def softmax(logits: Doubles) -> Doubles:
 def novelty(features: Floats, scaling: Doubles) -> Doubles:
     """Give each clip's mean squared z-score by the training clips' means and variances."""
     mean, variance = scaling
-    found = np.zeros(len(features))
-    for at in range(0, len(features), _BLOCK):
-        squares = (features[at : at + _BLOCK] - mean) ** 2 / (variance + 1e-12)
-        found[at : at + _BLOCK] = np.minimum(squares, FARTHEST).mean(axis=1)
+    found, step, variance = np.zeros(len(features)), 1 + _BLOCK // len(mean), variance + 1e-12
+    for at in range(0, len(features), step):
+        squares = features[at : at + step] - mean
+        squares *= squares
+        squares /= variance
+        found[at : at + step] = np.minimum(squares, FARTHEST, out=squares).mean(axis=1)
     return found
 
 

@@ -47,24 +47,22 @@ class Collection(NamedTuple):
     @classmethod
     def of(cls, parent: Model, listener: Listener, inputs: Sequence[Any]) -> "Collection":
         """Listen to the inputs."""
-        rows, blocks, voices = [], [], list[object]()
+        rows, voices = [], list[object]()
+        values = bytearray()  # it grows in place, where joining blocks would need the room twice
         for batch in listener.batches(inputs):
             reasons = judging.reasons_against(parent, batch.matrix, batch.speech)
-            judged = [
-                row._replace(reason=why) for row, why in zip(batch.rows, reasons, strict=True)
-            ]
-            listener.unusable += [row for row in judged if row.reason]
+            judged = zip(batch.rows, reasons, strict=True)
+            listener.unusable += [row._replace(reason=why) for row, why in judged if why]
             kept = pd.isna(reasons)
-            blocks.append(batch.matrix if kept.all() else batch.matrix[kept])
+            for at in np.flatnonzero(kept):
+                values += np.ascontiguousarray(batch.matrix[at], np.float32).data
             one_voice = batch.is_timeline and parent.usual_voice
             for row in itertools.compress(batch.rows, kept):
                 scope = row.number if batch.is_timeline else row.corpus
                 voices.append((scope, row.person) if row.person or one_voice else None)
                 rows.append(row)
             del batch
-        width = len(listener.features.names())
-        features = np.concatenate([np.zeros((0, width), np.float32), *blocks])
-        del blocks
+        features = np.frombuffer(values, np.float32).reshape(-1, len(listener.features.names()))
         speakers = [
             voice or (row.file, row.channel) for voice, row in zip(voices, rows, strict=True)
         ]

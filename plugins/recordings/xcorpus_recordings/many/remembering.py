@@ -20,6 +20,10 @@ class RecordingCache:
     def __init__(self, identity: str) -> None:
         self._shelf = Shelf("features", f"recordings-{identity[:16]}")
 
+    def has(self, key: str) -> bool:
+        """Whether there is a whole entry."""
+        return bool(self._shelf.get(key))
+
     def get(self, key: str) -> Heard | None:
         """Return a recording, if there is a whole entry."""
         if not (stored := self._shelf.get(key)):
@@ -28,7 +32,7 @@ class RecordingCache:
         rows, lanes, notes = json.loads(header)
         segments = [Segment(*row) for row in rows]
         usable = [at for at, segment in enumerate(segments) if not segment.left_out]
-        vectors = np.split(np.frombuffer(values, "<f4"), len(usable)) if usable else []
+        vectors = np.frombuffer(values, "<f4").reshape(len(usable), -1) if usable else []
         for at, vector in zip(usable, vectors, strict=True):
             segments[at] = segments[at]._replace(features=vector)
         return Heard(segments, [Lane(*lane) for lane in lanes], notes)

@@ -35,7 +35,7 @@ class Spreader:
         with ThreadPoolExecutor(self._workers.cores) as threads:
             digests = list(threads.map(_digest, sounds))
         jobs = list(map(self._job, sounds, digests))
-        missing = [job for job in jobs if isinstance(job, Job) and not self._stored(job)]
+        missing = [job for job in jobs if isinstance(job, Job) and not self._is_stored(job)]
         numbers = [job.sound.row.number for job in missing]
         sent = set(numbers)
         with contextlib.closing(self._from_workers(missing)) as finished:
@@ -68,6 +68,9 @@ class Spreader:
         settings = [(each.name, xcorpus.settings_of(each)) for each in self._segmenters]
         key = digest_of(self._identity, reading, settings, repr(cuts))  # with the columns' order
         return Job(sound, digest, key, cuts, notes)
+
+    def _is_stored(self, job: Job) -> bool:
+        return job.key is not None and self._cache.has(job.key)
 
     def _stored(self, job: Job) -> Heard | None:
         return self._cache.get(job.key) if job.key else None
