@@ -1,7 +1,6 @@
 """`xc corpora`."""
 
 import json
-from collections.abc import Callable
 from typing import Any
 
 import xcorpus
@@ -35,7 +34,7 @@ def _facts(loader: Corpus) -> dict[str, Any]:
     }
 
 
-def _corpora(as_json: options.Json = False) -> None:
+def corpora(as_json: options.Json = False) -> None:
     """List the corpora that load by name."""
     rows = list_corpora()
     if as_json:
@@ -55,15 +54,6 @@ def _presence(row: dict[str, Any]) -> str:
     return "yes" if row["here"] else "download" if row["download"] else ""
 
 
-class Corpora(Command):
-    """List the corpora that load by name."""
-
-    name = "corpora"
-
-    def function(self) -> Callable[..., None]:
-        return _corpora
-
-
 @hookimpl
 def xcorpus_commands() -> list[Command]:
-    return [Corpora()]
+    return [Command.of(corpora)]

@@ -4,7 +4,7 @@ from typing import Any
 
 from xcorpus import Command, Format, hookimpl
 from xcorpus_formats.bundled import Media, ParquetTable, TextTable, Workbook
-from xcorpus_formats.features.cache_command import cache
+from xcorpus_formats.features.cache_usage import cache
 from xcorpus_formats.features.command import extract
 from xcorpus_formats.features.files import Arff, Csv, Parquet
 from xcorpus_formats.features.outside.naming import FeatureFiles

@@ -74,9 +74,10 @@ def scored(row: Mapping[Any, Any]) -> str:
     return with_interval([row[key] for key in SCORE], row["metric"])
 
 
-def difference(row: Mapping[Any, Any]) -> str:
-    """Write a row's difference with its interval."""
-    return with_interval([row[key] for key in DIFFERENCE], row["metric"], signed=True)
+def difference(row: Mapping[Any, Any], columns: Sequence[str] = ()) -> str:
+    """Write a row's difference, or that in some other `columns`, with its interval."""
+    ends = [row[key] for key in columns or DIFFERENCE]
+    return "" if math.isnan(ends[0]) else with_interval(ends, row["metric"], signed=True)
 
 
 SCORE = ["score", "score_low", "score_high"]

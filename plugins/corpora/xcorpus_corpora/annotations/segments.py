@@ -15,6 +15,7 @@ from xcorpus_formats.annotations.tiers import (
     OVERLAP,
     covering,
     named_tiers,
+    names_speakers,
     speaker_marks,
     turn_tiers,
 )
@@ -76,8 +77,8 @@ def label_tiers(marks: Iterable[Mark]) -> list[str]:
 
 def _default_tiers(marks: Sequence[Mark], setting: str, *, needs_labels: bool) -> list[str]:
     present = list(dict.fromkeys(mark.tier for mark in marks))
-    others = [tier for tier in present if role_of(tier.casefold(), {}) != "speaker"]
-    named = [tier for tier in others if role_of(tier.casefold(), {}) == "emotion"]
+    others = [tier for tier in present if not names_speakers(tier)]
+    named = [tier for tier in others if role_of(tier.casefold()) == "emotion"]
     chosen = label_tiers(marks) or named or [tier for tier in others if not tier]
     speakers = {(mark.tier, mark.speaker) for mark in marks if mark.tier in chosen}
     one_each = all(who for _, who in speakers) and len({w for _, w in speakers}) == len(speakers)

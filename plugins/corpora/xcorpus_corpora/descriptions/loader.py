@@ -85,4 +85,4 @@ def described_corpora(folder: Path) -> list[Corpus]:
 
 @hookimpl
 def xcorpus_corpora() -> list[Corpus]:
-    return [Described(), *described_corpora(Path(__file__).parents[1] / "published")]
+    return [Described()]

@@ -1,26 +1,11 @@
 """`xc download`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from xcorpus import Command, Corpus, XcError, data_folder, hookimpl, plugins, screen
-
-
-class Download(Command):
-    """Fetch public corpora into $XC_DATA."""
-
-    name = "download"
-
-    def function(self) -> Callable[..., None]:
-        return _download
-
-
-@hookimpl
-def xcorpus_commands() -> list[Command]:
-    return [Download()]
 
 
 def download_corpus(name: str, *, progress: bool = False) -> Path:
@@ -36,7 +21,7 @@ def download_corpus(name: str, *, progress: bool = False) -> Path:
     return folder
 
 
-def _download(
+def download(
     names: Annotated[list[str], typer.Argument(metavar="NAME...", help="See `xc corpora`.")],
 ) -> None:
     """Fetch public corpora into $XC_DATA, where a bare NAME finds them."""
@@ -58,3 +43,8 @@ def _public(name: str) -> Corpus:
         licence = f" Licence: {loader.licence}." if loader.licence else ""
         refusal += f" Apply to or fetch from {where} and then use {name}=FOLDER.{licence}"
     raise XcError(refusal)
+
+
+@hookimpl
+def xcorpus_commands() -> list[Command]:
+    return [Command.of(download)]

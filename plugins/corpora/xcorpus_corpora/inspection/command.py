@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,21 +17,7 @@ _MOST_SPEAKERS = 100
 _MOST_OF_A_KIND = 10
 
 
-class Inspect(Command):
-    """Audit a corpus: counts against the published ones, and faulty audio."""
-
-    name = "inspect"
-
-    def function(self) -> Callable[..., None]:
-        return _inspect
-
-
-@hookimpl
-def xcorpus_commands() -> list[Command]:
-    return [Inspect()]
-
-
-def _inspect(
+def inspect(
     corpus: options.Corpus,
     as_json: options.Json = False,
     mapping: options.Mapping = None,
@@ -113,6 +98,11 @@ def _show_problems(audit: Audit) -> None:
             screen.say(f"  {clip}: {detail}" if clip else f"  {detail}")
         if len(findings) > _MOST_OF_A_KIND:
             screen.say(f"  and {len(findings) - _MOST_OF_A_KIND} more; --json lists all", "dim")
+
+
+@hookimpl
+def xcorpus_commands() -> list[Command]:
+    return [Command.of(inspect)]
 
 
 @hookimpl

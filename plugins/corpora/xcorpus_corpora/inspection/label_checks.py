@@ -47,10 +47,8 @@ def suspect_labels(argument: str, clips: pd.DataFrame, options: Mapping[str, Any
     ]
     code = code_digests(*_PACKAGES)
     facts = [code, clips.to_csv(), options["settings"], options["mapping"], installed]
-    key, shelf = (
-        hashlib.sha256(ascii(facts).encode()).hexdigest()[:40],
-        Shelf("remembered", "suspects"),
-    )
+    key = hashlib.sha256(ascii(facts).encode()).hexdigest()[:40]
+    shelf = Shelf("remembered", "suspects")
     if stored := shelf.get(key):
         return pd.DataFrame(json.loads(stored))
     try:

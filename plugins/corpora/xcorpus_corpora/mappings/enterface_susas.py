@@ -1,6 +1,6 @@
 """The labels of eNTERFACE and SUSAS, with arousal and valence as in Table I of Schuller et al."""
 
-from xcorpus import LabelMapping, hookimpl
+from xcorpus import LabelMapping
 from xcorpus_corpora.mappings.levels import levels
 
 
@@ -19,8 +19,3 @@ class SusasLabels(LabelMapping):
     emotions = dict(medst="medium stress", hist="high stress", scream="fear", freefall="fear")
     arousal = levels(low=["neutral"], high=["high stress", "medium stress", "fear"])
     valence = levels(negative=["high stress", "fear"], positive=["medium stress", "neutral"])
-
-
-@hookimpl
-def xcorpus_mappings() -> list[LabelMapping]:
-    return [EnterfaceLabels(), SusasLabels()]

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from xcorpus import Clip, Corpus, LabelMapping, XcError, files_below, hookimpl
+from xcorpus import Clip, Corpus, LabelMapping, XcError, files_below
 from xcorpus_corpora.folders.named_files import audio_by_stem
 from xcorpus_corpora.published.text_lines import numbered_lines
 
@@ -68,16 +68,6 @@ class AiboLabels(LabelMapping):
 
     name = "aibo"
     emotions = dict(A="anger", E="emphatic", N="neutral", P="positive", R="rest")
-
-
-@hookimpl
-def xcorpus_corpora() -> list[Corpus]:
-    return [Aibo()]
-
-
-@hookimpl
-def xcorpus_mappings() -> list[LabelMapping]:
-    return [AiboLabels()]
 
 
 def read_chunks(path: Path) -> list[Chunk]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xcorpus import Clip, Corpus, LabelMapping, XcError, hookimpl
+from xcorpus import Clip, LabelMapping, XcError
 from xcorpus_corpora.published.table_in_folder import TabledCorpus
 
 if TYPE_CHECKING:
@@ -68,13 +68,3 @@ class AscDbLabels(LabelMapping):
 
     name = "ascdb"
     emotions = dict(happy="joy", sad="sadness", angry="anger", surprised="surprise", afraid="fear")
-
-
-@hookimpl
-def xcorpus_corpora() -> list[Corpus]:
-    return [AscDb()]
-
-
-@hookimpl
-def xcorpus_mappings() -> list[LabelMapping]:
-    return [AscDbLabels()]

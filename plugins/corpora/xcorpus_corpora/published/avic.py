@@ -1,6 +1,6 @@
 """AVIC, the Audiovisual Interest Corpus of TU München."""
 
-from xcorpus import Corpus, LabelMapping, hookimpl
+from xcorpus import LabelMapping
 from xcorpus_corpora.mappings.levels import levels
 from xcorpus_corpora.published.table_in_folder import TabledCorpus
 
@@ -29,13 +29,3 @@ class AvicLabels(LabelMapping):
     emotions = dict(loi1="boredom", loi2="neutral", loi3="joy")
     arousal = levels(low=["boredom"], high=["neutral", "joy"])
     valence = levels(negative=["boredom"], positive=["neutral", "joy"])
-
-
-@hookimpl
-def xcorpus_corpora() -> list[Corpus]:
-    return [Avic()]
-
-
-@hookimpl
-def xcorpus_mappings() -> list[LabelMapping]:
-    return [AvicLabels()]

@@ -1,6 +1,6 @@
 """DES, the Danish Emotional Speech database."""
 
-from xcorpus import Corpus, LabelMapping, hookimpl
+from xcorpus import LabelMapping
 from xcorpus_corpora.mappings.levels import levels
 from xcorpus_corpora.published.table_in_folder import TabledCorpus
 
@@ -27,13 +27,3 @@ class DesLabels(LabelMapping):
     name = "des"
     arousal = levels(low=["neutral", "sadness"], high=["anger", "joy", "surprise"])
     valence = levels(negative=["anger", "sadness"], positive=["joy", "neutral", "surprise"])
-
-
-@hookimpl
-def xcorpus_corpora() -> list[Corpus]:
-    return [Des()]
-
-
-@hookimpl
-def xcorpus_mappings() -> list[LabelMapping]:
-    return [DesLabels()]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xcorpus import Archive, Clip, Corpus, LabelMapping, XcError, audio_files, hookimpl
+from xcorpus import Archive, Clip, Corpus, LabelMapping, XcError, audio_files
 from xcorpus_corpora.folders.name_patterns import Pattern
 from xcorpus_corpora.folders.named_files import Named, named_files
 from xcorpus_corpora.mappings.levels import levels
@@ -96,16 +96,6 @@ class EmoDbLabels(LabelMapping):
     valence = levels(
         negative=["anger", "boredom", "disgust", "fear", "sadness"], positive=["joy", "neutral"]
     )
-
-
-@hookimpl
-def xcorpus_corpora() -> list[Corpus]:
-    return [EmoDb()]
-
-
-@hookimpl
-def xcorpus_mappings() -> list[LabelMapping]:
-    return [EmoDbLabels()]
 
 
 def _clip(named: Named) -> Clip:

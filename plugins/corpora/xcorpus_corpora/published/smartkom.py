@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xcorpus import Clip, Corpus, LabelMapping, XcError, files_below, hookimpl
+from xcorpus import Clip, Corpus, LabelMapping, XcError, files_below
 from xcorpus_corpora.folders.named_files import audio_by_stem
 from xcorpus_corpora.mappings.levels import levels
 from xcorpus_corpora.published.partitur import TICKS_PER_SECOND, longest_overlap, read_tiers
@@ -91,16 +91,6 @@ class SmartKomLabels(LabelMapping):
         negative=["anger", "helplessness"],
         positive=["joy", "neutral", "pondering", "surprise", "unidentifiable"],
     )
-
-
-@hookimpl
-def xcorpus_corpora() -> list[Corpus]:
-    return [SmartKom()]
-
-
-@hookimpl
-def xcorpus_mappings() -> list[LabelMapping]:
-    return [SmartKomLabels()]
 
 
 def _turns(annotation: Path, recording: Clip) -> Iterator[Clip]:

@@ -1,16 +1,15 @@
 """What Hugging Face's Parquet files hold beyond a table: the audio, and the names of classes."""
 
-import contextlib
 import hashlib
 import json
 import re
 import uuid
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from xcorpus import Columns, XcError, unpacked_folder
+from xcorpus_formats.tables.records import opened_parquet
 
 _ROWS_AT_ONCE = 16
 _SHARD = re.compile(r"-\d{5}-of-(\d{5})")
@@ -30,7 +29,7 @@ def embedded_columns(path: Path) -> list[str]:
             return bool(field.type.get_field_index("bytes") >= 0)
         return "binary" in str(field.type) and field.name.lower() in ("audio", "wav", "bytes")
 
-    with _opened(path) as file:
+    with opened_parquet(path) as file:
         kinds = {name: about.get("_type") for name, about in _features(file).items()}
         binary = [field.name for field in file.schema_arrow if holds_audio(field)]
     return [name for name in binary if kinds.get(name, "Audio") == "Audio"]
@@ -39,7 +38,7 @@ def embedded_columns(path: Path) -> list[str]:
 def with_class_names(table: Columns) -> Columns:
     """Replace the numbers of each ClassLabel column by their names. -1 is no label."""
     cells = dict(table.cells)
-    with _opened(table.path) as file:
+    with opened_parquet(table.path) as file:
         features = _features(file)
     for name, about in features.items():
         if isinstance(names := about.get("names"), list) and (key := name.casefold()) in cells:
@@ -62,7 +61,7 @@ def with_audio_unpacked(table: Columns, column: str) -> Columns:
     home = table.path.parent.resolve()
     folder = unpacked_folder().absolute() / _digest(bytes(home.parent)) / (home.name or "root")
     names = list(table.cells[column.casefold()])
-    with _opened(table.path) as file:
+    with opened_parquet(table.path) as file:
         batches = file.iter_batches(_ROWS_AT_ONCE, columns=[column], use_threads=False)
         for row, value in enumerate(v for batch in batches for v in batch.column(0).to_pylist()):
             if audio := value.get("bytes") if isinstance(value, dict) else value:
@@ -100,15 +99,3 @@ def _features(file: Any) -> dict[str, dict[str, Any]]:
     about = json.loads((file.schema_arrow.metadata or {}).get(b"huggingface", "{}"))
     features = about.get("info", {}).get("features") or {}
     return {name: feature for name, feature in features.items() if isinstance(feature, dict)}
-
-
-@contextlib.contextmanager
-def _opened(path: Path) -> Iterator[Any]:
-    import pyarrow as pa
-    from pyarrow import parquet
-
-    try:
-        with path.open("rb") as stream:
-            yield parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise XcError(f"{path} is damaged, or not Parquet ({error}). Save it again.") from error

@@ -219,7 +219,7 @@ def _table(path: Path, encoding: str | None, unit: str | None) -> list[Mark] | N
     if not path.stat().st_size:
         return []
     try:
-        table = read_columns(path, ["start"], ["end"], meaning=_role, encoding=encoding)
+        table = read_columns(path, ["start"], ["end"], meaning=role_of, encoding=encoding)
     except MissingColumn:
         return None
     names = assign_roles(table, {"emotion": "", "file": "", "channel": ""}).columns
@@ -228,10 +228,6 @@ def _table(path: Path, encoding: str | None, unit: str | None) -> list[Mark] | N
     if unit == "samples":
         raise XcError(f"To count in samples, {path} needs a column that names each row's file.")
     return list(_marks(table, names, unit))
-
-
-def _role(name: str) -> str:
-    return role_of(name, {})
 
 
 def _marks(table: Columns, names: dict[str, str], unit: str | None) -> Iterator[Mark]:
@@ -247,6 +243,6 @@ def _marks(table: Columns, names: dict[str, str], unit: str | None) -> Iterator[
             yield Mark(tier, *time, "" if text == "?" else text, who)
         return
     for name in table.cells:
-        if name not in names.values() and _role(name) not in ("start", "end", "duration", "file"):
+        if name not in names.values() and role_of(name) not in ("start", "end", "duration", "file"):
             for time, text, who in zip(times, table.column(name), speakers, strict=True):
                 yield Mark(name, *time, text, who)

@@ -89,7 +89,7 @@ def is_interval(mark: Mark) -> bool:
 
 def names_speakers(tier: str) -> bool:
     """Whether a tier is called `speaker` or the like."""
-    return role_of(tier.casefold(), {}) == "speaker"
+    return role_of(tier.casefold()) == "speaker"
 
 
 def speaker_marks(marks: Iterable[Mark]) -> list[tuple[float, float, str]]:

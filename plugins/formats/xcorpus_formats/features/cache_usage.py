@@ -1,13 +1,33 @@
-"""Measures and clears the feature cache, which has a folder for each extractor and version."""
+"""`xc cache`: measures and clears a cache that has a folder for each extractor and version."""
 
 import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated
 
-from xcorpus import cache_folder, unpacked_folder
+import typer
+
+from xcorpus import cache_folder, screen, unpacked_folder
 
 _SHELF = re.compile(r"([\w.-]*)-[0-9a-f]{16}")
+
+
+def cache(
+    clear: Annotated[bool, typer.Option("--clear", help="Delete every cached feature.")] = False,
+) -> None:
+    """Show the size of the feature cache, or clear it."""
+    from rich.filesize import decimal
+
+    usage = cache_usage()
+    total = decimal(sum(size for _, size in usage.values()))
+    if clear:
+        clear_cache()
+        screen.say(f"Cleared {total} from {cache_folder()}.")
+        return
+    rows = [(name, clips, decimal(size)) for name, (clips, size) in usage.items()]
+    title = f"{cache_folder()} holds {total}"
+    screen.show_table(title, ["features", "clips", "size"], rows, "`xc cache --clear` empties it.")
 
 
 def cache_usage() -> dict[str, tuple[int, int]]:

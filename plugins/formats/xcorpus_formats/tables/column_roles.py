@@ -65,8 +65,9 @@ class Roles:
     """Why no column was taken for the label. It is an error only where labels are needed."""
 
 
-def role_of(name: str, settings: Mapping[str, str | None]) -> str:
+def role_of(name: str, settings: Mapping[str, str | None] | None = None) -> str:
     """Say what a column called so may hold, or give back its name."""
+    settings = settings or {}
     for role, setting in settings.items():
         if setting and name in _alternatives(setting):
             return role

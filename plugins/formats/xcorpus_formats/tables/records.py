@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import datetime
 import hashlib
 import itertools
@@ -10,7 +11,7 @@ import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xcorpus import XcError, data_folder, publishing_file
 from xcorpus_formats.tables.limits import LARGEST_TABLE, MOST_CELLS, check_shape, check_size
@@ -47,25 +48,32 @@ def as_text(value: Any) -> str:
     return str(value)
 
 
-def parquet_records(path: Path) -> Records:
-    """Read a Parquet file. Embedded audio is left in it, and its column gives the files' names."""
+@contextlib.contextmanager
+def opened_parquet(path: Path) -> Iterator[Any]:
+    """Yield a `ParquetFile` that reads a little at a time, and word any fault in reading it."""
     import pyarrow as pa
     from pyarrow import parquet
 
     try:
-        with path.open("rb") as stream, parquet.ParquetFile(stream) as file:
-            check_shape(path, count := file.metadata.num_rows, len(file.schema_arrow))
-            _check_parquet(path, stream, file)
-            columns = [(f.name, _parquet_column(file, f)) for f in file.schema_arrow]
-            folder = (file.schema_arrow.metadata or {}).get(_FOLDER)
+        with path.open("rb") as stream:
+            yield parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
     except (pa.ArrowException, OSError, ValueError) as error:
         raise XcError(f"{path} is damaged, or not Parquet ({error}). Save it again.") from error
+
+
+def parquet_records(path: Path) -> Records:
+    """Read a Parquet file. Embedded audio is left in it, and its column gives the files' names."""
+    with opened_parquet(path) as file:
+        check_shape(path, count := file.metadata.num_rows, len(file.schema_arrow))
+        _check_parquet(path, file)
+        columns = [(f.name, _parquet_column(file, f)) for f in file.schema_arrow]
+        folder = (file.schema_arrow.metadata or {}).get(_FOLDER)
     return Records(
         columns, [*range(1, count + 1)], Path(folder.decode()) if folder else path.parent
     )
 
 
-def _check_parquet(path: Path, stream: IO[bytes], file: Any) -> None:
+def _check_parquet(path: Path, file: Any) -> None:
     """Measure the text before it is written out: the file stores a repeated value only once."""
     from pyarrow import parquet
 
@@ -86,12 +94,12 @@ def _check_parquet(path: Path, stream: IO[bytes], file: Any) -> None:
     if sum(chunk.total_uncompressed_size * chunk.num_values for _, chunk in texts) <= LARGEST_TABLE:
         return
     texts = [(at, chunk) for at, chunk in texts if "DELTA" not in " ".join(chunk.encodings)]
-    coded = parquet.ParquetFile(stream, read_dictionary=[c.path_in_schema for _, c in texts])
-    size = 0
-    for at, chunk in texts:
-        column = coded.read_row_group(at, [chunk.path_in_schema]).columns
-        size += sum(_text_size(array) for own in column for array in own.chunks)
-        check_size(path, size)
+    size, names = 0, [chunk.path_in_schema for _, chunk in texts]
+    with path.open("rb") as stream, parquet.ParquetFile(stream, read_dictionary=names) as coded:
+        for at, chunk in texts:
+            column = coded.read_row_group(at, [chunk.path_in_schema]).columns
+            size += sum(_text_size(array) for own in column for array in own.chunks)
+            check_size(path, size)
 
 
 def _text_size(array: Any) -> int:

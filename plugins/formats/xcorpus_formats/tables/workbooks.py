@@ -122,7 +122,7 @@ def _survey_excel(sheet: IO[bytes], lengths: list[int]) -> _Survey:
     survey, rest = _Survey(), b""
     while block := sheet.read(1 << 22):
         if found := _FILLED.findall(rest + block):
-            widest = max(dict(found).items(), key=_rightwards)
+            widest = max(dict(found).items(), key=lambda cell: _number(cell[0]))
             survey.add(int(widest[1]), _number(widest[0]), 0)
             survey.add(int(found[-1][1]), _number(found[-1][0]), len(found))
         survey.size += sum(
@@ -157,10 +157,6 @@ def _survey_open_document(content: IO[bytes]) -> Iterator[tuple[str, _Survey]]:
 def _cell_size(cell: ElementTree.Element) -> int:
     spaces = sum(int(part.get(_SPACES, 0)) for part in cell.iter())
     return _CELL_SIZE + spaces + sum(map(len, [*cell.itertext(), *cell.attrib.values()]))
-
-
-def _rightwards(cell: tuple[bytes, bytes]) -> int:
-    return _number(cell[0])
 
 
 def _number(letters: bytes) -> int:

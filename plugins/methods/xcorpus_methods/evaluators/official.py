@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from xcorpus import Evaluator, Split, Use, XcError, hookimpl, partition_name
 from xcorpus_methods.evaluators.published import Folds
-from xcorpus_methods.evaluators.published import xcorpus_check_plan as xcorpus_check_plan
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,12 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import xcorpus
-from xcorpus import Evaluator, Rows, Split, Use, XcError, hookimpl
+from xcorpus import Evaluator, Rows, Split, Use, XcError
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from xcorpus import Components, Experiment
 
 
 @dataclass
@@ -104,12 +102,3 @@ class Folds(Evaluator):
             return {tested: (rows[parts == "train"], rows[parts == tested])}
         held = {name: (values == name).to_numpy() for name in sorted(values.unique())}
         return {name: (rows[~test], rows[test]) for name, test in held.items()}
-
-
-@hookimpl
-def xcorpus_check_plan(
-    experiment: Experiment, utterances: pd.DataFrame, components: Components
-) -> list[str]:
-    if Folds.name not in experiment.evaluators:
-        return []
-    return list(components.get("evaluator", Folds.name).unused(utterances))

@@ -11,13 +11,12 @@ from a shifted one; it is the other classes' directions from it that say which i
 """
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import softmax
 
-Doubles: TypeAlias = NDArray[np.float64]
+from xcorpus import Doubles
 
 _PRIOR = 0.1
 """The training classes count as this many clips per test clip, for the shares and the centres.

@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xcorpus import Floats, Rows
+from xcorpus import Doubles, Floats, Rows
 
 _BLOCK = 64
 _ROUNDING = 1e-6  # a spread this small beside the mean is float32's rounding, not a signal
@@ -14,8 +13,8 @@ _ROUNDING = 1e-6  # a spread this small beside the mean is float32's rounding, n
 class Moments(NamedTuple):
     """Each column's mean and (population) variance."""
 
-    mean: NDArray[np.float64]
-    variance: NDArray[np.float64]
+    mean: Doubles
+    variance: Doubles
 
     @classmethod
     def of(cls, features: Floats, rows: Rows | None = None) -> "Moments":

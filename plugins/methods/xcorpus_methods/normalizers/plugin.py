@@ -17,18 +17,8 @@ class _InPlace(Normalizer):
 
 
 @dataclass
-class PerSpeaker(_InPlace):
-    """Z-scores within each speaker, with statistics shrunk towards the corpus's.
-
-    A speaker's own mean and variance have weight n / (n + `shrinkage`), since those of a few clips
-    say more about the clips than about the speaker. 0 gives the papers' plain z-score.
-    """
-
-    name = "speaker"
-    per_speaker = True
+class _BySpeaker(_InPlace):
     shrinkage: float = 4.0
-    statistics: Literal["all", "task"] = "all"
-    one_emotion: Literal["stop", "flag"] = "stop"
 
     def __post_init__(self) -> None:
         if self.shrinkage < 0:
@@ -37,7 +27,22 @@ class PerSpeaker(_InPlace):
     def overwrite(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
         from xcorpus_methods.normalizers import z_scores
 
-        return z_scores.per_speaker(features, speakers, corpora, self.shrinkage, out=features)
+        return z_scores.per_speaker(features, speakers, corpora, self.shrinkage)
+
+
+@dataclass
+class PerSpeaker(_BySpeaker):
+    """Z-scores within each speaker, with statistics shrunk towards the corpus's.
+
+    A speaker's own mean and variance have weight n / (n + `shrinkage`), since those of a few clips
+    say more about the clips than about the speaker. 0 gives the papers' plain z-score.
+    """
+
+    name = "speaker"
+    per_speaker = True
+
+    statistics: Literal["all", "task"] = "all"
+    one_emotion: Literal["stop", "flag"] = "stop"
 
     def describe_use(self, use: Use) -> str:
         return f"z-scored per speaker, with statistics from {_clips(self)}{_shrunk(self.shrinkage)}"
@@ -52,8 +57,7 @@ class PerSpeakerThenCorpus(PerSpeaker):
     def overwrite(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
         from xcorpus_methods.normalizers import z_scores
 
-        first = super().overwrite(features, speakers, corpora)
-        return z_scores.per_corpus(first, corpora, out=first)
+        return z_scores.per_corpus(super().overwrite(features, speakers, corpora), corpora)
 
     def describe_use(self, use: Use) -> str:
         return (
@@ -85,7 +89,7 @@ class Adaptive(PerSpeaker):
 
 
 @dataclass
-class Auto(_InPlace):
+class Auto(_BySpeaker):
     """Like `speaker` for speakers whose clips vary in emotion, and like `none` for the others.
 
     `shrinkage` is that of `speaker`, and also how slowly trust grows with a speaker's clips.
@@ -93,16 +97,6 @@ class Auto(_InPlace):
 
     name = "auto"
     needs_classes = True
-    shrinkage: float = 4.0
-
-    def __post_init__(self) -> None:
-        if self.shrinkage < 0:
-            raise XcError(f"{self.name}.shrinkage must be 0 or more, not {self.shrinkage}.")
-
-    def overwrite(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
-        from xcorpus_methods.normalizers import z_scores
-
-        return z_scores.per_speaker(features, speakers, corpora, self.shrinkage, out=features)
 
     def around(self, inner: Method) -> Method:
         from xcorpus_methods.normalizers.blending import Blending
@@ -127,7 +121,7 @@ class PerCorpus(_InPlace):
     def overwrite(self, features: Floats, speakers: Ids, corpora: Ids) -> Floats:
         from xcorpus_methods.normalizers import z_scores
 
-        return z_scores.per_corpus(features, corpora, out=features)
+        return z_scores.per_corpus(features, corpora)
 
     def describe_use(self, use: Use) -> str:
         return f"z-scored per corpus, with statistics from {_clips(self)}"

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
-from xcorpus import Answer, Clips, Floats, Ids, Method, State
-from xcorpus_methods.normalizers.class_mixture import Doubles, fit_mixture
+from xcorpus import Answer, Clips, Doubles, Floats, Ids, Method, State
+from xcorpus_methods.normalizers.class_mixture import fit_mixture
 from xcorpus_methods.plain.learning import class_moments
 
 FEWEST_PER_CLASS = 2

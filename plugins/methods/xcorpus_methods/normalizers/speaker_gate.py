@@ -7,8 +7,7 @@ set lies within speakers, and their clips are not nearly all given one class whe
 
 import numpy as np
 
-from xcorpus import Floats, Ids, Rows, vote
-from xcorpus_methods.normalizers.class_mixture import Doubles
+from xcorpus import Doubles, Floats, Ids, Rows, vote
 
 _FULL_SPREAD = 0.4
 """Of the classes' spread in training. It is less than 1, as margins shrink on a new corpus."""

@@ -1,4 +1,4 @@
-"""Z-scores within groups of rows. Arrays, lists and DataFrames all serve as input."""
+"""Z-scores within groups of rows, written over the features. Any sequence serves as ids."""
 
 import numpy as np
 import pandas as pd
@@ -7,33 +7,25 @@ from numpy.typing import ArrayLike
 from xcorpus import Floats, Moments, Rows, XcError
 
 
-def per_corpus(features: ArrayLike, corpora: ArrayLike, out: Floats | None = None) -> Floats:
+def per_corpus(features: Floats, corpora: ArrayLike) -> Floats:
     """Give each corpus's columns mean 0 and variance 1."""
-    matrix = np.asarray(features, np.float32)
-    out = np.empty(matrix.shape, np.float32) if out is None else out
-    for rows in _groups(corpora, len(matrix)):
-        Moments.of(matrix, rows).standardize(matrix, out, rows)
-    return out
+    for rows in _groups(corpora, len(features)):
+        Moments.of(features, rows).standardize(features, features, rows)
+    return features
 
 
 def per_speaker(
-    features: ArrayLike,
-    speakers: ArrayLike,
-    corpora: ArrayLike,
-    shrinkage: float,
-    out: Floats | None = None,
+    features: Floats, speakers: ArrayLike, corpora: ArrayLike, shrinkage: float
 ) -> Floats:
     """Z-score each speaker of each corpus, with weight n / (n + shrinkage) on their own moments."""
-    matrix = np.asarray(features, np.float32)
-    people = _ids(speakers, len(matrix))
-    out = np.empty(matrix.shape, np.float32) if out is None else out
-    for corpus in _groups(corpora, len(matrix)):
-        whole = Moments.of(matrix, corpus)
+    people = _ids(speakers, len(features))
+    for corpus in _groups(corpora, len(features)):
+        whole = Moments.of(features, corpus)
         for own in _groups(people[corpus], len(corpus)):
             rows = corpus[own]
-            moments = Moments.of(matrix, rows).toward(whole, len(rows) / (len(rows) + shrinkage))
-            moments.standardize(matrix, out, rows)
-    return out
+            moments = Moments.of(features, rows).toward(whole, len(rows) / (len(rows) + shrinkage))
+            moments.standardize(features, features, rows)
+    return features
 
 
 def _ids(ids: ArrayLike, n_rows: int) -> Rows:

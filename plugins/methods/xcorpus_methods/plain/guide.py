@@ -28,8 +28,10 @@ class Guide(NamedTuple):
         """Summarise what a `Learn` returned, and the rows that it was given."""
         from xcorpus_methods.plain.learning import class_moments
 
-        guide: Guide = fitted.guide(*class_moments(features, labels))
-        return guide
+        means, variances = class_moments(features, labels)
+        has_margins = fitted.pairwise or "pair_planes" in fitted.abilities
+        margins = fitted.margins if has_margins else None
+        return cls(fitted.predict, fitted.classes, means, variances, margins)
 
 
 class Learn(Protocol):

@@ -24,7 +24,6 @@ from xcorpus import (
     changed_settings,
     speaker_folds,
 )
-from xcorpus_methods.plain.guide import Guide
 from xcorpus_methods.plain.planes import Planes
 
 LARGEST_GRAM = 4000
@@ -95,11 +94,6 @@ class Learnt:
         if margins.shape != shape or not np.isfinite(margins).all():
             raise XcError(f"The classifier '{self.name}' must give finite scores, without NaN.")
         return margins
-
-    def guide(self, means: Floats, variances: Floats) -> Guide:
-        """Offer this classifier, with its `class_moments`, to an adapter."""
-        margins = self.margins if self.pairwise or "pair_planes" in self.abilities else None
-        return Guide(self.predict, self.classes, means, variances, margins)
 
     def _chosen(self, features: Floats) -> Floats:
         return features if self.columns is None else np.take(features, self.columns, axis=1)

@@ -43,7 +43,8 @@ def check_plan(
             raise XcError("--shots is for classes, not for ratings.")
     notes = list(remarks(splits, utterances)) if "recording" in utterances else []
     if "folds" in experiment.evaluators:
-        notes += published_notes(splits, utterances, components)
+        folds = components.get("evaluator", "folds")
+        notes = [*folds.unused(utterances), *notes, *published_notes(splits, utterances, folds)]
     if experiment.apart:
         notes += apart_notes(experiment, splits, utterances)
     if experiment.shots and experiment.apart:

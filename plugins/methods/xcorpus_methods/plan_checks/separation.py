@@ -5,19 +5,17 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from xcorpus import RATINGS, Components, Experiment, PlannedSplit, XcError, column_called
+from xcorpus import RATINGS, Experiment, PlannedSplit, XcError, column_called
+from xcorpus_methods.evaluators.emobox import read_folds
 from xcorpus_methods.evaluators.published import Folds
 
 _LABELS = ("label", "emotion", "arousal", "valence", *RATINGS)
 
 
 def published_notes(
-    splits: Sequence[PlannedSplit], utterances: pd.DataFrame, components: Components
+    splits: Sequence[PlannedSplit], utterances: pd.DataFrame, evaluator: Folds
 ) -> Iterator[str]:
     """Count the speakers that published folds put on both sides, and the clips that they miss."""
-    from xcorpus_methods.evaluators.emobox import read_folds
-
-    evaluator: Folds = components.get("evaluator", Folds.name)
     for corpus, listed in read_folds(evaluator.emobox, utterances).items():
         if listed.absent:
             yield (

@@ -82,9 +82,7 @@ def _answer_column(path: Path, columns: Mapping[str, list[str]], known: Collecti
         if _ANSWER_NAME.search(name) or not classes.isdisjoint(meant.values()):
             found.setdefault(tuple(map(meant.__getitem__, cells)), name)
     rivals = list(found.values())
-    if not any(
-        map(_PREDICTION.search, rivals)
-    ):  # then they may be the truth, beside faulty answers
+    if not any(map(_PREDICTION.search, rivals)):  # they may be the truth, beside faulty answers
         rivals += [name for name in columns if rivals and _PREDICTION.search(name)]
     if len(rivals) > 1:
         raise XcError(

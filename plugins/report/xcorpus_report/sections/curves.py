@@ -1,7 +1,6 @@
 """The sections on more labels and on more source corpora."""
 
-import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +12,7 @@ from xcorpus_report.sections.blocks import Block, Cells, Section, table_block
 from xcorpus_report.sections.standings import by_topic
 from xcorpus_report.statistics.paper.held_out import MEAN
 from xcorpus_report.statistics.paper.learning_curve import GAIN, OVER_ALONE
-from xcorpus_report.wording import DIFFERENCE, number, scored, units, with_interval
+from xcorpus_report.wording import difference, number, scored, units
 
 _UNCORRECTED = "They are not corrected for the number of rows."
 
@@ -24,9 +23,9 @@ def learning(table: pd.DataFrame, baselines: set[str]) -> Iterator[Section]:
     cells: Cells = {
         "labels": "shots",
         "UAR": scored,
-        "over no labels": lambda row: _change(GAIN)(row) if row["shots"] else "",
+        "over no labels": lambda row: difference(row, GAIN) if row["shots"] else "",
         "labels alone": lambda row: number(row["alone"]),
-        "over labels alone": _change(OVER_ALONE),
+        "over labels alone": lambda row: difference(row, OVER_ALONE),
     }
     for name, measure, rows in by_topic(table, "learning-curve"):
         if not blocks:
@@ -61,7 +60,7 @@ def sources(curves: pd.DataFrame | None, pairs: pd.DataFrame | None) -> Iterator
         "sources": "sources",
         "training sides": "sides",
         "score": scored,
-        "over the fewest": _change(DIFFERENCE),
+        "over the fewest": difference,
     }
     for name, measure, rows in by_topic(curves, "sources") if curves is not None else ():
         caption = (
@@ -76,7 +75,7 @@ def sources(curves: pd.DataFrame | None, pairs: pd.DataFrame | None) -> Iterator
         cells = {
             "trained on": lambda row: _side(row, "b", with_method=not alike),
             "in place of": lambda row: _side(row, "a", with_method=not alike),
-            "difference": _change(DIFFERENCE),
+            "difference": difference,
         }
         caption = (
             f"On the same test clips. {units(pairs)} In brackets: paired intervals over speakers, "
@@ -108,19 +107,12 @@ def _most_labels(rows: pd.DataFrame) -> str:
     curve = rows[(rows["method"] == first["method"]) & (rows["test"] == first["test"])]
     last = curve.to_dict("records")[-1]
     where = "on average" if last["test"] == MEAN else f"on {last['test']}"
+    gain, over_alone = difference(last, GAIN), difference(last, OVER_ALONE)
     return (
         f"With {last['shots']} labelled clips of the test corpus, “{last['method']}” goes from "
-        f"{number(first['score'])} to {number(last['score'])}% UAR {where}: {_change(GAIN)(last)} "
-        f"points. Against those labels alone, the difference is {_change(OVER_ALONE)(last)}."
+        f"{number(first['score'])} to {number(last['score'])}% UAR {where}: {gain} "
+        f"points. Against those labels alone, the difference is {over_alone}."
     )
-
-
-def _change(columns: list[str]) -> Callable[[Mapping[Any, Any]], str]:
-    def written(row: Mapping[Any, Any]) -> str:
-        ends = [row[column] for column in columns]
-        return "" if math.isnan(ends[0]) else with_interval(ends, row["metric"], signed=True)
-
-    return written
 
 
 def _side(row: Mapping[Any, Any], which: str, *, with_method: bool) -> str:

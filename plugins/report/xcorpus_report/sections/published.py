@@ -8,24 +8,30 @@ from xcorpus import Results
 from xcorpus_report.sections.blocks import Cells, Section, table_block
 from xcorpus_report.statistics.labels import labelled
 from xcorpus_report.statistics.paper.published import GAP
-from xcorpus_report.wording import INTERVALS, listed, number, scored, units, with_interval
+from xcorpus_report.wording import (
+    INTERVALS,
+    difference,
+    listed,
+    number,
+    scored,
+    units,
+)
 
 
 def published(results: Results, gaps: pd.DataFrame) -> Iterator[Section]:
     """The two scores and their gap."""
-    if len(gaps):
-        apart = listed(filter(None, gaps["apart"]))
-        cells: Cells = {
-            f"speakers and {apart} apart" if gaps["apart"].all() else "speaker-disjoint": scored,
-            "as published": lambda row: number(row["as_published"], row["metric"]),
-            "gap": lambda row: with_interval([row[k] for k in GAP], row["metric"], signed=True),
-            "shared clips": "left_out",
-        }
-        caption = f"{_what_is_shared(gaps, apart)} {units(gaps)} {INTERVALS}"
-        shared = listed(filter(None, ["speakers" if gaps["left_out"].any() else "", apart]))
-        title = "Published folds" + (f", with and without shared {shared}" if shared else "")
-        block = table_block("published", title, caption, labelled(results, gaps), cells)
-        yield Section("published", "Published folds", (), [block])
+    apart = listed(filter(None, gaps["apart"]))
+    cells: Cells = {
+        f"speakers and {apart} apart" if gaps["apart"].all() else "speaker-disjoint": scored,
+        "as published": lambda row: number(row["as_published"], row["metric"]),
+        "gap": lambda row: difference(row, GAP),
+        "shared clips": "left_out",
+    }
+    caption = f"{_what_is_shared(gaps, apart)} {units(gaps)} {INTERVALS}"
+    shared = listed(filter(None, ["speakers" if gaps["left_out"].any() else "", apart]))
+    title = "Published folds" + (f", with and without shared {shared}" if shared else "")
+    block = table_block("published", title, caption, labelled(results, gaps), cells)
+    yield Section("published", "Published folds", (), [block])
 
 
 def _what_is_shared(gaps: pd.DataFrame, apart: str) -> str:
@@ -56,7 +62,7 @@ def gap_sentence(gaps: pd.DataFrame, evaluations: Sequence[int]) -> str:
     if not rows["left_out"].any() and not rows["gap"].any():
         return f"The published folds of {listed(rows['test'], 3)} give the same score."
     sizes = (
-        with_interval([row[key] for key in GAP], row["metric"], signed=True)
+        difference(row, GAP)
         + (" points" if row["metric"] == "uar" else f" for {row['target']}")
         + f" on {row['test']}"
         for row in rows.to_dict("records")

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import special
 
 from xcorpus import SAME_TEST, UAR, Doubles, Estimate, jackknife
+from xcorpus_report.statistics.means import interval
 from xcorpus_report.statistics.pairing import Pair
 from xcorpus_report.wording import DIFFERENCE
 
@@ -34,9 +35,8 @@ def compare(pairs: Sequence[Pair]) -> pd.DataFrame:
         repeatable = all(len(set(s.values())) == 1 < len(s) for s in pair.seeds.values())
         p_value = mcnemar(*only) if repeatable else math.nan
         test = (*only, p_value) if a["metric"] == UAR.name else (math.nan,) * 3
-        ends = estimate.interval(1 - 0.05 / len(pairs), (-1, 1))
         about = *(a[key] for key in SAME_TEST), a["metric"], a["method"], b["method"], len(hit_a)
-        rows.append((*about, estimate.value, *ends, *test))
+        rows.append((*about, *interval(estimate, -1, len(pairs)), *test))
     table = pd.DataFrame(rows, columns=_COLUMNS)
     tested = table["mcnemar_p"].dropna()
     return table.assign(mcnemar_p_holm=pd.Series(holm(tested.to_numpy(float)), tested.index))
@@ -55,8 +55,7 @@ def compare_means(pairs: Sequence[Pair]) -> pd.DataFrame:
     for key, group in several.items():
         tests = Counter(pair.a["test"] for pair in group)
         estimate = _difference([(1 / (len(tests) * tests[pair.a["test"]]), pair) for pair in group])
-        ends = estimate.interval(1 - 0.05 / len(several), (-1, 1))
-        rows.append((*key, len(group), estimate.value, *ends))
+        rows.append((*key, len(group), *interval(estimate, -1, len(several))))
     header = [*_SAME_MEAN, "method_a", "method_b", "evaluations", *DIFFERENCE]
     return pd.DataFrame(rows, columns=header)
 

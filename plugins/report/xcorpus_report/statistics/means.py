@@ -24,9 +24,9 @@ class Interval(NamedTuple):
     high: float
 
 
-def interval(estimate: Estimate, lowest: float) -> Interval:
-    """Give an estimate its ends, from `lowest` to 1."""
-    return Interval(estimate.value, *estimate.interval(limits=(lowest, 1)))
+def interval(estimate: Estimate, lowest: float, among: int = 1) -> Interval:
+    """Give an estimate its ends, from `lowest` to 1. So many hold jointly at 95% (Bonferroni)."""
+    return Interval(estimate.value, *estimate.interval(1 - 0.05 / among, (lowest, 1)))
 
 
 @once

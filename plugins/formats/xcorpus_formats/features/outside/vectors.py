@@ -94,8 +94,6 @@ def _in_order(part: Vectors, names: list[str]) -> Floats:
 
 def _read(file: Path, without: Collection[str]) -> Vectors:
     table = read_features(file).rename(columns=lambda name: str(name).strip())
-    with file.open("rb") as stream:
-        digest = hashlib.file_digest(stream, "sha256").hexdigest()
     if table.empty:
         raise XcError(f"{file} has no rows of features.")
     if table.columns.has_duplicates:
@@ -125,7 +123,7 @@ def _read(file: Path, without: Collection[str]) -> Vectors:
         names += [name] if block.ndim == 1 else [f"{name}_{n}" for n in range(block.shape[1])]
     return Vectors(
         str(file),
-        digest,
+        xcorpus.file_digest(str(file)) or "",
         rows,
         names,
         np.vstack([block.T for block in blocks.values()]).T,

@@ -121,10 +121,8 @@ def _probed(matrix: Floats, clips: pd.DataFrame) -> Iterator[tuple[object, ...]]
     """Deal each corpus's speakers out to the folds. A clip without one is dealt by itself."""
     groups = clips["person"].fillna(clips["clip"])
     order = groups[clips.sort_values("corpus", kind="stable").index].unique()
-    folds, people = (
-        pd.Index(order).get_indexer(pd.Index(groups)) % FOLDS,
-        clips["person"].factorize()[0],
-    )
+    folds = pd.Index(order).get_indexer(pd.Index(groups)) % FOLDS
+    people = clips["person"].factorize()[0]
     for told in ("corpus", "class"):
         truth, names = clips[told].factorize(sort=True)
         if len(names) < 2 or not folds.any():

@@ -15,7 +15,13 @@ from xcorpus import CCC, EXTERNAL, UAR, Estimate, Ids, Results, Tally, partition
 from xcorpus_report.once import once
 from xcorpus_report.statistics.contrasts import published_splits
 from xcorpus_report.statistics.labels import labels_of
-from xcorpus_report.statistics.means import Interval, seed_tallies, sum_over_seeds, tallier_of
+from xcorpus_report.statistics.means import (
+    Interval,
+    interval,
+    seed_tallies,
+    sum_over_seeds,
+    tallier_of,
+)
 from xcorpus_report.statistics.pairing import LEAST_SHARED, judged_clips
 
 MEAN = "(mean)"
@@ -117,8 +123,7 @@ def mean_score(results: Results, tests: Tests) -> Interval:
     """Average over test corpora, with an interval over speakers and any repeated seeds."""
     terms = list(_terms(tests, 1))
     estimate = _estimate(results, terms, strict=False)
-    lowest = -1 if terms[0][1]["metric"] == CCC.name else 0
-    return Interval(estimate.value, *estimate.interval(limits=(lowest, 1)))
+    return interval(estimate, lowest=-1 if terms[0][1]["metric"] == CCC.name else 0)
 
 
 def mean_difference(results: Results, tests: Tests, reference: Tests) -> Estimate:
@@ -134,7 +139,7 @@ def ends(difference: Estimate | None, among: int = 1) -> Interval:
     """Give a difference its interval, of which `among` hold jointly at 95% (Bonferroni)."""
     if difference is None:
         return Interval(math.nan, math.nan, math.nan)
-    return Interval(difference.value, *difference.interval(1 - 0.05 / max(among, 1), (-1, 1)))
+    return interval(difference, -1, max(among, 1))
 
 
 def _terms(tests: Tests, sign: int) -> Iterator[tuple[float, Row]]:
