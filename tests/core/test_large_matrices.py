@@ -7,6 +7,7 @@ import xcorpus
 from tones import write_corpus
 from xcorpus.evaluation import engine
 from xcorpus.system import matrices
+from xcorpus.training import clips
 
 pytestmark = pytest.mark.usefixtures("toys")
 
@@ -38,3 +39,17 @@ def test_a_job_needs_only_its_own_part(run, monkeypatch):
     monkeypatch.setattr(engine, "run_job", narrowed)
     assert run(**flags).equals(expected)
     assert set(shares) == {2 / 3}
+
+
+def test_degraded_copies_stay_mapped(run, monkeypatch):
+    flags = {"degrade": "noise:10", "augment": "noise:20", "jobs": 1}
+    expected, whole, owned = run(**flags), clips._Pool.__init__, []
+
+    def watched(pool, matrix, places, facts):
+        owned.append(matrix.flags.owndata)
+        whole(pool, matrix, places, facts)
+
+    monkeypatch.setattr(matrices, "LARGEST_IN_MEMORY", 0)
+    monkeypatch.setattr(clips._Pool, "__init__", watched)
+    assert run(**flags).equals(expected)
+    assert set(owned) == {False}

@@ -162,7 +162,7 @@ def test_a_grid_gives_the_classifiers_flags_only_to_those_that_have_one(sides):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ({"method": "wrong"}, "'wrong' must give every clip a score"),
+        ({"method": "wrong"}, "'wrong' must give every clip a score.*, no NaN"),
         ({"method": "nearest", "tune": True}, "--tune has no effect"),
         ({"method": "nearest+narrow"}, "wraps nothing"),
         ({"method": "narrow+late"}, "Name it before"),
@@ -210,3 +210,20 @@ def test_a_normaliser_that_would_lose_a_step_is_refused(registry):
     old = type("Old", (Normalizer,), steps)()
     with pytest.raises(XcError, match=r"`refine`.*Method"):
         registry.add(type("Plugin", (), {"xcorpus_normalizers": hookimpl(lambda self: [old])})())
+
+
+@pytest.mark.parametrize(
+    ("spoil", "shape"),
+    [
+        (lambda scores: scores.argmax(axis=1), "({n},)"),
+        (lambda scores: scores.T, "({k}, {n})"),
+        (lambda scores: scores[:, :1], "({n}, 1)"),
+    ],
+)
+def test_a_wrong_shape_is_named(sides, monkeypatch, spoil, shape):
+    truth, predict = xcorpus.run(**sides, method="nearest").predictions["truth"], Nearest.predict
+    n, k = len(truth), truth.nunique()
+    monkeypatch.setattr(Nearest, "predict", lambda *given: spoil(predict(*given)))
+    with pytest.raises(XcError) as refusal:
+        xcorpus.run(**sides, method="nearest")
+    assert str(refusal.value).endswith(f"({n}, {k}), not {shape.format(n=n, k=k)}.")

@@ -1,7 +1,6 @@
 """The timeline page in a real browser, on synthetic speech and on made-up predictions."""
 
 import re
-import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -23,18 +22,6 @@ from xcorpus_recordings import Row
 FOUR = ("anger", "joy", "neutral", "sadness")
 MARKUP = '</noscript></script><img src=x onerror="alert(1)"> {{ 1 }} &amp;'
 AUDIO = "document.querySelector('section:not([hidden]) audio')"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-    if not path:
-        pytest.skip("needs Chromium on the PATH")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=path)
-        yield browser
-        browser.close()
 
 
 @pytest.fixture(scope="module")

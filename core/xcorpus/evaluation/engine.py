@@ -1,10 +1,10 @@
 """Runs experiments: corpora to features, features to predictions, predictions to results."""
 
-import dataclasses
 import itertools
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,7 @@ from xcorpus.results.recording import record_of
 from xcorpus.results.run_results import Results, combine
 from xcorpus.results.scores import score
 from xcorpus.system.argument_types import typed
+from xcorpus.system.matrices import stacked
 from xcorpus.system.workers import Workers
 from xcorpus.training.pipeline import Pipeline
 
@@ -56,7 +57,7 @@ def run_experiments(experiments: Iterable[Experiment], workers: Workers | None =
             )
             if same and each.corpora.utterances.equals(first.corpora.utterances):
                 parts[later] = evaluate(each.experiment, features, workers, each.components)
-                features = dataclasses.replace(features, extracted=0)
+                features = replace(features, extracted=0)
         del features  # before the next matrix is made
     return combine([parts[at] for at in sorted(parts)])
 
@@ -72,32 +73,26 @@ def evaluate(
     workers = workers or Workers()
     components = components or Components(experiment.settings)
     utterances = features.corpora.utterances
-    chosen, arguments = features.feature_set, {s.argument for s in features.corpora.sources}
+    chosen, given = features.feature_set, {s.argument for s in features.corpora.sources}
     named = chosen.columns or chosen.name in ("".join(name.split()) for name in experiment.features)
-    if not named or (experiment.keep_pauses, set(experiment.corpora)) != (
-        chosen.keep_pauses,
-        arguments,
-    ):
+    if not named or experiment.keep_pauses != chosen.keep_pauses or {*experiment.corpora} != given:
         raise XcError("These features are not of the experiment's corpora, set and keep_pauses.")
     if chosen.columns:  # so that its record gives the same numbers
-        experiment = dataclasses.replace(experiment, features=(chosen.name,))
+        experiment = replace(experiment, features=(chosen.name,))
         feature_set(chosen.name, components)
     splits = plan(experiment, features.corpora, components)
     notes = [*features.corpora.notes, *_checked(experiment, splits, utterances, components)]
     matrix, offsets, extracted = _with_copies(experiment, features, splits, components, workers)
-    copies: dict[str, Any] = {
-        "degraded": [offsets[text] for text in experiment.degrade],
-        "augmenting": [offsets[text] for text in experiment.augment],
-    }
+    degraded = [offsets[text] for text in experiment.degrade]
+    augmenting = [offsets[text] for text in experiment.augment]
     work = []
     for method in _methods(experiment, features.feature_set, components):
         parts = columns.method_columns(experiment, features.feature_set, method, components)
         for split in (split for split in splits if split.problems):
-            job = job_of(method, split, utterances, experiment)
-            work.append((parts, split, dataclasses.replace(job, **copies)))
+            work.append((parts, split, job_of(method, split, utterances, experiment)))
 
     spare = math.ceil(workers.threads(matrix.nbytes) / max(len(work), 1))
-    jobs = [dataclasses.replace(job, threads=spare) for _, _, job in work]
+    jobs = [replace(j, degraded=degraded, augmenting=augmenting, threads=spare) for *_, j in work]
     answers = workers.in_threads(run_job, matrix, jobs, matrix.nbytes)
     variants = [(condition, 0) for condition in ("clean", *experiment.degrade)]
     variants += [("clean", count) for count in experiment.shots]
@@ -115,11 +110,11 @@ def evaluate(
         for problem, conditions in zip(split.problems, found, strict=True)
         for (condition, shots), own in zip(variants, conditions, strict=True)
     ]
-    resolved = dataclasses.replace(experiment, settings=components.settings())
+    resolved = replace(experiment, settings=components.settings())
     unlabelled = utterances[utterances.filter(["emotion", *RATINGS]).isna().all(axis=1)].assign(
         reason="no label", detail="not scored; it still counts in normalisation statistics"
     )
-    return dataclasses.replace(
+    return replace(
         results_of(resolved, features.corpora, components, evaluated, notes),
         skipped=features.corpora.without(unlabelled).skipped,
         extracted=features.extracted + extracted,
@@ -161,7 +156,7 @@ def _prepare(experiment: Experiment) -> _Prepared:
 
 
 def _methods(experiment: Experiment, chosen: FeatureSet, components: Components) -> list[Pipeline]:
-    each = (dataclasses.replace(experiment, normalizers=(n,)) for n in experiment.normalizers)
+    each = (replace(experiment, normalizers=(n,)) for n in experiment.normalizers)
     return [Pipeline.of(single, chosen, components) for single in each]
 
 
@@ -195,4 +190,4 @@ def _with_copies(
         matrix, count = condition.matrix(features, rows, experiment.seed, workers)
         offsets[text], extracted = len(matrices) * len(matrix), extracted + count
         matrices.append(matrix)
-    return np.concatenate(matrices) if offsets else features.matrix, offsets, extracted
+    return stacked(matrices), offsets, extracted

@@ -14,6 +14,7 @@ from xcorpus.hooks.component import Doubles, Floats, Ids, Mask, Rows
 from xcorpus.hooks.normalizer import Side
 from xcorpus.hooks.others import Rating
 from xcorpus.results.metrics import CCC, UAR
+from xcorpus.system.matrices import gathered
 from xcorpus.training.clips import Clips
 from xcorpus.training.pipeline import FittedMethod, Pipeline
 from xcorpus.training.states import chosen_parameters
@@ -114,11 +115,12 @@ def _conditions(matrix: Floats, job: Job, seen: Mask) -> list[Clips]:
     """Give the rows that the method sees: as they are, and then in each degraded copy."""
     rows, ids = job.rows[seen], np.zeros((2, len(matrix)), np.intp)
 
-    def prepared(offset: int, copies: Sequence[Floats] = ()) -> Clips:
+    def prepared(offset: int, augmenting: Sequence[int] = ()) -> Clips:
         ids[:, offset + rows] = job.speakers[seen], job.corpora[seen]
+        copies = [gathered(matrix, at + rows) for at in augmenting]
         return job.method.prepare(Side(matrix, *ids), offset + rows, copies)
 
-    return [prepared(0, [matrix[at + rows] for at in job.augmenting]), *map(prepared, job.degraded)]
+    return [prepared(0, job.augmenting), *map(prepared, job.degraded)]
 
 
 def _sharing(job: Job) -> list[list[int]]:

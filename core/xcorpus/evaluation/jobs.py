@@ -53,9 +53,8 @@ def job_of(
     def within(sides: Sequence[Rows]) -> tuple[Rows, Rows]:
         return np.searchsorted(rows, sides[0]), np.searchsorted(rows, sides[1])
 
-    speakers, corpora = (
-        pd.factorize(utterances[key].iloc[rows])[0] for key in ("person", "corpus")
-    )
+    speakers = pd.factorize(utterances["person"].iloc[rows])[0]
+    corpora = pd.factorize(utterances["corpus"].iloc[rows])[0]
     tuning = [sides and within(sides) for sides in split.tuning]
     folds, inner = list(map(within, split.folds)), list(map(within, split.inner))
     return Job(method, rows, speakers, corpora, folds, targets, tuning, inner)

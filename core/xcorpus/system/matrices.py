@@ -38,3 +38,9 @@ def gathered(matrix: Any, rows: Any) -> Any:
         for memory in list(_mapped):
             memory.madvise(mmap.MADV_DONTNEED)
     return copy
+
+
+def stacked(matrices: list[Any]) -> Any:
+    """Put matrices below each other in a `new_matrix`. A single one is given back as it is."""
+    shape = sum(map(len, matrices)), matrices[0].shape[1]
+    return np.concatenate(matrices, out=new_matrix(*shape)) if matrices[1:] else matrices[0]

@@ -16,7 +16,7 @@ from xcorpus.errors import XcError, blaming
 from xcorpus.hooks.component import Floats, Ids, Mask, Rows
 from xcorpus.hooks.normalizer import Normalizer, Side
 from xcorpus.hooks.others import Rating
-from xcorpus.system.matrices import gathered
+from xcorpus.system.matrices import gathered, stacked
 
 
 class _Facts(NamedTuple):
@@ -70,7 +70,7 @@ class Clips:
         rows = np.arange(len(side.features)) if rows is None else rows
         matrix, places, count = np.asarray(side.features, np.float32), rows, len(rows)
         if copies:
-            matrix = np.concatenate([matrix[rows], *copies])
+            matrix = stacked([gathered(matrix, rows), *copies])
             places = np.arange(len(matrix))
         hashes = (xxhash.xxh3_64_intdigest(matrix[place].tobytes()) for place in places)
         order = np.argsort(np.fromiter(hashes, np.uint64, len(places)), kind="stable")
@@ -93,8 +93,7 @@ class Clips:
 
     def copy(self) -> Floats:
         """Give the features as a new matrix, which may be changed."""
-        features: Floats = gathered(*self.in_matrix())
-        return features
+        return np.asarray(gathered(*self.in_matrix()))
 
     @property
     def speakers(self) -> Ids:
@@ -165,8 +164,7 @@ class Clips:
         def compute() -> _Pool:
             everyone = replace(self, _rows=np.arange(len(self._pool.places)))
             groups = [np.flatnonzero(everyone.copies == n) for n in np.unique(everyone.copies)]
-            blocks = [block(everyone.take(rows)) for rows in groups]
-            matrix = np.concatenate(blocks) if blocks[1:] else blocks[0]
+            matrix = stacked([block(everyone.take(rows)) for rows in groups])
             return _Pool(matrix, np.concatenate(groups).argsort(), self._pool.facts)
 
         return replace(self, _pool=self._pool.once(repr(normalizer), compute))
@@ -198,8 +196,7 @@ class Clips:
             return features @ features.T
 
         places = np.searchsorted(shared, self._rows)
-        products: Floats = self._pool.once(shared.tobytes(), compute)[np.ix_(places, places)]
-        return products
+        return np.asarray(self._pool.once(shared.tobytes(), compute)[np.ix_(places, places)])
 
     def _sorted(self) -> tuple["Clips", Rows]:
         """Put the clips in the hashes' order, and give their former positions."""

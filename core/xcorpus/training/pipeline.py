@@ -153,7 +153,9 @@ class FittedMethod:
             name = "+".join(method.name for method in self.method.methods) or PLAIN
             wanted = f"a score for each of {count} classes" if count else "a rating"
             shape = (len(test), count) if count else (len(test),)
-            raise XcError(f"The method '{name}' must give every clip {wanted}: {shape}, no NaN.")
+            width = () if labels.dtype.kind == "f" else (int(np.sqrt(2 * margins.shape[-1])) + 1,)
+            fault = "no NaN" if labels.shape + width == shape else f"not {labels.shape + width}"
+            raise XcError(f"The method '{name}' must give every clip {wanted}: {shape}, {fault}.")
         if self.classes is not None:
             labels = self.classes[labels]
         return Answer(*(column[order.argsort()] for column in (labels, margins, trust)))

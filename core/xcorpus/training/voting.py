@@ -49,8 +49,7 @@ def vote(margins: Floats, n_classes: int) -> Rows:
     signs = _signs(n_classes)
     votes, sums = np.sign(margins) @ signs, margins @ signs
     sums[votes < votes.max(axis=1, keepdims=True)] = -np.inf
-    winners: Rows = sums.argmax(axis=1)
-    return winners
+    return np.asarray(sums.argmax(axis=1))
 
 
 def pairs_among(n_classes: int, among: Sequence[int]) -> list[int]:

@@ -20,6 +20,7 @@ from xcorpus import (
     XcError,
     blaming,
     extract_features,
+    gathered,
     settings_of,
 )
 
@@ -80,7 +81,7 @@ class Condition(NamedTuple):
         if len(found.kept) < len(rows):
             lost = found.corpora.skipped.iloc[-1]
             raise XcError(f"With {self.text}, {lost['file']} was lost: {lost['detail']}.")
-        matrix = features.matrix.copy()
+        matrix = gathered(features.matrix, np.arange(len(features.matrix)))
         matrix[rows] = found.matrix
         return matrix, found.extracted
 
