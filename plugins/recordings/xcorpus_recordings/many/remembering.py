@@ -32,7 +32,7 @@ class RecordingCache:
         rows, lanes, notes = json.loads(header)
         segments = [Segment(*row) for row in rows]
         usable = [at for at, segment in enumerate(segments) if not segment.left_out]
-        vectors = np.frombuffer(values, "<f4").reshape(len(usable), -1) if usable else []
+        vectors = np.frombuffer(values, "<f4").reshape(len(usable), -1 if usable else 0)
         for at, vector in zip(usable, vectors, strict=True):
             segments[at] = segments[at]._replace(features=vector)
         return Heard(segments, [Lane(*lane) for lane in lanes], notes)
