@@ -167,7 +167,8 @@ def test_rows_are_read_back_with_their_own_voice(model, both_at_once, tmp_path, 
         np.testing.assert_allclose(found, expected, atol=1e-3)
     again = predict(model, tmp_path / "r.csv", out=tmp_path / "again.csv", jobs=1)
     assert xcorpus.clip_places(xcorpus.load_inputs([tmp_path / "again.csv"]).utterances) == places
-    xcorpus.write_csv(again[["file"]], tmp_path / "names.csv")
+    as_a_table = predict(model, again[["file", "start", "end", "channel"]], jobs=1)
+    xcorpus.write_csv(as_a_table[["file"]], tmp_path / "names.csv")
     assert xcorpus.clip_places(xcorpus.load_inputs([tmp_path / "names.csv"]).utterances) == places
 
 
