@@ -77,6 +77,23 @@ def test_given_sides_are_compared_with_the_same_pooled_ones(tmp_path):
     assert len(xcorpus.compare_runs(runs[0], runs[2]).comparisons) == 1
 
 
+def test_a_change_in_the_features_does_not_pass_for_one_in_the_method(tmp_path):
+    corpus, runs = write_corpus(tmp_path, "a"), [tmp_path / name for name in ("x", "y", "z")]
+    for out, norm in zip(runs, ("none", "corpus", "corpus"), strict=True):
+        xcorpus.run(corpus, features="bands", norm=norm, out=out)
+    record = runs[2] / "run.toml"
+    record.write_text(record.read_text().replace('revision = "1"', 'revision = "2"'))
+    assert set(xcorpus.compare_runs(*runs[:2]).scores["method"]) == {"bands, none", "bands, corpus"}
+    joined = xcorpus.compare_runs(*runs)
+    assert joined.scores["method"].tolist() == [
+        "bands, none, bands.version=1",
+        "bands, corpus, bands.version=1",
+        "bands, corpus, bands.version=2",
+    ]
+    joined.save(tmp_path / "all")
+    assert "bands.version=2" in (tmp_path / "all/report.html").read_text()
+
+
 def test_a_parameter_that_is_set_is_not_tuned_on_dev(tmp_path):
     table = write_corpus(tmp_path, "a", ["train", "dev", "test"], takes=4, blur=0.4)
     write_rows(table, [row | {"partition": row["speaker"]} for row in read_rows(table)])

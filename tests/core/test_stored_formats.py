@@ -91,9 +91,9 @@ def test_a_run_of_format_1_is_compared_with_a_new_one_elsewhere(folder, tmp_path
     ):
         pytest.skip("this machine rounds the synthetic speech differently")
     pairs = xcorpus.compare_runs(STORED / "run-format-1-grid", tmp_path).comparisons
-    pairs = pairs[pairs["method_b"] == "pros, speaker, coral"]
+    pairs = pairs[pairs["method_b"].str.match(r"pros, speaker, coral, pros\.version=")]
     assert pairs["n_test"].tolist() == [18] * 12
-    assert "pros, speaker, coral, pauses kept" in set(pairs["method_a"])
+    assert "pros, speaker, coral, pauses kept, pros.version=2" in set(pairs["method_a"])
 
 
 @pytest.mark.parametrize("name", MODELS)

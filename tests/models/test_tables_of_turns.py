@@ -104,8 +104,12 @@ def test_turns_get_the_very_features_of_the_same_rows_in_a_table(speech, turns):
 def test_whispers_tables_beside_recordings_are_no_labels(xc, turns):
     Path("talk.tsv").write_text("start\tend\ttext\n0\t2000\tGood morning.\n")
     flags = dict(features="pros", all_columns=True, jobs=1)
-    rows = xcorpus.extract(".", **flags).frame()
-    pd.testing.assert_frame_equal(rows, xcorpus.extract("talk.wav", **flags).frame())
+    found = xcorpus.extract(".", **flags)
+    pd.testing.assert_frame_equal(found.frame(), xcorpus.extract("talk.wav", **flags).frame())
+    assert "folder.tier=" in found.corpora.notes[0]
+    Path("metadata.csv").write_text("file_name,emotion\ntalk.wav,angry\n")
+    assert any("talk.tsv show no emotions" in note for note in xcorpus.load_corpora(["."]).notes)
+    Path("metadata.csv").unlink()
     named = xcorpus.extract(".", settings={"folder.pattern": "{speaker}"}, **flags).frame()
     assert named["speaker"].tolist() == ["talk"]
     assert named["emotion"].isna().all()

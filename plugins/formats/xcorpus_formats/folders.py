@@ -11,6 +11,10 @@ class UnlabelledFolder(XcError):
     """A folder or an annotation file has audio, and nothing that says what its clips are."""
 
 
+class UnlabelledTiers(UnlabelledFolder):
+    """No tier of its annotation files shows that it holds labels, so they may be transcripts."""
+
+
 @typed
 def files_below(folder: str | os.PathLike[str]) -> list[Path]:
     """List files at any depth, sorted, through links, without hidden ones and macOS's extras."""

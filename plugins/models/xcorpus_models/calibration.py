@@ -1,14 +1,10 @@
 """From a vote among pairs of classes to probabilities for equal class priors."""
 
 import itertools
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xcorpus import Floats, Rows
-
-Doubles: TypeAlias = NDArray[np.float64]
+from xcorpus import Doubles, Floats, Rows
 
 _BLOCK = 1 << 15  # values, which stay in the processor's cache
 FARTHEST = 16  # so that a few wild features do not decide a clip's novelty

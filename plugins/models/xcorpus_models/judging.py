@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from xcorpus import TEXT, Floats, Ids, Side
+from xcorpus import TEXT, Doubles, Floats, Ids, Side
 from xcorpus_models import calibration, rating
-from xcorpus_models.calibration import Doubles
 from xcorpus_models.model import Model
 from xcorpus_models.priors import Priors
 from xcorpus_recordings import NO_SPEECH

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 import xcorpus
-from xcorpus import Components, Experiment, FeatureSet, FittedMethod, Pipeline, XcError
-from xcorpus_models.calibration import Doubles
+from xcorpus import Components, Doubles, Experiment, FeatureSet, FittedMethod, Pipeline, XcError
 from xcorpus_models.levelling import levelled
 from xcorpus_models.teaching.taught import Taught, Teaching
 from xcorpus_models.usual_voice.judging import UsualVoice

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 import xcorpus
-from xcorpus import XcError
-from xcorpus_models.calibration import Doubles
+from xcorpus import Doubles, XcError
 
 EVERYDAY, EQUAL, NEUTRAL = "everyday", "equal", "neutral"
 

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 import xcorpus
-from xcorpus import Features, Floats, Moments, Pipeline, Problem
-from xcorpus_models.calibration import Doubles
+from xcorpus import Doubles, Features, Floats, Moments, Pipeline, Problem
 from xcorpus_models.held_out import rate_and_validate
 from xcorpus_models.model import Head, Model, Score
 

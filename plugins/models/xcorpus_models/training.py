@@ -15,6 +15,7 @@ import xcorpus
 from xcorpus import (
     Components,
     Corpora,
+    Doubles,
     Experiment,
     Features,
     Floats,
@@ -26,7 +27,6 @@ from xcorpus import (
     screen,
 )
 from xcorpus_models import calibration, rating
-from xcorpus_models.calibration import Doubles
 from xcorpus_models.explaining.explanation import typical_manners
 from xcorpus_models.explaining.manner import MEASURES, Manner, described
 from xcorpus_models.held_out import Validated, fit_and_validate

@@ -19,7 +19,7 @@ from xcorpus_formats.annotations.tiers import (
     speaker_marks,
     turn_tiers,
 )
-from xcorpus_formats.folders import UnlabelledFolder
+from xcorpus_formats.folders import UnlabelledTiers
 from xcorpus_formats.tables.column_roles import role_of, some_of
 
 _VIDEOS = (".mp4", ".mov", ".mpg", ".mpeg", ".mkv", ".avi", ".webm")  # cameras share one sound
@@ -86,7 +86,7 @@ def _default_tiers(marks: Sequence[Mark], setting: str, *, needs_labels: bool) -
         return chosen
     if not needs_labels:
         return turn_tiers(marks) or present
-    raise (XcError if chosen else UnlabelledFolder)(
+    raise (XcError if chosen else UnlabelledTiers)(
         f"It is not clear which tier holds the labels: {some_of(chosen or present)}. Say so with "
         f"--set {setting}=TIER, or, for a tier of each speaker, with --set {setting}=TIER,TIER."
     )

@@ -23,7 +23,7 @@ from xcorpus_corpora.tables.hugging_face import is_parquet
 from xcorpus_corpora.tables.loader import table_clips
 from xcorpus_formats import is_audio
 from xcorpus_formats.annotations.files import EXTENSIONS, encoding_doubt, read_annotation
-from xcorpus_formats.folders import UnlabelledFolder
+from xcorpus_formats.folders import UnlabelledFolder, UnlabelledTiers
 from xcorpus_formats.tables.channels import NAMED
 
 if TYPE_CHECKING:
@@ -95,11 +95,13 @@ class FolderReader:
         try:
             if segments := self._from_annotations(labelled=_gives("emotion", named)):
                 return list(self._with_names(segments, named))
-        except UnlabelledFolder:  # they are transcripts
+        except UnlabelledTiers:
             if not (tables or named):
                 raise
         if tables and not self._loader.pattern:
-            return list(self._with_names(list(self._from_tables(tables)), named))
+            unread = self._unread_annotations()
+            listed = [clip._replace(note=clip.note or unread) for clip in self._from_tables(tables)]
+            return list(self._with_names(listed, named))
         if not named:
             raise UnlabelledFolder(
                 f"{self._path} is not a folder of class folders such as angry/ and happy/, so say "
@@ -205,11 +207,7 @@ class FolderReader:
             note = f"no speakers are known. {self._advice()}"
         elif len({fields.get("speaker") for fields in named.values()}) == len(named) > _FEW:
             note = "folder.pattern gives each file a speaker of its own. Is {speaker} in its place?"
-        if self._annotations and self._loader.tier is None:
-            note = (
-                f"files such as {self._annotations[0].name} show no emotions, so the audio is read "
-                f"whole. To use a tier of theirs, add --set folder.tier=NAME. {note or ''}"
-            ).strip()
+        note = f"{self._unread_annotations()} {note or ''}".strip() or None
         stray = "it does not fit folder.pattern" if self._loader.pattern else "in no class folder"
         copies = self._copies()
         for name, file in self._audio.items():
@@ -218,6 +216,14 @@ class FolderReader:
                 yield with_fields(clip, fields)
             else:
                 yield Clip(file, None, None, left_out=stray)
+
+    def _unread_annotations(self) -> str:
+        if not self._annotations or self._loader.tier is not None:
+            return ""
+        return (
+            f"files such as {self._annotations[0].name} show no emotions, so the audio is read "
+            "whole. To use a tier of theirs, add --set folder.tier=NAME."
+        )
 
     def _copies(self) -> dict[Path, str]:
         """Find the files that are another of their folder and name, in a worse format."""

@@ -1,8 +1,8 @@
 """One corpus's features, for use outside xcorpus."""
 
-import contextlib
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ from xcorpus import (
 )
 from xcorpus_formats.annotations.turn_setting import with_turns
 from xcorpus_formats.claims import claims, format_of, is_audio
-from xcorpus_formats.folders import UnlabelledFolder
+from xcorpus_formats.folders import UnlabelledFolder, UnlabelledTiers
 from xcorpus_formats.tables.own_columns import own_columns
 
 
@@ -75,11 +75,12 @@ def extract(
     components, workers = Components(settings), xcorpus.Workers(jobs, scheduler, progress)
     chosen = xcorpus.feature_set(features, components, keep_pauses=keep_pauses)
     is_cut = timeline or turns is not None or choices["speakers"] != "none"
-    loaded = None if is_cut else _as_corpora(corpora, mapping, components)
-    if loaded is None:
+    loaded = [] if is_cut else _as_corpora(corpora, mapping, components)
+    if not isinstance(loaded, Corpora):
         if mapping is not None:
             raise XcError("--mapping has no effect, as no labels are read from recordings.")
-        loaded = xcorpus.load_inputs(corpora, components, cutting=choices | {"workers": workers})
+        plain = xcorpus.load_inputs(corpora, components, cutting=choices | {"workers": workers})
+        loaded = replace(plain, notes=[*loaded, *plain.notes])
     components.check_all_used()
     extracted = xcorpus.extract_features(loaded, chosen, workers)
     if all_columns:
@@ -102,15 +103,21 @@ def read_features(file: str | os.PathLike[str]) -> pd.DataFrame:
 
 def _as_corpora(
     arguments: Sequence[CorpusArgument], mapping: MappingArgument, components: Components
-) -> Corpora | None:
-    """Give None for plain recordings."""
+) -> Corpora | list[str]:
+    """For plain recordings, give only notes on what was passed over."""
+    notes = []
     paths = [Path(each) for each in arguments if not isinstance(each, pd.DataFrame)]
     if not any(is_audio(path) and path.is_file() for path in paths):
-        with contextlib.suppress(UnlabelledFolder):
+        try:
             return xcorpus.load_corpora(arguments, mapping, components, labels="optional")
-    if len(arguments) > 1 and any(_as_corpora([each], mapping, components) for each in arguments):
+        except UnlabelledTiers as error:
+            notes.append(f"The annotation files were not used. {error}")
+        except UnlabelledFolder:
+            pass
+    alone = (_as_corpora([each], mapping, components) for each in arguments)
+    if len(arguments) > 1 and any(isinstance(each, Corpora) for each in alone):
         raise XcError("Extract corpora and plain recordings apart, so that no label is lost.")
-    return None
+    return notes
 
 
 def _format(path: Path, role: str) -> xcorpus.FeatureFormat:

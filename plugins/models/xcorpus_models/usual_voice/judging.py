@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xcorpus import Answer, Clips, Floats, Ids, Moments, State
-from xcorpus_models.calibration import Doubles, softmax
+from xcorpus import Answer, Clips, Doubles, Floats, Ids, Moments, State
+from xcorpus_models.calibration import softmax
 from xcorpus_models.priors import EVERYDAY, NEUTRAL, Priors
 
 _ROUNDS = 4

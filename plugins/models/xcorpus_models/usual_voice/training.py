@@ -14,9 +14,8 @@ import pandas as pd
 from scipy import linalg
 from sklearn.linear_model import LogisticRegression
 
-from xcorpus import Floats, Ids, Moments
+from xcorpus import Doubles, Floats, Ids, Moments
 from xcorpus_models import calibration
-from xcorpus_models.calibration import Doubles
 from xcorpus_models.model import Head
 from xcorpus_models.priors import NEUTRAL
 from xcorpus_models.usual_voice.judging import UsualVoice, mapped

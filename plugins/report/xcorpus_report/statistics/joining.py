@@ -1,15 +1,30 @@
 """Joins saved runs, if their methods can fairly be compared."""
 
 import os
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from xcorpus import GIVEN, SAME_TEST, Results, XcError, combine, method_names, open_run, typed
+from xcorpus import (
+    GIVEN,
+    SAME_TEST,
+    TEXT,
+    Results,
+    Rows,
+    XcError,
+    combine,
+    method_names,
+    open_run,
+    typed,
+)
 from xcorpus_report.statistics.labels import labelled
 from xcorpus_report.statistics.paper.main_table import unknown_baseline
 from xcorpus_report.statistics.paper.sources import side_comparisons
+
+_SHOWN = 16  # characters of a version, which may be a digest
 
 
 @typed
@@ -20,10 +35,16 @@ def compare_runs(*folders: str | os.PathLike[str], baseline: str | None = None) 
         raise XcError("Name the folders of the runs to compare.")
     results = combine(runs)
     results = replace(results, scores=_given_renamed(results.scores))
-    if len({run.record.format for run in runs}) > 1 or results.scores["keep_pauses"].nunique() > 1:
-        # Format 1 did not name that pauses were kept, as they always were.
-        names = method_names(results.scores, without=["seed"])
-        results = replace(results, scores=results.scores.assign(method=names))
+    folder_of = np.repeat(np.arange(len(runs)), [len(run.scores) for run in runs])
+    settings = _settings_with_versions(results.scores, runs, folder_of)
+    # Format 1 did not name that pauses were kept, as they always were.
+    pauses = (
+        len({run.record.format for run in runs}) > 1 or results.scores["keep_pauses"].nunique() > 1
+    )
+    if pauses or not settings.equals(results.scores["settings"]):
+        scores = results.scores.assign(settings=settings)
+        scores["method"] = method_names(scores, without=["seed"])
+        results = replace(results, scores=scores)
     digests: dict[str, str] = {}
     for corpus in results.record.corpora:
         if digests.setdefault(corpus.name, corpus.labels_digest) != corpus.labels_digest:
@@ -32,7 +53,6 @@ def compare_runs(*folders: str | os.PathLike[str], baseline: str | None = None) 
                 "difference would not be the methods'. Run them on the same data, mapping and "
                 "scale of ratings."
             )
-    folder_of = np.repeat(np.arange(len(runs)), [len(run.scores) for run in runs])
     repeats = _repeats(results)
     folder_of = folder_of[~results.scores["evaluation"].isin(repeats)]
     results = _without(results, repeats)
@@ -64,6 +84,34 @@ def compare_runs(*folders: str | os.PathLike[str], baseline: str | None = None) 
             if number in folder_of and not paired[folder_of == number].any()
         )
     )
+
+
+def _settings_with_versions(
+    scores: pd.DataFrame, runs: Sequence[Results], folder_of: Rows
+) -> "pd.Series[str]":
+    """Name a feature set's version where runs differ in it, and in no setting that would say so.
+
+    Otherwise a change in the features would pass for a gain of the method.
+    """
+    versions = pd.DataFrame(
+        [
+            (number, plugin.name, plugin.revision[:_SHOWN])
+            for number, run in enumerate(runs)
+            for plugin in run.record.plugins
+            if plugin.kind in ("features", "feature file")
+        ],
+        columns=["run", "name", "version"],
+    ).drop_duplicates(["run", "name"], keep=False)  # a sweep's values name theirs
+    settings = scores["settings"]
+    for name, rows in versions.groupby("name"):
+        escaped = re.escape(str(name))
+        uses = scores["features"].str.contains(rf"(?:^|[^\w.-]){escaped}(?:$|[^\w.-])")
+        version = pd.Series(folder_of, scores.index).map(rows.set_index("run")["version"])
+        its_settings = scores["settings"].str.findall(rf"{escaped}\.\S*[^\s,]").str.join(" ")
+        differs = version.where(uses).groupby(its_settings).transform("nunique") > 1
+        named = (settings + f", {name}.version=" + version.astype(TEXT)).str.removeprefix(", ")
+        settings = settings.mask(uses & differs & version.notna(), named)
+    return settings
 
 
 def _repeats(results: Results) -> list[int]:
