@@ -37,9 +37,15 @@ def test_only_over_10_ms_of_one_value_are_cut_and_never_all(in_onnx, lengths, of
         np.testing.assert_array_equal(cut(signal[::-1].copy()), wanted[::-1])
 
 
-def test_the_faintest_noise_of_16_bits_is_kept():
-    signal = np.float32(np.r_[32767, np.arange(4000) // 100 % 2] / 32768)
-    np.testing.assert_array_equal(without_silence(signal), signal)
+@pytest.mark.parametrize(
+    ("length", "level", "is_cut"), [(8000, 1, True), (1500, 1, False), (8000, 10, False)]
+)
+def test_dither_is_cut_if_it_lasts_and_a_quiet_room_never(in_onnx, length, level, is_cut):
+    noise = np.rint(level * np.random.default_rng(0).triangular(-1, 0, 1, length)) / 32768
+    sound = np.resize([0.25, -0.25], 2000)
+    signal = np.float32(np.r_[sound, noise, sound])
+    for cut in (without_silence, in_onnx):
+        assert len(cut(signal)) == 2 * len(sound) + (0 if is_cut else length)
 
 
 def test_w2v_bert_hears_none_unless_a_model_was_stored_with_it(tmp_path, signals):

@@ -1,7 +1,8 @@
 """Cuts digital silence out of a clip, in NumPy and as nodes of a graph.
 
-A noise gate, lost packets or an editor leave it. Its logarithm lies far below any room's, so an
-encoder that standardises its bands over the clip would hear the speech squashed.
+A noise gate, lost packets or an editor leave it, and dither may cover it. Its logarithm lies far
+below any room's, so an encoder that standardises its bands over the clip would hear the speech
+squashed.
 """
 
 from __future__ import annotations
@@ -15,18 +16,23 @@ from xcorpus import SAMPLE_RATE, Floats
 if TYPE_CHECKING:
     from xcorpus_encoders.graph import Graph
 
-_STILL = np.float32(1e-5)  # of the peak: under a step of 16 bits, and over resampling's rounding
-_STEPS = SAMPLE_RATE // 100  # in a row, which no sound stays still for
+_STILLNESS = (
+    (np.float32(1e-5), SAMPLE_RATE // 100),  # under a step of 16 bits, over resampling's rounding
+    (np.float32(5e-4), SAMPLE_RATE // 10),  # the dither of 16 bits, under a peak of -18 dB or more
+)
+"""The largest step from sample to sample, as a share of the peak, and the fewest such in a row."""
+
 _SHORTEST = SAMPLE_RATE // 10
 
 
 def without_silence(signal: Floats) -> Floats:
     """Cut wherever the signal stands still, at any offset, unless too little would be left."""
-    still = np.abs(np.diff(signal)) <= _STILL * np.abs(signal).max()
-    runs = np.flatnonzero(np.diff(still, prepend=False, append=False)).reshape(-1, 2)
-    kept = np.ones(len(signal), bool)
-    for first, last in runs[runs[:, 1] - runs[:, 0] >= _STEPS]:
-        kept[first : last + 1] = False
+    steps, peak, kept = np.abs(np.diff(signal)), np.abs(signal).max(), np.ones(len(signal), bool)
+    for share, fewest in _STILLNESS:
+        edges = np.diff(steps <= share * peak, prepend=False, append=False)
+        runs = np.flatnonzero(edges).reshape(-1, 2)
+        for first, last in runs[runs[:, 1] - runs[:, 0] >= fewest]:
+            kept[first : last + 1] = False
     return signal[kept] if kept.sum() >= _SHORTEST else signal
 
 
@@ -48,9 +54,13 @@ def without_silence_nodes(graph: Graph, signal: str) -> str:
         padded = node("Pad", node("Cast", marks, to=TensorProto.INT64), [margin + 1, margin])
         return rise(node("CumSum", padded, 0), width)
 
-    limit = node("Mul", _STILL, node("ReduceMax", node("Abs", signal)))
-    still = node("LessOrEqual", node("Abs", rise(signal, 1)), limit)
-    begins = node("Equal", counts(still, _STEPS, 0), _STEPS)
-    kept = node("Equal", counts(begins, _STEPS + 1, _STEPS), 0)
+    def moving(share: np.float32, fewest: int) -> str:
+        still = node("LessOrEqual", steps, node("Mul", share, peak))
+        begins = node("Equal", counts(still, fewest, 0), fewest)
+        covered = node("Slice", counts(begins, fewest + 1, fewest), [0], node("Shape", signal))
+        return str(node("Equal", covered, 0))
+
+    steps, peak = node("Abs", rise(signal, 1)), node("ReduceMax", node("Abs", signal))
+    kept = node("And", *(moving(*each) for each in _STILLNESS))
     too_little = node("Less", node("Size", node("Compress", signal, kept)), _SHORTEST)
     return str(node("Compress", signal, node("Or", kept, too_little), axis=0))
