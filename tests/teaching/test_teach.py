@@ -267,3 +267,32 @@ def test_an_export_is_named_as_one(tmp_path):
     (path := tmp_path / "model.onnx").write_bytes(b"\x08\x08")
     with pytest.raises(XcError, match="is an export"):
         load_model(path)
+
+
+@pytest.mark.parametrize("timeline", [True, False])
+def test_a_label_replaces_that_of_the_same_audio_however_it_is_cut(parent, tmp_path, timeline):
+    clips = [utterance(THREE[at % 3], 150, at) for at in range(6)]
+    samples, _ = joined(clips, np.random.default_rng(0))
+    soundfile.write(call := tmp_path / "call.wav", samples, 16_000)
+    rows = predict(parent, call, timeline=True)[["start", "end"]].assign(file=call, emotion="anger")
+    rows[:4].to_csv(labels := tmp_path / "labels.csv", index=False)
+    child = teach(parent, call, labels=labels, timeline=True).model
+    moved = call.rename(tmp_path / "moved.wav")
+
+    def again(table):
+        table.assign(file=moved).to_csv(labels, index=False)
+        return teach(child, moved, labels=labels, timeline=timeline)
+
+    halves = rows.assign(end=(rows["start"] + rows["end"]) / 2)
+    too_short = rows.assign(start=rows["end"] - 0.01)
+    touching = rows.assign(start=rows["end"].shift() - 0.05)
+    for table, expected in [
+        (rows[:4], {"anger": 4}),
+        (halves[:3].assign(emotion="neutral"), {"anger": 1, "neutral": 3}),
+        (too_short[:3].assign(emotion="unsure"), {"anger": 1}),
+        (touching[4:5].assign(emotion="neutral"), {"anger": 4, "neutral": 1}),
+    ]:
+        assert again(table).model.card.teaching.labels == expected
+    merged = again(rows[:1].assign(end=rows["end"][1], emotion="neutral"))
+    assert merged.model.card.teaching.labels == {"anger": 2, "neutral": 1}
+    assert any("replace or remove: 2." in note for note in merged.notes)

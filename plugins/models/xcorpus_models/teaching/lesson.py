@@ -18,7 +18,7 @@ from xcorpus_models.teaching import choosing, estimates
 from xcorpus_models.teaching.collection import Collection, lone_scores
 from xcorpus_models.teaching.correction import Corrector, Examples, departure
 from xcorpus_models.teaching.label_file import CHECK, TEACH, UNSURE, Label, Stretch
-from xcorpus_models.teaching.places import overlapping, places_of, unknown_places
+from xcorpus_models.teaching.places import overlapping, places_of, same_clip, unknown_places
 from xcorpus_models.teaching.taught import Taught, Teaching
 
 FEWEST_OF_A_NEW_CLASS = 2  # labels, since a single one is likelier a slip
@@ -43,6 +43,8 @@ class Known(NamedTuple):
     """Among the examples."""
     too_rare: list[str]
     """The new classes that have too few labels to be learnt."""
+    replaced: int
+    """How many of the model's earlier labels have given way to these."""
 
 
 class Trust(NamedTuple):
@@ -113,14 +115,16 @@ class Lesson:
             more, at, _ = _examples(self.elsewhere, lambda x: found.get(x.key()), labels, names)
             parts.append(more)
             stretches += [self.elsewhere.stretches[row] for row in at]
-        examples, places = _joined(parts), places_of(stretches)
+        examples, places, replaced = _joined(parts), places_of(stretches), 0
         if earlier := self.model.taught:
             scores = lone_scores(self.model.parent, earlier.features)
-            kept = ~self._among(earlier.features, examples.features)
+            answered = places_of([self.key(label.stretch) for label in labels])
+            copies = self._among(earlier.features, examples.features)
+            kept = ~(copies | same_clip(self._earlier_places, answered))
             older = Examples(earlier.features, scores, earlier.speakers, earlier.labels)
             examples = _joined([examples, older.take(kept)])
-            before = unknown_places(len(kept)) if earlier.places is None else earlier.places
-            places = np.concatenate([places, before[kept]])
+            places = np.concatenate([places, self._earlier_places[kept]])
+            replaced = int((~kept).sum())
 
         counts = Counter(names[label] for label in examples.labels)
         inherited = self.model.parent.card.classes
@@ -131,7 +135,7 @@ class Lesson:
         learnt = numbers >= 0
         examples, here = examples._replace(labels=numbers).take(learnt), learnt[: len(rows)]
         checks = np.flatnonzero(is_check[here])
-        return Known(classes, examples, places[learnt], rows[here], checks, too_rare)
+        return Known(classes, examples, places[learnt], rows[here], checks, too_rare, replaced)
 
     def ask(self, labels: Sequence[Label], count: int) -> list[Label]:
         """Give up to `count` new rows. Checks' labels have no say, or they'd judge themselves."""
@@ -153,7 +157,8 @@ class Lesson:
         )
         exploring = self._fit(lessons, len(known.classes), cautious=False)
         shares, chosen = self._shares(*exploring), taught[:0]
-        for allowed in (free & ~reserved, free & reserved):  # the second only when nothing is left
+        spared = reserved | self._recut
+        for allowed in (free & ~spared, free & spared):  # the second only when nothing is left
             more = choosing.choose(
                 self._corrector,
                 clips.features,
@@ -243,11 +248,27 @@ class Lesson:
         held = np.concatenate([self._among(block, earlier.features) for block in blocks])
         return set(np.flatnonzero(held).tolist())
 
+    @functools.cached_property
+    def _recut(self) -> Mask:
+        """Mark the rows whose audio has a label under other cuts. They may still become checks."""
+        stretches = self.collection.stretches
+        outside = places_of(self.elsewhere.stretches if self.elsewhere else [])
+        if not len(labelled := np.concatenate([self._earlier_places, outside])):
+            return np.zeros(len(stretches), bool)
+        blocks = (stretches[at : at + _AT_ONCE] for at in range(0, len(stretches), _AT_ONCE))
+        return np.concatenate([same_clip(places_of(block), labelled) for block in blocks])
+
+    @property
+    def _earlier_places(self) -> Doubles:
+        if not (earlier := self.model.taught):
+            return unknown_places(0)
+        return unknown_places(len(earlier.labels)) if earlier.places is None else earlier.places
+
     def _among(self, features: Floats, others: Floats) -> Mask:
         points, other_points = map(self._corrector.place, (features, others))
         lengths = np.square(points).sum(axis=1)[:, None] + np.square(other_points).sum(axis=1)
         distances = lengths - 2 * points @ other_points.T
-        return np.asarray((distances <= _SAME_CLIP * lengths).any(axis=1))
+        return np.asarray((distances < _SAME_CLIP * lengths).any(axis=1))
 
 
 def _examples(

@@ -37,22 +37,35 @@ def unknown_places(count: int) -> Doubles:
     return np.zeros((count, 4))
 
 
-def overlapping(places: Doubles, others: Doubles) -> Mask:
-    """Mark the places that share any audio with one of the others."""
+def same_clip(places: Doubles, others: Doubles) -> Mask:
+    """Mark the places that are another cut of one of the others: they share most of the shorter."""
+    return overlapping(places, others, 1 / 2)
+
+
+def overlapping(places: Doubles, others: Doubles, part: float = 0) -> Mask:
+    """Mark the places that share audio with one of the others: over this `part` of the shorter."""
     recording, start, end, channel = places.T[..., None]
     other_recording, other_start, other_end, other_channel = others.T
-    at_once = (recording == other_recording) & (start < other_end) & (other_start < end)
+    shared = np.minimum(end, other_end) - np.maximum(start, other_start)
+    shorter = np.minimum(end - start, other_end - other_start)
+    at_once = (recording == other_recording) & (shared > part * shorter)
     one_side = (channel == other_channel) | (channel == MIX) | (other_channel == MIX)
     return np.asarray((at_once & one_side).any(axis=1))
 
 
 def _recording(file: str) -> int:
-    """Know a file by its size and its middle, wherever it has been moved, or else by its path."""
+    """Know a file by its size and its middle, wherever it has been moved, or else by its path.
+
+    Padded clips may have one size and a silent middle, so those are read whole.
+    """
     try:
         with Path(file).open("rb") as stream:
             size = stream.seek(0, os.SEEK_END)
             stream.seek(max(0, size - _PROBE) // 2)
-            facts = b"%d " % size + stream.read(_PROBE)
+            probe = stream.read(_PROBE)
+        if not probe.strip(probe[:1]):
+            probe = Path(file).read_bytes()
+        facts = b"%d " % size + probe
     except OSError:
         facts = os.fsencode(file)
     return int.from_bytes(hashlib.sha256(facts).digest()[:6], "big")  # which a float holds exactly

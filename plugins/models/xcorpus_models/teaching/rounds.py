@@ -184,6 +184,8 @@ def _remarks(model: Model, rows: Sequence[Label], known: Known) -> list[str]:
             f"{place}: '{name}' is not learnt, as a new class needs {FEWEST_OF_A_NEW_CLASS} "
             "labels. Mend it if it is a slip, or label another such clip."
         )
+    if known.replaced:
+        remarks.append(f"The model's labels that these rows replace or remove: {known.replaced}.")
     if empty := sum(not row.emotion for row in rows):
         remarks.append(f"Rows that were asked for earlier and are still empty: {empty}.")
     if unsure := sum(row.emotion == label_file.UNSURE for row in rows):
