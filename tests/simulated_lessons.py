@@ -31,11 +31,14 @@ def heard(model, features, speakers=None):
 
 
 class World:
-    """Synthetic clips in 24 dimensions, whose parent is biased and hears a part of the emotion."""
+    """Synthetic clips in 24 dimensions, whose parent is biased and hears a part of the emotion.
 
-    def __init__(self, seed, shares=(0.25,) * 4, speakers=12):
-        self.random, self.shares = np.random.default_rng(seed), shares
-        self.means = 0.55 * self.random.normal(size=(len(shares), 24))
+    The classes lie `apart`, but a share of `odd` clips sound like another class than their own.
+    """
+
+    def __init__(self, seed, shares=(0.25,) * 4, speakers=12, apart=0.55, odd=0):
+        self.random, self.shares, self.odd = np.random.default_rng(seed), shares, odd
+        self.means = apart * self.random.normal(size=(len(shares), 24))
         self.voices = 0.3 * self.random.normal(size=(speakers, 24))
         self.planes = 0.7 * (self.means[:4] + 0.6 * self.random.normal(size=(4, 24)))
         self.bias = 0.7 * self.random.normal(size=4)
@@ -46,6 +49,8 @@ class World:
         speakers = self.random.integers(len(self.voices), size=count)
         features = self.means[truth] + self.voices[speakers] + self.random.normal(size=(count, 24))
         scores = special.log_softmax(features @ self.planes.T + self.bias, axis=1)
+        odd = round(self.odd * count)
+        truth[:odd] = (truth[:odd] + 1) % len(self.shares)
         return features.astype(np.float32), scores, speakers, truth
 
     def lesson(self, count, seed=0):
@@ -91,11 +96,11 @@ def taught(lesson, labels):
     return lesson.taught(lesson.known(labels), "starter", Path("labels.csv"))
 
 
-def coverage(seeds, shares, rounds, clips):
-    """Say how often the intervals hold the accuracy before and after, and the shares."""
+def coverage(seeds, shares, rounds, clips, **kind):
+    """Say how often the intervals hold the accuracy before and after, and each class's share."""
     held = []
     for seed in seeds:
-        world = World(seed, shares)
+        world = World(seed, shares, **kind)
         lesson, truth = world.lesson(clips, seed)
         labels = answered(lesson, np.array(FOUR)[truth], rounds)
         _, accuracy, estimated = lesson.trust(lesson.known(labels))
@@ -104,5 +109,5 @@ def coverage(seeds, shares, rounds, clips):
         true_shares = np.bincount(truth, minlength=4) / clips
         right = (accuracy["low"] <= accuracies) & (accuracies <= accuracy["high"])
         near = (estimated["low"] <= true_shares) & (true_shares <= estimated["high"])
-        held.append([*right, near.mean()])
+        held.append([*right, *near])
     return np.mean(held, axis=0)

@@ -160,13 +160,25 @@ def wrong():
 
 
 def coverage():
-    """300 synthetic collections of 600 clips for each row."""
-    rows = {
-        (name, sum(rounds)): simulated_lessons.coverage(range(300), shares, rounds, 600)
-        for name, shares in (("equal", [0.25] * 4), ("80% neutral", CALLS))
-        for rounds in ([40, 60], [40, 120])
-    }
-    return (100 * pd.DataFrame(rows, ["accuracy before", "after", "shares"]).T).round(1)
+    """300 synthetic collections for each row. Classes that lie far apart leave only odd errors."""
+    rows, classes = {}, {"equal": [0.25] * 4, "80% neutral": CALLS}
+    for name, clips, labels, odd in [
+        ("equal", 600, 100, 0),
+        ("equal", 600, 160, 0),
+        ("80% neutral", 600, 100, 0),
+        ("80% neutral", 600, 160, 0),
+        ("equal", 150, 100, 0),
+        ("equal", 200, 100, 0.04),
+        ("80% neutral", 200, 130, 0.04),
+        ("80% neutral", 600, 100, 0.12),
+    ]:
+        kind = {"apart": 1.2, "odd": odd} if odd else {}
+        before, after, *shares = simulated_lessons.coverage(
+            range(300), classes[name], [40, labels - 40], clips, **kind
+        )
+        rows[name, clips, labels, odd] = before, after, np.mean(shares), min(shares)
+    columns = ["accuracy before", "after", "shares", "worst class"]
+    return (100 * pd.DataFrame(rows, columns).T).round(1)
 
 
 def speed():

@@ -12,6 +12,7 @@ from xcorpus_models.teaching import choosing, correction, estimates
 from xcorpus_models.teaching.correction import Corrector, Examples
 from xcorpus_models.teaching.label_file import Label, Stretch
 from xcorpus_models.teaching.lesson import Lesson
+from xcorpus_models.teaching.places import places_of, same_clip
 
 NAMES = np.array([*FOUR, "frustration"])
 
@@ -150,6 +151,28 @@ def test_nor_by_one_that_learnt_their_audio_under_other_cuts(tmp_path):
         assert score > 0.6 if learnt else score < 0.4
 
 
+def test_audio_with_a_label_under_other_cuts_is_chosen_last_and_may_be_a_check():
+    lesson, truth = World(0).lesson(300)
+    features = np.random.default_rng(0).standard_normal((2, 300, 3072), np.float32)
+    lesson = Lesson(lesson.model, lesson.collection._replace(features=features[0]))
+    labels = answered(lesson, NAMES[truth], [100])
+    clips = lesson.collection
+    parts = [Stretch(each.file, 0, 1) for each in clips.stretches]
+    again = Lesson(taught(lesson, labels), clips._replace(stretches=parts, features=features[1]))
+    asked, old = again.ask([], 70), {label.stretch.file for label in labels}
+    assert {label.purpose for label in asked if label.stretch.file in old} == {"check"}
+    assert len(again.ask([], 999)) == 300
+
+
+def test_a_label_replaces_none_of_another_channel_or_of_another_padded_clip(tmp_path):
+    one, other = tmp_path / "one", tmp_path / "other"
+    for file in (one, other):
+        file.write_bytes(file.name.encode().ljust(10**6, b"\0"))
+    sides = [(one, "left"), (one, "mix"), (one, "right"), (other, "left")]
+    places = places_of([Stretch(str(file), 0, 1, channel) for file, channel in sides])
+    assert same_clip(places, places[:1]).tolist() == [True, True, False, False]
+
+
 @pytest.mark.parametrize("right", [0, 13, 20])
 def test_the_accuracy_has_wilsons_interval(right):
     expected = stats.binomtest(right, 20).proportion_ci(method="wilson")
@@ -160,9 +183,28 @@ def test_shares_are_corrected_for_the_models_errors_and_exact_when_all_is_labell
     labels = np.repeat([0, 1], [30, 70])
     errors = np.eye(2)[labels] - [0.9, 0.1]
     first, _ = estimates.shares(labels, np.tile([0.9, 0.1], (10**5, 1)), errors)
-    reach = stats.t.ppf(0.975, 99) * np.sqrt(0.21 / 99)
-    assert first == pytest.approx((0.3, 0.3 - reach, 0.3 + reach), abs=0.001)
+    assert first.value == pytest.approx(0.3)
+    assert first[1:] == pytest.approx(
+        stats.binomtest(30, 100).proportion_ci(method="wilson"), abs=0.006
+    )
     assert estimates.shares(labels, np.zeros((0, 2)), errors) == [(0.3,) * 3, (0.7,) * 3]
+
+
+@pytest.mark.parametrize(("missed", "checks"), [(0, 20), (1, 20), (3, 30), (200, 1000)])
+def test_a_sure_models_misses_have_the_binomials_likelihood_interval(missed, checks):
+    """The model never says the first class, and the checks may hold none of it."""
+    labels = np.repeat([0, 1], [missed, checks - missed])
+    first, second = estimates.shares(
+        labels, np.tile([0, 1], (10**6, 1)), np.eye(2)[labels] - [0, 1]
+    )
+    best, there = stats.binom.logpmf(missed, checks, [missed / checks, first.high])
+    assert 2 * (best - there) == pytest.approx(stats.t.ppf(0.975, checks - 1) ** 2, rel=0.01)
+    assert first.high > missed / checks
+    assert second.low == pytest.approx(1 - first.high)
+
+
+def test_the_shares_of_a_model_that_errs_rarely_and_surely_are_covered():
+    assert coverage(range(25), CALLS, [130], 200, apart=1.2, odd=0.04)[2:].min() >= 0.92
 
 
 def test_the_intervals_cover_the_truth():

@@ -10,8 +10,6 @@ from xcorpus import Doubles, Ids, Mask
 FEWEST_CHECKS = 20
 
 _Z = float(special.ndtri(0.975))
-_LEAST_SQUARES = 0.025
-"""Is added to the squared errors, since few checks often hold no error for a rare class."""
 
 
 class Interval(NamedTuple):
@@ -35,17 +33,36 @@ def shares(labels: Ids, unlabelled: Doubles, errors: Doubles) -> list[Interval]:
 
     The `labels` count as they are. The other clips count by their probabilities, `unlabelled`,
     plus the mean of the checks' `errors`: their one-hot labels less their held-out probabilities.
+    The interval is that of the errors' empirical likelihood, calibrated by Student's t.
     """
     checks, rest, total = len(errors), len(unlabelled), len(labels) + len(unlabelled)
     counts = np.bincount(labels, minlength=errors.shape[1]).astype(float)
-    centres = counts + unlabelled.sum(axis=0) + rest * errors.mean(axis=0)
-    variances = (checks * errors.var(axis=0) + _LEAST_SQUARES) / (checks - 1)
-    reach = special.stdtrit(checks - 1, 0.975) * np.sqrt(variances * (rest**2 / checks + rest))
-    values, low, high = (
-        np.clip(ends, counts, counts + rest) for ends in (centres, centres - reach, centres + reach)
-    )
+    spread = 1 + checks / max(rest, 1)  # the other clips' mean error is a sample's too
+    deviance = spread * special.stdtrit(checks - 1, 0.975) ** 2
+    means = [
+        (each.mean(), -_highest_mean(-each, deviance), _highest_mean(each, deviance))
+        for each in errors.T
+    ]
+    corrected = unlabelled.sum(axis=0) + rest * np.transpose(means)
+    values, low, high = counts + np.clip(corrected, 0, rest)
     values /= values.sum()
     each = zip(
         values, np.minimum(low / total, values), np.maximum(high / total, values), strict=True
     )
     return [Interval(*map(float, interval)) for interval in each]
+
+
+def _highest_mean(errors: Doubles, deviance: float) -> float:
+    """Give the highest mean of a distribution under which the errors have at most this deviance.
+
+    It may put weight on the largest possible error, 1, which a good model's few checks often miss.
+    The search is over the dual problem, which has one unknown.
+    """
+    from scipy import optimize
+
+    slack = np.exp(-deviance / (2 * len(errors)))
+
+    def bound(level: float) -> float:
+        return float(level - slack * np.exp(np.log(level - errors).mean()))
+
+    return float(optimize.minimize_scalar(bound, bounds=(1, 1 + len(errors))).fun)
