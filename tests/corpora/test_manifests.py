@@ -72,6 +72,13 @@ def test_kaldi_s_commands_are_not_run_and_its_stand_ins_are_not_speakers(recipe)
         ("sox a.wav -c 1 -t wav - remix 1", 0),
         ("sox a.wav -t wav - remix -", xcorpus.MIX),
         ("sox a.wav -c 1 -t wav -", xcorpus.MIX),
+        ("sox a.wav -t wav - channels 1", xcorpus.MIX),
+        ("sox a.wav -t wav - remix 2 rate 16k", 1),
+        ("sox a.wav -t wav - rate 22.05k remix 1 channels 1", 0),
+        ("sox 'a.wav' -r 8000 -t wav -", None),
+        ("sox a.wav -t wav - channels 1 remix 2", "left out"),
+        ("sox a.wav -t wav - channels 2", "left out"),
+        ('sox "$D/a.wav" -t wav -', "left out"),
         ("ffmpeg -ss 3 -i a.wav -f wav -", "left out"),
         ("ffmpeg -i a.wav -af atempo=0.9 -f wav -", "left out"),
         ("ffmpeg -ar 8000 -i a.wav -f wav -", "left out"),
@@ -85,6 +92,20 @@ def test_a_command_that_only_decodes_stands_for_its_file_and_channel(recipe, com
     folder = kaldi(recipe, wav_scp=f"c c.flac\na {command} |\n")
     found = xcorpus.clip_places(xcorpus.load_inputs([folder]).utterances)[1:]
     assert found == [(str(recipe / "a.wav"), None, None, channel)] * (channel != "left out")
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["ffmpeg -i {} -ar {} -f wav -", "sox {} -r {} -t wav -", "sox {} -r 16k -t wav - rate {}"],
+)
+def test_a_command_that_narrows_the_band_is_left_out(recipe, command):
+    soundfile.write(recipe / "wide  rate 1.wav", np.zeros(48_000), 48_000)
+    wide, narrow = '"wide  rate 1.wav"', "'a b.wav'"
+    asked = {"w": (wide, 16_000), "x": (wide, "8k"), "y": (narrow, 8000), "z": (narrow, 6000)}
+    scp = "".join(f"{key} {command.format(*each)} |\n" for key, each in asked.items())
+    corpora = xcorpus.load_inputs([kaldi(recipe, wav_scp=scp)])
+    assert corpora.utterances["file"].tolist() == [str(recipe / f[1:-1]) for f in (wide, narrow)]
+    assert corpora.skipped["detail"].str.contains("narrows the band").tolist() == [True, True]
 
 
 RECORDING = dict(

@@ -1,25 +1,33 @@
 """Kaldi's data folders."""
 
+import contextlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from xcorpus import MIX, Clip, XcError, read_text
+from xcorpus import MIX, SAMPLE_RATE, Clip, UnusableAudio, XcError, audio_info, read_text
 from xcorpus_corpora.manifests.recipe_paths import COMMAND, recipe_file
 from xcorpus_formats.tables.channels import NAMED
 
 _LABELS = ("emotion", "emo", "label")
-_FILE = r"(?P<file>[^\s|;&$`'\"-][^\s|;&$`'\"]*)"
+_QUOTED = r"""'[^']+'|"[^"$`\\]+\""""
+_FILE = rf"""(?P<file>{_QUOTED}|[^\s|;&$`'"-][^\s|;&$`'"]*)"""
+_HERTZ = r"\d+(?:\.\d+)?k?"
 _QUIET = r"(?: -nostdin| -hide_banner| -y| -(?:v|loglevel) \w+)*"
 _DECODING = [  # commands that only decode a file, which can so be read in their place
     rf"\S*flac(?: -[cds]+| --(?:stdout|decode|silent))+ {_FILE}",
     rf"\S*sph2pipe(?: -f (?:wav|rif)| -p| -c (?P<channel>[12]))* {_FILE}",
-    rf"\S*sox {_FILE}(?: -t wav| -r \d+k?| -b 16| -e signed(?:-integer)?| -c (?P<mono>1))+ -"
-    r"(?: remix (?P<channel>[1-9]\d?|-))?",
+    rf"\S*sox {_FILE}(?: -t wav| -r {_HERTZ}| -b 16| -e signed(?:-integer)?| -c (?P<mono>1))+ -"
+    rf"(?: rate {_HERTZ})?(?: remix (?P<channel>[1-9]\d?|-))?(?: channels (?P<mixed>1))?"
+    rf"(?: rate {_HERTZ})?",
     rf"\S*ffmpeg{_QUIET} -i {_FILE}"
-    rf"(?:{_QUIET} (?:-f wav|-ar \d+k?|-ac (?P<mono>1)|-vn|-(?:acodec|c:a) pcm_s16le))+"
+    rf"(?:{_QUIET} (?:-f wav|-ar {_HERTZ}|-ac (?P<mono>1)|-vn|-(?:acodec|c:a) pcm_s16le))+"
     rf"{_QUIET} (?:-|pipe:1?)",
 ]
+_NARROWED = (
+    "its command lowers the sample rate, which narrows the band, and xc runs none; save its output "
+    "as a file, and name that"
+)
 _GENDERS = {"f": "female", "m": "male"}
 
 
@@ -38,7 +46,7 @@ def kaldi_clips(folder: Path, encoding: str | None) -> Iterator[Clip]:
         speakers, note = {}, "utt2spk makes each utterance a speaker, which means none are known."
     files = {key: _audio(source, folder) for key, source in sources.items()}
     for key, recording, start, end, side in _segments(folder, sources, encoding):
-        (file, channel), speaker = files[recording], speakers.get(key)
+        (file, channel, why), speaker = files[recording], speakers.get(key)
         gender = genders.get(speaker or "", "").lower()
         yield Clip(
             file or folder / recording,
@@ -47,7 +55,7 @@ def kaldi_clips(folder: Path, encoding: str | None) -> Iterator[Clip]:
             start,
             end,
             gender=_GENDERS.get(gender, gender) or None,
-            left_out=None if file else COMMAND,
+            left_out=why,
             columns={"id": key} | {name: values.get(key) for name, values in facts.items()},
             channel=side if channel is None else channel,
             note=note,
@@ -64,16 +72,29 @@ def _entries(file: Path, encoding: str | None) -> dict[str, str]:
     return entries
 
 
-def _audio(source: str, folder: Path) -> tuple[Path | None, int | None]:
+def _audio(source: str, folder: Path) -> tuple[Path | None, int | None, str | None]:
+    """Give the file and the channel, or else why the entry is left out."""
     if not source.endswith("|"):
-        return recipe_file(source, folder), None
+        return recipe_file(source, folder), None, None
+    command = " ".join(re.findall(rf"(?:{_QUOTED}|\S)+", source[:-1]))
     for form in _DECODING:
-        if match := re.fullmatch(form, " ".join(source[:-1].split())):
-            file, parts = recipe_file(match["file"], folder), match.groupdict()
+        if match := re.fullmatch(form, command):
+            file, parts = recipe_file(match["file"].strip("'\""), folder), match.groupdict()
+            if _narrows(command[match.end("file") :], file):
+                return None, None, _NARROWED
             if (channel := parts.get("channel")) and channel != "-":
-                return file, int(channel) - 1
-            return file, MIX if channel or parts.get("mono") else None
-    return None, None
+                return file, int(channel) - 1, None
+            return file, MIX if channel or parts.get("mono") or parts.get("mixed") else None, None
+    return None, None, COMMAND
+
+
+def _narrows(options: str, file: Path) -> bool:
+    """Whether they name a rate below both the file's and the one at which all audio is heard."""
+    rates = re.findall(r" (?:-r|-ar|rate) ([\d.]+)(k?)", options)
+    lowest = min((float(rate) * (1000 if kilo else 1) for rate, kilo in rates), default=SAMPLE_RATE)
+    with contextlib.suppress(UnusableAudio):  # which reading the clip reports
+        return lowest < SAMPLE_RATE and lowest < audio_info(file).rate
+    return False
 
 
 def _segments(
