@@ -17,6 +17,7 @@ from xcorpus_formats.annotations.tiers import (
     named_tiers,
     names_speakers,
     speaker_marks,
+    text_tier,
     turn_tiers,
 )
 from xcorpus_formats.folders import UnlabelledTiers
@@ -24,6 +25,8 @@ from xcorpus_formats.tables.column_roles import role_of, some_of
 
 _VIDEOS = (".mp4", ".mov", ".mpg", ".mpeg", ".mkv", ".avi", ".webm")  # cameras share one sound
 _EMOTION_TIER = re.compile(r"(?i)(?<![a-z])(?:emo(?:tions?|tionen)?|affect)(?![a-z])")
+
+_Columns = dict[Mark, dict[str, str]]
 
 
 def annotated_clips(
@@ -53,7 +56,8 @@ def annotated_clips(
     for file, annotation in annotations.items():
         audios = _audio(file, annotation, finder)
         present = list(filter(os.path.isfile, audios))
-        for clip in _clips(file, present[0], annotation.marks, chosen):
+        said = _said(file, annotation.marks, chosen, needs_labels=tiers != "")
+        for clip in _clips(file, present[0], annotation.marks, chosen, said):
             audio = _speakers_audio(file, list(audios), present, clip)
             start, end = (
                 time if time is None else round(time + audios[audio], 9)
@@ -92,6 +96,25 @@ def _default_tiers(marks: Sequence[Mark], setting: str, *, needs_labels: bool) -
     )
 
 
+def _said(
+    file: Path, marks: Sequence[Mark], chosen: Collection[str], *, needs_labels: bool
+) -> _Columns:
+    """Give each chosen mark its words as `text`. Without labels, a table keeps all its columns."""
+    beside = defaultdict[tuple[float | None, float | None, str], dict[str, str]](dict)
+    for mark in marks:
+        beside[mark.start, mark.end, mark.speaker][mark.tier] = mark.text
+    labels, said = chosen if needs_labels else label_tiers(marks), {}
+    for mark in (mark for mark in marks if mark.tier in chosen):
+        tiers = beside[mark.start, mark.end, mark.speaker]
+        if not needs_labels and mark.tier and file.suffix.lower() in (".csv", ".tsv"):
+            said[mark] = tiers | {mark.tier: mark.text}
+        elif mark.tier not in labels:
+            said[mark] = {"text": tiers.get(text_tier(mark.tier), mark.text)}
+        elif words := [name for name in (text_tier(mark.tier), "text") if name in tiers]:
+            said[mark] = {} if words[0] in labels else {"text": tiers[words[0]]}
+    return said
+
+
 def _audio(file: Path, annotation: Annotation, finder: Finder) -> dict[Path, float]:
     """Give the recordings that an ELAN file links, with their shifts, or else its namesake."""
     linked: dict[Path, float] = {}
@@ -123,7 +146,7 @@ def _speakers_audio(file: Path, linked: Sequence[Path], audios: Sequence[Path], 
 
 
 def _clips(
-    file: Path, audio: Path, marks: Sequence[Mark], tiers: Collection[str]
+    file: Path, audio: Path, marks: Sequence[Mark], tiers: Collection[str], said: _Columns
 ) -> Iterator[Clip]:
     labels = [mark for mark in marks if mark.tier in tiers]
     if audio == file or not labels:
@@ -134,7 +157,8 @@ def _clips(
         return
     turns = speaker_marks(marks)
     several = len({tier.casefold() for tier in tiers}) > 1
-    for tier, start, end, text, speaker in labels:
+    for mark in labels:
+        tier, start, end, text, speaker = mark
         if start is None or end is None or end <= start:
             why = f"a point or an unaligned label in {file.name}, not a stretch of time"
             yield Clip(audio, speaker or None, text, start, left_out=why)
@@ -142,4 +166,5 @@ def _clips(
         speaker = (
             speaker or covering(turns, start, end) or (OVERLAP.sub("", tier) if several else "")
         )
-        yield Clip(audio, unicodedata.normalize("NFC", speaker) or None, text, start, end)
+        speaker = unicodedata.normalize("NFC", speaker)
+        yield Clip(audio, speaker or None, text, start, end, columns=said.get(mark) or None)

@@ -111,7 +111,8 @@ def _as_corpora(
         try:
             return xcorpus.load_corpora(arguments, mapping, components, labels="optional")
         except UnlabelledTiers as error:
-            notes.append(f"The annotation files were not used. {error}")
+            if not all(path.is_file() for path in paths):  # one that is named gives its turns
+                notes.append(f"The annotation files were not used. {error}")
         except UnlabelledFolder:
             pass
     alone = (_as_corpora([each], mapping, components) for each in arguments)
