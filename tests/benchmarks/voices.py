@@ -1,6 +1,8 @@
 """Measures the figures of docs/voices.md, on speakers that neither model has learnt from.
 
-XC_TEST_DATA=DATA python tests/benchmarks/voices.py [two] [count] [meetings] [calls] [speed] [memory]
+XC_TEST_DATA=DATA python tests/benchmarks/voices.py [PART]...
+
+The parts are two, count, further, meetings, calls, speed and memory.
 """
 
 import functools
@@ -17,6 +19,7 @@ import numpy as np
 import pandas as pd
 import soundfile
 
+import everyday_speech
 import real_corpora
 import xcorpus
 from benchmarks.predicting import XC, timed
@@ -27,6 +30,7 @@ from xcorpus_acoustics.degradations import Telephone
 from xcorpus_models import load_model, predict
 
 UNSEEN = ("ravdess", "nemo", "emotale")
+UNACTED = ("urdu", "coraa")
 CALM = ("neutral", "calm")
 APART, HURRIED = (0.6, 2.0), (0.05, 1.0)  # seconds between turns
 
@@ -36,18 +40,35 @@ load_audio = functools.cache(xcorpus.load_audio)
 @functools.cache
 def corpus(name):
     data = Path(os.environ["XC_TEST_DATA"])
+    if name in everyday_speech.SOURCES:
+        return everyday_speech.clips(name, data)
     return xcorpus.load_corpora(real_corpora.argument(name, data)).utterances
 
 
-def conversations(each, counts, turns=(8, 20), gaps=APART, choose=None, stereo=False):
-    """Yield recordings of one corpus's speakers in random order, and their turns."""
-    random = np.random.default_rng(7)
-    for name in UNSEEN:
-        voices = [rows for _, rows in corpus(name).groupby("speaker")]
+def conversations(
+    each,
+    counts,
+    turns=(8, 20),
+    gaps=APART,
+    choose=None,
+    stereo=False,
+    *,
+    seed=7,
+    names=UNSEEN,
+    lead=None,
+):
+    """Yield recordings of one corpus's speakers in random order, and their turns.
+
+    `lead` is the first voice's own range of turns.
+    """
+    random, choose = np.random.default_rng(seed), choose or any_emotion
+    for name in names:
+        voices = [rows for _, rows in corpus(name).groupby("speaker") if len(rows) >= 8]
         for count in counts * each:
+            ranges = [lead or turns] + [turns] * (count - 1)
             clips = pd.concat(
-                (choose or any_emotion)(voices[at], random.integers(*turns, endpoint=True), random)
-                for at in random.permutation(len(voices))[:count]
+                choose(voices[at], random.integers(*limits, endpoint=True), random)
+                for at, limits in zip(random.permutation(len(voices)), ranges, strict=False)
             ).sample(frac=1, random_state=random)
             signals = [load_audio(file) for file in clips["file"]]
             sides = clips["speaker"].factorize()[0] if stereo else None
@@ -90,6 +111,10 @@ def count(_):
         "mostly calm": conversations(4, [1, 2, 3, 4], choose=mostly_calm),
         "all emotions, 40 to 60 turns each": conversations(2, [1, 2, 3, 4], (40, 60)),
     }
+    return counted(kinds)
+
+
+def counted(kinds):
     for words, recordings in kinds.items():
         rows = [
             (name, turns["speaker"].nunique(), voices_in(samples, "auto")["speaker"].nunique())
@@ -98,6 +123,23 @@ def count(_):
         yield f"auto, {words}: the right number in {by_corpus([(n, a == b) for n, a, b in rows])}"
         table = pd.DataFrame(rows, columns=["corpus", "voices", "found"])
         yield str(pd.crosstab(table["voices"], table["found"]))
+
+
+def further(_):
+    """Other draws, and corpora, that had no say in the method."""
+    pairs = {
+        "not acted": conversations(12, [2], seed=103, names=UNACTED),
+        "one says little": conversations(6, [2], (3, 6), seed=104, lead=(25, 35)),
+    }
+    for words, recordings in pairs.items():
+        figures = [(name, right_voices(turns, voices_in(s, 2))) for name, s, turns in recordings]
+        yield f"two voices, {words}: turns with the right voice {by_corpus(figures)}"
+    kinds = {
+        "all emotions, again": conversations(10, [1, 2, 3, 4], seed=101),
+        "40 to 60 turns each, again": conversations(2, [1, 2, 3, 4], (40, 60), seed=105),
+        "not acted": conversations(6, [1, 2, 3, 4], seed=102, names=UNACTED),
+    }
+    yield from counted(kinds)
 
 
 def meetings(_):
@@ -171,7 +213,7 @@ def memory(scratch):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (two, count, meetings, calls, speed, memory)}
+    parts = {part.__name__: part for part in (two, count, further, meetings, calls, speed, memory)}
     with tempfile.TemporaryDirectory() as home:
         for part in sys.argv[1:] or parts:
             for line in parts[part](Path(home)):

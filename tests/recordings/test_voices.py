@@ -161,6 +161,38 @@ def test_the_path_of_voices_is_the_best_of_all_paths(seed):
     assert tuple(grouping.voices_over_time(steps, centres, 0.7)) == best
 
 
+def pieces_by(sizes, mood=0.0):
+    """Draw voiceprints around a point for each voice, and one for each of its five moods."""
+    random = np.random.default_rng(0)
+    voices = np.repeat(np.arange(len(sizes)), sizes)
+    centres, moods = (
+        random.normal(size=(len(sizes), 1, 128)),
+        random.normal(size=(len(sizes), 5, 128)),
+    )
+    means = (0.5 * centres + mood * moods)[voices, np.arange(len(voices)) % 5]
+    return np.float32(means + 0.5 * random.normal(size=means.shape)), voices
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+@pytest.mark.parametrize("turns", [15, 60])
+def test_more_turns_do_not_make_voices_of_moods(count, turns):
+    pieces, _ = pieces_by([turns] * count, mood=0.25)
+    scores = grouping.cues(pieces, grouping.levels(pieces)) @ stored_model().counting
+    assert scores.argmax() + 1 == count
+
+
+def test_a_voice_that_says_little_is_not_lost_among_the_other_s_moods():
+    pieces, voices = pieces_by([60, 2], mood=0.4)
+    said = (pieces @ grouping.levels(pieces, 2)[-2].centres.T).argmax(axis=1)
+    assert (said != said[0]).tolist() == (voices == 1).tolist()
+
+
+@pytest.mark.parametrize("pieces", [2, 30])
+def test_one_sound_repeated_is_one_voice(pieces):
+    same = np.tile(pieces_by([1])[0], (pieces, 1))
+    assert (grouping.cues(same, grouping.levels(same)) @ stored_model().counting).argmax() == 0
+
+
 def test_the_diarisation_error_of_a_worked_example():
     turns = pd.DataFrame({"start": [0, 3], "end": [4, 6], "speaker": ["a", "b"]})
     rows = pd.DataFrame({"start": [0, 5], "end": [5, 8], "speaker": ["y", "x"]})

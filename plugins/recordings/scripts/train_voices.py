@@ -13,11 +13,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import scipy.linalg
-import scipy.ndimage
+import scipy.optimize
+import scipy.special
 import soxr
 
 import xcorpus
-from xcorpus import SAMPLE_RATE, Condition, Floats, Ids
+from xcorpus import SAMPLE_RATE, Condition, Doubles, Floats, Ids
 from xcorpus_recordings.voices import grouping
 from xcorpus_recordings.voices.voiceprints import STORED, VoiceModel, activations, spectra_of
 
@@ -26,13 +27,16 @@ import everyday_speech  # type: ignore[import-not-found]
 import real_corpora  # type: ignore[import-not-found]
 
 ACTED = ("emodb", "banglaser", "cremad")
-PATTERNS, DIMENSIONS = 1536, 128
+WINDOWS = [slice(low, low + 16) for low in range(8, 65, 4)]  # lower bands hold mostly the pitch
+PATTERNS, DIMENSIONS = 104, 128  # in each window, and in a voiceprint
+LENIENCE = 0.5  # spreads by which a match may be below the mean, and still count
 WHITENING = 0.35  # the power of the bands' covariance that is taken out; 0.5 would be all
-SHRINKAGE = 0.05
+SHRINKAGE = 0.1
 MOODS = 6  # further weight on the differences between a speaker's emotions
 WEIGHTS = {"emodb": 3}  # it has few speakers, and the strongest emotions
-RECORDINGS = 300  # from each corpus
-LIMITS = np.arange(0.16, 0.4, 0.01), np.arange(0.1, 0.9, 0.01)
+RECORDINGS = 1000  # from each corpus
+VOICE_ODDS = np.array([10, 10, 10, 10, 3, 3, 1, 1])  # of one voice, two voices and so on
+TURNS = 8, 80  # the range of a recording's usual number for a voice
 CHANGE_COSTS = 2.0 ** np.arange(4, 9, 0.5)
 
 Copies = Mapping[str, Sequence[Floats]]
@@ -73,21 +77,32 @@ def copies_of(clips: pd.DataFrame) -> Copies:
 
 
 def fit_patterns(copies: Copies) -> Floats:
-    """Find common spectra by spherical k-means (Coates and Ng 2012), each scaled to unit spread."""
-    frames = np.vstack([each[::11] for name in ("noisy", "telephone") for each in copies[name]])
+    """Give each window of bands its own patterns.
+
+    An emotion changes the pitch and the tilt, and so every match with a whole spectrum. Much of the
+    detail within a window stays.
+    """
+    heard = ("clean", "noisy", "telephone")
+    frames = np.vstack([each[::23] for name in heard for each in copies[name]])
     frames = frames[frames[:, -1] > 0, :-1]
-    centred = frames - frames.mean(axis=0)
+    centred, bands = frames - frames.mean(axis=0), np.eye(frames.shape[1])
+    weights = np.hstack([bands[:, each] @ common_shapes(centred[:, each]) for each in WINDOWS])
+    intercepts = LENIENCE - frames.mean(axis=0) @ weights
+    return np.vstack([weights, intercepts]).astype(np.float16).astype(np.float32)
+
+
+def common_shapes(centred: Floats) -> Floats:
+    """Do spherical k-means (Coates and Ng 2012), and scale each shape's matches to unit spread."""
     variances, axes = np.linalg.eigh(np.cov(centred.T))
     whitening = (axes * (variances + 0.01) ** -WHITENING).astype(np.float32)
     white = centred @ whitening
-    patterns = np.random.default_rng(0).choice(white, PATTERNS, replace=False)
-    patterns /= np.linalg.norm(patterns, axis=1, keepdims=True)
-    for _ in range(4):
-        np.add.at(patterns, (white @ patterns.T).argmax(axis=1), white)
-        patterns /= np.linalg.norm(patterns, axis=1, keepdims=True)
-    weights = whitening @ patterns.T
-    weights /= (centred @ weights).std(axis=0)
-    return np.vstack([weights, -frames.mean(axis=0) @ weights]).astype(np.float16).astype("f4")
+    shapes = np.random.default_rng(0).choice(white, PATTERNS, replace=False)
+    shapes /= np.linalg.norm(shapes, axis=1, keepdims=True)
+    for _ in range(3):
+        np.add.at(shapes, (white @ shapes.T).argmax(axis=1), white)
+        shapes /= np.linalg.norm(shapes, axis=1, keepdims=True)
+    weights = whitening @ shapes.T
+    return np.asarray(weights / (centred @ weights).std(axis=0))
 
 
 def fit_projection(clips: pd.DataFrame, means: Sequence[Floats]) -> Floats:
@@ -116,7 +131,7 @@ def fit_projection(clips: pd.DataFrame, means: Sequence[Floats]) -> Floats:
 def conversations(
     clips: pd.DataFrame, sums: Sequence[Mapping[int, Floats]], count: int
 ) -> Iterator[Conversation]:
-    """Join clips of one to four voices. Some have one main emotion, and some turns no pause."""
+    """Join clips of a few voices. Some have one main emotion or say little; some turns no pause."""
     random = np.random.default_rng(0)
     voices = [
         (rows.index.to_numpy(), rows["emotion"].factorize()[0])
@@ -124,11 +139,13 @@ def conversations(
     ]
     for _ in range(count):
         heard = []
-        usual = np.exp(random.uniform(np.log(8), np.log(30)))
-        for number, at in enumerate(random.permutation(len(voices))[: random.integers(1, 5)]):
+        usual, others = np.exp(random.uniform(*np.log(TURNS))), random.choice([1, 1, 1, 0.3])
+        present = 1 + random.choice(len(VOICE_ODDS), p=VOICE_ODDS / VOICE_ODDS.sum())
+        for number, at in enumerate(random.permutation(len(voices))[:present]):
             rows, emotions = voices[at]
             odds = random.gamma(random.choice([0.3, 10]), size=emotions.max() + 1)[emotions] + 1e-9
-            turns = min(len(rows), round(usual * random.uniform(0.5, 1.5)))
+            wanted = usual * random.uniform(0.5, 1.5) * (others if number else 1)
+            turns = min(len(rows), round(wanted))
             chosen = random.choice(rows, turns, replace=False, p=odds / odds.sum())
             heard += [(row, number) for row in chosen]
         condition, hurry = sums[int(random.integers(len(sums)))], random.uniform(0, 0.3)
@@ -143,22 +160,24 @@ def conversations(
         )
 
 
-def fit_limits(examples: Sequence[Conversation]) -> list[float]:
-    """Choose the two limits that count the voices right most often."""
-    right = np.zeros([len(values) for values in LIMITS])
+def fit_counting(examples: Sequence[Conversation]) -> Floats:
+    """Fit a conditional logit, in which the numbers of voices compete by their cues."""
+    tables, truths = [], []
     for stretches, voices in examples:
-        pieces = grouping.pieces_of(stretches)
-        groups = (grouping.leaks(pieces)[:, None] < LIMITS[0]).sum(axis=0)
-        for count in set(groups):
-            found = [
-                len(level.centres) * (level.distance > LIMITS[1])
-                for level in grouping.levels(pieces, count)
-            ]
-            right[groups == count] += np.max(found, axis=0) == np.concatenate(voices).max() + 1
-    right = scipy.ndimage.uniform_filter(right / len(examples), 3)
-    print(f"Recordings with the right number: {right.max():.3f}")
-    best = np.unravel_index(right.argmax(), right.shape)
-    return [float(values[at]) for values, at in zip(LIMITS, best, strict=True)]
+        pieces, truth = grouping.pieces_of(stretches), np.concatenate(voices).max()
+        table = grouping.cues(pieces, grouping.levels(pieces))
+        if len(table) == grouping.MOST_GUESSED:
+            tables.append(table)
+            truths.append(truth)
+    cues, true = np.array(tables), np.eye(grouping.MOST_GUESSED)[truths]
+
+    def loss(weights: Doubles) -> float:
+        surprise = -np.sum(true * scipy.special.log_softmax(cues @ weights, axis=1))
+        return float(surprise + weights @ weights / 100) / len(cues)
+
+    weights = scipy.optimize.minimize(loss, np.zeros(cues.shape[2])).x
+    print(f"Recordings with the right number: {np.mean((cues @ weights).argmax(1) == truths):.3f}")
+    return np.asarray(weights, np.float32)
 
 
 def fit_change_cost(examples: Sequence[Conversation]) -> float:
@@ -166,7 +185,7 @@ def fit_change_cost(examples: Sequence[Conversation]) -> float:
     right = np.zeros(len(CHANGE_COSTS))
     for stretches, voices in examples:
         truth = np.concatenate(voices)
-        centres = grouping.levels(grouping.pieces_of(stretches), truth.max() + 1)[0].centres
+        centres = grouping.levels(grouping.pieces_of(stretches))[-truth.max() - 1 :][0].centres
         for at, cost in enumerate(CHANGE_COSTS):
             said = np.concatenate([grouping.voices_over_time(s, centres, cost) for s in stretches])
             right[at] += sum(np.bincount(truth[said == n]).max() for n in set(said)) / len(said)
@@ -191,13 +210,13 @@ def fit(clips: pd.DataFrame, copies: Copies) -> VoiceModel:
             for name in ("clean", "noisy", "telephone")
         ]
         examples += conversations(clips[unseen], sums, RECORDINGS)
-    fitted = *fit_limits(examples), fit_change_cost(examples[::8])
+    fitted = fit_counting(examples), fit_change_cost(examples[::16])
     return VoiceModel(patterns, fit_projection(clips, means), *fitted)
 
 
 def save(model: VoiceModel) -> None:
     arrays = {name: np.float16(values) for name, values in model._asdict().items()}
-    np.savez(STORED, allow_pickle=False, **arrays)
+    np.savez_compressed(STORED, allow_pickle=False, **arrays)
 
 
 if __name__ == "__main__":

@@ -93,16 +93,14 @@ def _sums(segment: Segment) -> Floats:
 
 def _centres(sides: Sequence[int], sums: Sequence[Floats], count: int | None) -> dict[int, Floats]:
     """Give each side's voices. Towards a given number, the closest on any side are merged."""
-    model, ladders = stored_model(), {}
+    ladders, guessed = {}, {}
     for side in sorted(set(sides)):
         pieces = grouping.pieces_of([s for at, s in zip(sides, sums, strict=True) if at == side])
-        groups = int((grouping.leaks(pieces) < model.most_leak).sum())
-        ladders[side] = grouping.levels(pieces, max(groups, count or 1))
+        ladders[side] = ladder = grouping.levels(pieces, count or 1)
+        scores = grouping.cues(pieces, ladder) @ stored_model().counting
+        guessed[side] = ladder[::-1][scores.argmax()].centres
     if count is None:
-        return {
-            side: next(level.centres for level in ladder if level.distance > model.least_distance)
-            for side, ladder in ladders.items()
-        }
+        return guessed
     while sum(map(len, ladders.values())) > max(count, len(ladders)):
         min(ladders.values(), key=lambda ladder: ladder[0].distance).pop(0)
     return {side: ladder[0].centres for side, ladder in ladders.items()}

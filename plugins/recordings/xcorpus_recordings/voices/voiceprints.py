@@ -28,13 +28,11 @@ class VoiceModel(NamedTuple):
     """What was fitted. A map has its intercepts as the last row."""
 
     patterns: Floats
-    """From a frame's bands to how well it matches each pattern."""
+    """From a frame's bands to how well it matches each pattern, which spans only a few."""
     projection: Floats
     """From `activations` to a voiceprint, in which voices differ most and emotions least."""
-    most_leak: float = 0
-    """Below it, one of `grouping.leaks` counts as a group."""
-    least_distance: float = 0
-    """Above it, the groups of one of `grouping.levels` are different people."""
+    counting: Floats = np.zeros(0, np.float32)
+    """From `grouping.cues` to the log odds of each number of voices."""
     change_cost: float = 0
     """What a change of voice inside a stretch must gain."""
 
