@@ -58,13 +58,6 @@ class Hearing:
         except UnusableAudio as error:
             return Heard(error=error)
         recording.cuts, recording.cached = cuts or {}, recording.cached and cached
-        own = is_bundled(self.segmenter)
-        describe = recording.described_by_times if own else recording.described
-        described = describe(recording.cut_with(self.segmenter))
+        described = recording.described(recording.cut_with(self.segmenter))
         segments = (segment._replace(signal=None) for segment in described)
         return Heard(segments, recording.lanes, recording.notes, recording.faults)
-
-
-def is_bundled(segmenter: Segmenter) -> bool:
-    """Whether it is one of ours. A plugin's may alter the audio, or depend on any file."""
-    return type(segmenter).__module__.startswith("xcorpus_recordings.")

@@ -23,7 +23,6 @@ from xcorpus import (
 )
 from xcorpus_formats import audio_files, is_table
 from xcorpus_formats.tables.own_columns import own_columns
-from xcorpus_recordings.saved import are_timeline_rows
 
 _COLUMNS = {"file": TEXT, "start": "float64", "end": "float64", "speaker": TEXT, "emotion": TEXT}
 _DESCRIPTIONS = (".textgrid", ".eaf", ".table", ".toml", ".scp", ".gz")
@@ -41,8 +40,6 @@ def load_inputs(
 
     Each CORPUS is a corpus of its own, and so is each run of files and folders between them. The
     column `loose` marks the clips of those, and `columns` has what else a corpus says of each clip.
-    `timeline` marks the rows that `xc predict` has cut from recordings and saved, and
-    `answered` those of them that have an emotion.
     With `cutting`, which holds `workers` and other choices of a `Listener`, recordings are cut as
     `xc predict` cuts them.
     """
@@ -67,10 +64,8 @@ def load_inputs(
             else:
                 loaded = _without_labels(first, components)
             filled = loaded.utterances.assign(emotion=None, corpus=source.name, loose=loose)
-            filled["timeline"] = not loose and are_timeline_rows(loaded)
             own = own_columns(loaded.utterances).astype(object)
             if "emotion" in own:
-                filled["answered"] = filled["timeline"] & own["emotion"].notna()
                 own = own.drop(columns="emotion")
                 unread.append(f"{name}: its column 'emotion' is not read when recordings are cut.")
             records = own.where(own.notna(), None).to_dict("records") or [{}] * len(own)
@@ -80,8 +75,7 @@ def load_inputs(
             notes += loaded.notes
     if not tables:
         raise XcError("Name an audio file, a folder or a table.")
-    utterances = pd.concat(tables, ignore_index=True)
-    utterances = with_persons(utterances, utterances["timeline"].astype(bool))
+    utterances = with_persons(pd.concat(tables, ignore_index=True))
     whole = Corpora(sources, utterances, pd.concat(skipped, ignore_index=True), notes, None)
     if cutting is None:
         return whole
@@ -91,11 +85,10 @@ def load_inputs(
     return replace(parts, notes=[*unread, *parts.notes])
 
 
-def with_persons(utterances: pd.DataFrame, apart: "pd.Series[bool] | bool" = False) -> pd.DataFrame:
+def with_persons(utterances: pd.DataFrame) -> pd.DataFrame:
     """Add `scope` and `person`. A diariser's `Speaker 1` or `A` is someone else in each recording.
 
-    A digit is an id like any other where the corpus has longer numbers too. The speakers of the
-    rows that are `apart` stay within their recording, whatever they are called.
+    A digit is an id like any other where the corpus has longer numbers too.
     """
     ids, corpus = within_recordings(utterances, utterances["speaker"]), utterances["corpus"]
     has_numbers = ids.str.fullmatch(r"\d\d+", na=False).groupby(corpus).transform("any")
@@ -103,13 +96,13 @@ def with_persons(utterances: pd.DataFrame, apart: "pd.Series[bool] | bool" = Fal
     is_label |= ids.str.fullmatch(r"\d", na=False) & ~has_numbers
     diarised = is_label & _are_turns(utterances)
     diarised |= utterances["end"].notna() & ids.str.fullmatch(_PYANNOTE, na=False)
-    ids = ids.mask(diarised | apart, ids + " of " + utterances["file"])
+    ids = ids.mask(diarised, ids + " of " + utterances["file"])
     return utterances.assign(scope=corpus, person=corpus + ":" + ids)
 
 
 def notes_on_persons(utterances: pd.DataFrame) -> Iterator[str]:
     """Say how a name is taken that has turns in several recordings."""
-    turns = utterances[_are_turns(utterances) & ~utterances["timeline"].astype(bool)]
+    turns = utterances[_are_turns(utterances)]
     counts = turns.groupby(["corpus", "speaker"])[["file", "person"]].nunique()
     counts = counts[counts["file"] > 1].reset_index()
     if joined := counts["speaker"][counts["person"] == 1].tolist():

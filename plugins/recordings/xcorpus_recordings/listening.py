@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import math
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -110,20 +109,15 @@ class Listener:
         self.notes += [*corpora.notes, *notes_on_persons(clips)]
         reasons = skipped["reason"] + ": " + skipped["detail"]
         self.left_out |= zip(xcorpus.clip_names(skipped), reasons, strict=True)
-        wanted = ["speaker", "person", "corpus", "columns", "loose", "timeline", "answered"]
+        wanted = ["speaker", "person", "corpus", "columns", "loose"]
         known = clips.reindex(columns=wanted).to_numpy(object, copy=True)
         known[pd.isna(known)] = None
-        numbers = dict[tuple[str, str], int]()
-        for name, (file, start, end, channel), (speaker, *facts, loose, saved, answered) in zip(
+        for name, (file, start, end, channel), (speaker, *facts, loose) in zip(
             xcorpus.clip_names(clips), xcorpus.clip_places(clips), known, strict=True
         ):
             side = None if channel is None else channel_name(channel)
             row = Row(next(self._numbers), file, name, start, end, speaker, side, *facts)
-            if saved:
-                number = numbers.setdefault((row.corpus, file), row.number)
-                row = row._replace(number=number, place=row.number, name=file, person=speaker)
-            sound = Sound(row, file, span=(start, end), channel=channel, loose=loose)
-            sounds.append(replace(sound, is_speech=bool(answered)))
+            sounds.append(Sound(row, file, span=(start, end), channel=channel, loose=loose))
         return sounds
 
     def _batches(self, sounds: list[Sound]) -> Iterator[Batch]:
@@ -136,7 +130,7 @@ class Listener:
                 (recordings if self._needs_cutting(sound) else clips).append(sound)
         if clips and self.speakers not in (None, "none"):
             self.notes.append(f"--speakers leaves alone {len(clips)} rows that are parts of files.")
-        rows, vectors, saved = [], [], defaultdict[int, list[tuple[Sound, Floats]]](list)
+        rows, vectors = [], []
         for sound, outcome in zip(clips, self._extract(clips), strict=True):
             may_hide_speech = (
                 outcome.fault == "unreadable"
@@ -147,8 +141,6 @@ class Listener:
                 recordings.append(sound)
             elif isinstance(outcome, UnusableAudio):
                 self._reject(sound, outcome)
-            elif sound.row.place is not None:
-                saved[sound.row.number].append((sound, outcome))
             else:
                 rows.append(sound.row)
                 vectors.append(outcome)
@@ -156,8 +148,6 @@ class Listener:
             matrix = np.array(vectors)
             del vectors, outcome  # which keep the first copy of a large matrix
             yield Batch(rows, matrix[:, :-1], matrix[:, -1] > 0)
-        for timeline in saved.values():
-            yield from _as_first_heard(timeline)
         yield from self._timelines(recordings)
 
     def _timelines(self, recordings: list[Sound]) -> Iterator[Batch]:
@@ -302,16 +292,6 @@ def with_part(features: FeatureSet, part: xcorpus.FeatureExtractor) -> FeatureSe
         width = sum(len(earlier.names()) for earlier in features.parts)
         columns = (*columns, *range(width, width + len(part.names())))
     return replace(features, parts=[*features.parts, part], columns=columns)
-
-
-def _as_first_heard(timeline: list[tuple[Sound, Floats]]) -> Iterator[Batch]:
-    """Give the saved rows of one recording in the batches in which they were first judged."""
-    timeline = sorted(timeline, key=lambda each: each[0].row.start or 0)
-    for at in range(0, len(timeline), GROUP):
-        sounds, vectors = zip(*timeline[at : at + GROUP], strict=True)
-        matrix = np.array(vectors)
-        speech = (matrix[:, -1] > 0) | [sound.is_speech for sound in sounds]
-        yield Batch([sound.row for sound in sounds], matrix[:, :-1], speech, is_timeline=True)
 
 
 def _is_listed(given: object) -> bool:

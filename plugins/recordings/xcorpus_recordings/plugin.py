@@ -23,8 +23,7 @@ class Speech(Segmenter):
     def segments(self, recording: Recording) -> Iterator[Segment]:
         from xcorpus_recordings.stretches import stretches, with_sides
 
-        sound = cast("SoundRecording", recording)
-        return with_sides(sound, stretches(sound.blocks(), self.pause))
+        return with_sides(recording, stretches(recording.blocks(), self.pause))
 
 
 @dataclass(frozen=True)

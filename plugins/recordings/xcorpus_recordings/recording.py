@@ -25,7 +25,6 @@ from xcorpus import (
     Workers,
     channel_name,
 )
-from xcorpus_recordings.excerpts import Excerpts
 from xcorpus_recordings.sounds import Sound
 
 _PIECE = 1 << 18  # samples in a block
@@ -84,26 +83,7 @@ class SoundRecording:
 
     def described(self, segments: Iterable[Segment]) -> Iterator[Segment]:
         """Extract in threads. Only a file's segments go through the cache."""
-        return self._described(map(self._read, segments))
-
-    def described_by_times(self, segments: Iterable[Segment]) -> Iterator[Segment]:
-        """Describe segments in order of time as a table's rows are, and not by their `signal`.
-
-        That was resampled with the whole, which moves features by enough to change an answer.
-        """
-        tracks = {lane.track: Excerpts(self.sound.blocks(lane.track)) for lane in self.lanes}
-
-        def read(segment: Segment) -> _Read:
-            if segment.signal is not None and segment.features is None:
-                lane = self.lanes[segment.channel or 0]
-                if excerpt := tracks[lane.track].of(segment.start, segment.end, lane.channel):
-                    return _Read(segment, *excerpt)
-            return self._read(segment)
-
-        return self._described(map(read, segments))
-
-    def _described(self, read: Iterator[_Read]) -> Iterator[Segment]:
-        threads = Workers(self.workers.jobs)
+        read, threads = map(self._read, segments), Workers(self.workers.jobs)
         while batch := list(itertools.islice(read, _AT_ONCE * threads.cores)):
             yield from threads.in_threads(SoundRecording._describe, self, batch, 0)
 

@@ -28,8 +28,6 @@ class Row(NamedTuple):
     columns: Mapping[str, Any] | None = None
     reason: str | None = None
     """Why it gets no answer."""
-    place: int | None = None
-    """Orders a recording's segments that were saved, in place of `number`, as their table does."""
 
     @property
     def guessed(self) -> bool:
@@ -39,13 +37,7 @@ class Row(NamedTuple):
 
 def in_order(rows: Sequence[Row]) -> list[int]:
     """Give the rows' places, in the order of the inputs and then of time."""
-    keys = [
-        (
-            row.number if row.place is None else row.place,
-            math.inf if row.start is None else row.start,
-        )
-        for row in rows
-    ]
+    keys = [(row.number, math.inf if row.start is None else row.start) for row in rows]
     return sorted(range(len(rows)), key=keys.__getitem__)
 
 
@@ -66,7 +58,7 @@ def row_columns(rows: Sequence[Row], taken: Sequence[str] = ()) -> dict[str, Any
 def reasons_by_name(rows: Sequence[Row]) -> dict[str, str]:
     """Say for each file or row why it gets no answer, or why some of its segments get none."""
     places = dict.fromkeys(
-        row._replace(number=0, place=None, columns=None, corpus="", person="") for row in rows
+        row._replace(number=0, columns=None, corpus="", person="") for row in rows
     )
     counts, reasons = Counter(row.name for row in places), defaultdict(list)
     for (name, reason), count in Counter((row.name, row.reason) for row in places).items():

@@ -28,8 +28,6 @@ class Sound:
     channel: int | None = None
     loose: bool = True
     """Whether no table lists it."""
-    is_speech: bool = False
-    """Whether that was settled on its whole recording, which shows more than the part does."""
 
     @classmethod
     def of(cls, given: Any, place: int, number: int, rate: float | None) -> "Sound":

@@ -8,16 +8,14 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 import xcorpus
-from xcorpus import SAMPLE_RATE, Floats, Segment
+from xcorpus import SAMPLE_RATE, Floats, Recording, Segment
 from xcorpus_acoustics import SpeechDetector
 from xcorpus_recordings.crosstalk import STRONGER, Crosstalk, Heard
-from xcorpus_recordings.recording import SoundRecording
 
 GROUP = 512
 """Stretches whose features are held, and are judged together."""
 
 _FRAME = SpeechDetector.FRAME
-_TICK = SAMPLE_RATE // 1000  # samples in a millisecond, to which times are given
 
 # In frames of 32 ms
 _SHORTEST = 7
@@ -67,13 +65,12 @@ def is_call(cuts: Iterable[Segment]) -> bool:
     return bool((np.bincount(channels, apart) > _OWN_STRETCHES * np.bincount(channels)).sum() > 1)
 
 
-def with_sides(recording: SoundRecording, cuts: Iterator[Segment]) -> Iterator[Segment]:
+def with_sides(recording: Recording, cuts: Iterator[Segment]) -> Iterator[Segment]:
     """Name each stretch's speaker after its channel, once the recording proves to be a call."""
     if len(recording.channels) == 1:
         yield from (cut._replace(columns=None) for cut in cuts)
         return
-    described = recording.described_by_times(cuts)
-    held = (cut._replace(signal=None) for cut in described)  # less than the audio
+    held = (cut._replace(signal=None) for cut in recording.described(cuts))  # less than the audio
     call, latest = False, deque[Segment](maxlen=GROUP)
     while group := list(itertools.islice(held, GROUP)):
         latest.extend(group)
@@ -146,9 +143,9 @@ class _Cutter:
         samples = self._samples[begin:until].ravel()
         span = xcorpus.speech_span(samples)
         apart = np.mean(own[start:stop] > STRONGER * others[start:stop]) > _OWN_FRAMES
-        first, last = (_TICK * round(at / _TICK) for at in (span.start, span.stop))
-        signal, offset = samples[first:last].copy(), int(self._first + begin) * _FRAME
-        times = (offset + first) / SAMPLE_RATE, (offset + last) / SAMPLE_RATE
+        first = int((self._first + begin) * _FRAME + span.start)
+        signal, begins = samples[span].copy(), first / SAMPLE_RATE
+        times = round(begins, 3), round(begins + len(signal) / SAMPLE_RATE, 3)
         return Segment(*times, self._channel, columns={"apart": apart}, signal=signal)
 
     def _drop(self, count: int) -> None:

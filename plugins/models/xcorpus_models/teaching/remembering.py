@@ -23,16 +23,12 @@ from xcorpus_models.model import Model
 from xcorpus_models.teaching.collection import Collection
 from xcorpus_models.teaching.label_file import Stretch
 from xcorpus_recordings import Listener
-from xcorpus_recordings.hearing import is_bundled
-from xcorpus_recordings.many.remembering import digest_of, identity_of, may_pass
+from xcorpus_recordings.many.remembering import digest_of, identity_of, is_bundled, may_pass
 from xcorpus_recordings.turns.choosing import listening
 
 _TEXTS = 4  # of a collection's fields. The others are arrays.
 _BATCH = 32  # files. The core's batches are the same, so either finds the other's digests.
-_DECIDING_COLUMNS = [
-    *("file", "start", "end", "channel", "speaker", "person", "corpus"),
-    *("loose", "timeline", "answered"),
-]
+_DECIDING_COLUMNS = ["file", "start", "end", "channel", "speaker", "person", "corpus", "loose"]
 
 
 def remembered(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import xcorpus
-from xcorpus import FeatureSet, Segment, Shelf, XcError
+from xcorpus import FeatureSet, Segment, Segmenter, Shelf, XcError
 from xcorpus_formats.features.code_digests import code_digests
 from xcorpus_recordings.hearing import Heard
 from xcorpus_recordings.recording import Lane
@@ -51,6 +51,11 @@ class RecordingCache:
 def may_pass(reason: str | None) -> bool:
     """Whether a row's fault may be the machine's, and so must not be remembered."""
     return (reason or "").startswith(("unreadable", "truncated"))
+
+
+def is_bundled(segmenter: Segmenter) -> bool:
+    """Whether its segments may be remembered. A plugin's may depend on any file."""
+    return type(segmenter).__module__.startswith("xcorpus_recordings.")
 
 
 def digest_of(*facts: Any) -> str:

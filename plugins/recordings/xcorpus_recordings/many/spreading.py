@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import xcorpus
 from xcorpus import UnusableAudio, Workers, XcError
-from xcorpus_recordings.hearing import Heard, Hearing, is_bundled
+from xcorpus_recordings.hearing import Heard, Hearing
 from xcorpus_recordings.many.jobs import Job, do_jobs, most_jobs
-from xcorpus_recordings.many.remembering import RecordingCache, digest_of, identity_of
+from xcorpus_recordings.many.remembering import RecordingCache, digest_of, identity_of, is_bundled
 from xcorpus_recordings.sounds import Sound
 
 _MOST_CRASHES_IN_A_ROW = 8
