@@ -305,3 +305,11 @@ def test_predict_never_judges_a_call_by_whoever_is_louder(tmp_path, toys, unleve
     *stretches, left, right = read_rows(tmp_path / "p.csv")
     assert (left["emotion"], right["emotion"]) == ("anger", "sadness")
     assert all((row["speaker"] == "right") == (float(row["start"]) > 5.9) for row in stretches)
+
+
+def test_a_tag_in_latin_1_changes_nothing(tmp_path):
+    plain = encode(tmp_path / "plain.mkv", voice("anger"), RATE, "flac")
+    tagged = tmp_path / "tagged.mkv"
+    tagged.write_bytes(plain.read_bytes().replace(b"Lavf", b"Caf\xe9"))
+    assert tagged.read_bytes() != plain.read_bytes()
+    np.testing.assert_array_equal(load_audio(tagged), load_audio(plain))

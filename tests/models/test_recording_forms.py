@@ -97,6 +97,7 @@ def stream(path, codec, tracks, jumps=(), rate=RATE, **keywords):
 def beep(seconds, at, rate=RATE, channels=1):
     time = np.arange(seconds * rate) / rate
     sound = 0.5 * np.sin(2 * np.pi * 440 * time) * (abs(time - at - 0.25) < 0.25)
+    sound += np.random.default_rng(0).normal(0, 1e-4, len(time))  # or PyAV 19's AAC never ends
     return np.float32(sound)[:, None].repeat(channels, axis=1)
 
 

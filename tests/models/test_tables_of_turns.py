@@ -282,3 +282,13 @@ def test_the_page_on_interviews(real_data, tmp_path, monkeypatch, xc):
     assert summary["peak_start"][1] == pytest.approx(true["ann"]["start"][1], abs=0.001)
     both = pd.read_csv("both.csv")
     assert both["emotion"].count() == len(pd.read_csv("measures.csv")) == 12
+
+
+def test_saved_rows_are_turns_although_a_short_file_has_no_times(model, turns):
+    samples, rate = soundfile.read("talk.wav")
+    soundfile.write("short.wav", samples[: 2 * rate], rate)
+    saved = predict(model, "talk.wav", "short.wav", out="rows.csv", jobs=1)
+    assert saved["start"].isna().sum() == 1
+    again = predict(model, "talk.wav", "short.wav", turns="rows.csv", jobs=1)
+    assert again["start"].tolist() == saved["start"].fillna(0).tolist()
+    assert again["end"].tolist() == saved["end"].fillna(2).tolist()

@@ -296,3 +296,18 @@ def test_a_label_replaces_that_of_the_same_audio_however_it_is_cut(parent, tmp_p
     merged = again(rows[:1].assign(end=rows["end"][1], emotion="neutral"))
     assert merged.model.card.teaching.labels == {"anger": 2, "neutral": 1}
     assert any("replace or remove: 2." in note for note in merged.notes)
+
+
+def test_a_label_leaves_that_of_another_turn_which_it_lies_within(parent, tmp_path):
+    clips = [utterance(THREE[at % 3], 150, at) for at in range(6)]
+    soundfile.write(call := tmp_path / "call.wav", np.concatenate(clips), 16_000)
+    turns = pd.DataFrame({"file": call, "start": [0, 0.7, 2], "end": [2, 1.2, 3]})
+    turns.to_csv(table := tmp_path / "turns.csv", index=False)
+    turns[:1].assign(emotion="anger").to_csv(labels := tmp_path / "labels.csv", index=False)
+    child = teach(parent, table, labels=labels).model
+    turns[1:2].assign(emotion="neutral").to_csv(labels, index=False)
+    taught = teach(child, table, labels=labels).model
+    assert taught.card.teaching.labels == {"anger": 1, "neutral": 1}
+    turns[:1].assign(emotion="unsure").to_csv(labels, index=False)
+    fewer = teach(taught, table, labels=labels, out=tmp_path / "fewer.model").model
+    assert fewer.card.teaching.labels == {"neutral": 1}

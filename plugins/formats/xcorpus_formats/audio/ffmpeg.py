@@ -113,12 +113,13 @@ class FfmpegReader:
         # These go to the container alone: before PyAV 18, `options=` crashes on FLV.
         options = {"protocol_whitelist": "none"}
         options |= {"ignore_length": "1"} if self._part.mends else {}
+        # Before PyAV 19, which has no such argument, a tag that is not UTF-8 is an error.
+        is_strict = int(av.__version__.partition(".")[0]) < 19
+        lenient: dict[str, Any] = {"metadata_errors": "replace"} if is_strict else {}
         self.close()
         self._window.seek(0)
         try:
-            self._container = av.open(
-                self._window, "r", container_options=options, metadata_errors="replace"
-            )
+            self._container = av.open(self._window, "r", container_options=options, **lenient)
         except (av.FFmpegError, ValueError) as error:
             raise self._fault("not audio, or damaged") from error
         if len(tracks := self._container.streams.audio) <= self._number:

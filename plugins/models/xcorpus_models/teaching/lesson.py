@@ -118,9 +118,8 @@ class Lesson:
         examples, places, replaced = _joined(parts), places_of(stretches), 0
         if earlier := self.model.taught:
             scores = lone_scores(self.model.parent, earlier.features)
-            answered = places_of([self.key(label.stretch) for label in labels])
             copies = self._among(earlier.features, examples.features)
-            kept = ~(copies | same_clip(self._earlier_places, answered))
+            kept = ~(copies | self._cut_anew(earlier.features, labels))
             older = Examples(earlier.features, scores, earlier.speakers, earlier.labels)
             examples = _joined([examples, older.take(kept)])
             places = np.concatenate([places, self._earlier_places[kept]])
@@ -263,6 +262,17 @@ class Lesson:
         if not (earlier := self.model.taught):
             return unknown_places(0)
         return unknown_places(len(earlier.labels)) if earlier.places is None else earlier.places
+
+    def _cut_anew(self, features: Floats, labels: Sequence[Label]) -> Mask:
+        """Mark the model's labels whose audio these rows answer for in another cut.
+
+        Two stretches of one collection are two clips, though they overlap, as turns may.
+        """
+        answered = places_of([self.key(label.stretch) for label in labels])
+        here = np.array([self.row_of(label.stretch) is not None for label in labels], bool)
+        covered = same_clip(self._earlier_places, answered[here])
+        covered[covered] = ~self._among(features[covered], self.collection.features)
+        return covered | same_clip(self._earlier_places, answered[~here])
 
     def _among(self, features: Floats, others: Floats) -> Mask:
         points, other_points = map(self._corrector.place, (features, others))

@@ -63,8 +63,9 @@ def _recording(file: str) -> int:
             size = stream.seek(0, os.SEEK_END)
             stream.seek(max(0, size - _PROBE) // 2)
             probe = stream.read(_PROBE)
-        if not probe.strip(probe[:1]):
-            probe = Path(file).read_bytes()
+            if not probe.strip(probe[:1]):
+                stream.seek(0)
+                probe = hashlib.file_digest(stream, "sha256").digest()
         facts = b"%d " % size + probe
     except OSError:
         facts = os.fsencode(file)

@@ -77,7 +77,8 @@ def teach(
         raise XcError("xc teach is for models of classes. This one gives ratings: use xc train.")
     notes = list[str]()
     rows = label_file.read(path, model.card.classes, notes)
-    if out is not None and not page and not any(row.has_class for row in rows):
+    teaches = any(row.emotion if model.taught else row.has_class for row in rows)  # or removes
+    if out is not None and not page and not teaches:
         raise XcError(f"No row of {path} has an emotion yet. Fill some in, and then use --out.")
 
     collection = remembered(

@@ -230,10 +230,13 @@ def _within(turns: list[Turn], recording: SoundRecording) -> list[Turn]:
     if stated is not None and last.end <= stated:
         return turns
     probe = replace(recording, workers=Workers())  # with notes and faults of its own
-    if not (probe.read(Segment(last.start, last.end)).left_out or "").startswith("unreadable"):
-        return turns
+    if last.end < math.inf:
+        fault = probe.read(Segment(last.start, last.end)).left_out or ""
+        if not fault.startswith("unreadable"):
+            return turns
     seconds = stated or sum(block.shape[1] for block in probe.blocks()) / SAMPLE_RATE
     end = math.floor(seconds * 1000) / 1000
+    turns = [turn._replace(end=end) if turn.end == math.inf else turn for turn in turns]
     clipped = [
         turn._replace(end=end) if turn.start < end < turn.end <= end + _OVERRUN else turn
         for turn in turns

@@ -1,6 +1,7 @@
 """The JSON of Whisper and its kin, and tables of turns."""
 
 import json
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -101,6 +102,8 @@ def table_turns(path: Path, loader: Any) -> Iterator[Turn]:
     )
     texts = table.cells.get("text", blank)
     for row, (start, end) in enumerate(segments(table, names, unit, points=True)):
+        if start is None and end is None and files[row]:  # as xc saves a file that it did not cut
+            start, end = 0.0, math.inf
         if start is None or end is None:
             raise XcError(f"{table.place(row)} lacks a start or an end. Fill it in, or delete it.")
         columns = {name: table.cells[name][row] for name in further}
