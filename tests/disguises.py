@@ -40,7 +40,7 @@ def encoded(speech, codec, container, bits):
     stream = io.BytesIO()
     with av.open(stream, "w", format=container) as target:
         track = target.add_stream(codec, rate=RATE, layout="mono")
-        track.bit_rate = bits
+        track.codec_context.bit_rate = bits
         frame = av.AudioFrame.from_ndarray(0.9 * speech[None], format="fltp", layout="mono")
         frame.sample_rate = RATE
         for packet in [*track.encode(frame), *track.encode(None)]:

@@ -233,7 +233,8 @@ def test_the_pauses_that_amr_leaves_out_keep_their_length(tmp_path):
     speech, pause = b"\x3c" + bytes(range(31)), b"\x44" + bytes(5) + b"\x7c" * 24
     found = read(tmp_path, "amr", b"#!AMR\n" + (speech * 25 + pause) * 2 + speech * 25)
     assert seconds(found) == 125 * 0.02
-    assert "1.00 s without packets" in found.flaws[0].detail
+    if int(av.__version__.partition(".")[0]) < 19:  # later, FFmpeg itself decodes the pauses
+        assert "1.00 s without packets" in found.flaws[0].detail
 
 
 @pytest.mark.parametrize(("name", "codec"), [("a.flac", "flac"), ("a.m4a", "alac")])

@@ -80,7 +80,7 @@ class Opus(Degradation):
         stream, gain = io.BytesIO(), max(1.0, float(abs(signal).max()))
         with av.open(stream, "w", format="ogg") as target:
             track: Any = target.add_stream("libopus", rate=SAMPLE_RATE, layout="mono")
-            track.bit_rate = round(1000 * amount)
+            track.codec_context.bit_rate = round(1000 * amount)
             frame = av.AudioFrame.from_ndarray(signal[None] / gain, format="fltp", layout="mono")
             frame.sample_rate, frame.pts = SAMPLE_RATE, 0
             target.mux([*track.encode(frame), *track.encode(None)])

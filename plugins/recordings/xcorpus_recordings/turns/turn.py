@@ -8,7 +8,7 @@ from xcorpus import XcError
 
 
 class Turn(NamedTuple):
-    """Times are seconds, and an infinite `end` is the recording's. Whatever the file does not say is empty."""
+    """Times are seconds, and an infinite `end` is the recording's. What is not said is empty."""
 
     start: float
     end: float
