@@ -94,8 +94,8 @@ def print_answers(
     try:
         with contextlib.suppress(KeyboardInterrupt):
             for answer in answers:
+                spoken = spoken or "reason" not in answer  # before its reader can send Ctrl-C
                 print(json.dumps(answer), flush=True)
-                spoken = spoken or "reason" not in answer
     except BrokenPipeError:  # Python would fail again as it flushes at its exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return
