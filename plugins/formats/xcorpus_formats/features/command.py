@@ -77,7 +77,8 @@ def extract(
         for file, reason, detail in skipped[["file", "reason", "detail"]].itertuples(index=False):
             screen.say(f"  {file}: {reason}" + (f" ({detail})" if detail else ""), "dim")
     clips, width = found.matrix.shape
+    saved = "1 clip" if clips == 1 else f"{clips} clips"
     screen.say(
-        f"Saved {clips} clip{'s' * (clips != 1)} × {width} features in {out}. "
+        f"Saved {saved} × {width} features in {out}. "
         f"Extracted {found.extracted}; any others came from the cache."
     )

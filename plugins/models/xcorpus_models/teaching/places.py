@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from xcorpus import MIX, Doubles, Mask
+from xcorpus import MIX, Doubles, Mask, file_digest
 from xcorpus_models.teaching.label_file import Stretch
 
 _PROBE = 1 << 16  # bytes
@@ -63,9 +63,8 @@ def _recording(file: str) -> int:
             size = stream.seek(0, os.SEEK_END)
             stream.seek(max(0, size - _PROBE) // 2)
             probe = stream.read(_PROBE)
-            if not probe.strip(probe[:1]):
-                stream.seek(0)
-                probe = hashlib.file_digest(stream, "sha256").digest()
+        if not probe.strip(probe[:1]):
+            probe = bytes.fromhex(file_digest(file) or "")
         facts = b"%d " % size + probe
     except OSError:
         facts = os.fsencode(file)
